@@ -1,0 +1,74 @@
+import { builtinModules } from 'node:module';
+import js from '@eslint/js';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+/** The siblings that each package may import, besides `base`. Packages not listed may import any. */
+const MAY_IMPORT = {
+  base: [],
+  'core-lp': [],
+  'radon-slicing': [],
+  gsw: ['radon-slicing'],
+  'arrow-io': [],
+  pipeline: [],
+};
+/** Packages whose main entry has to load without RxJS. */
+const RXJS_OPTIONAL = ['base', 'core-lp', 'radon-slicing', 'gsw'];
+
+const NO_ARROW = { regex: '^apache-arrow', message: 'Only arrow-io imports apache-arrow.' };
+const NO_RXJS = { regex: '^rxjs|[/-]rx(/|\\.js$|$)', message: 'RxJS belongs behind the /rx entry.' };
+const NO_NODE = {
+  regex: `^node:|^(${builtinModules.join('|')})$|/node(/|\\.js$|$)`,
+  message: 'Node-only code belongs behind the /node entry.',
+};
+const NO_REACHING_ACROSS = {
+  regex: '^\\.\\./.*/(src|dist)/',
+  message: 'Import a sibling by its package name.',
+};
+
+const forbid = (files, ...patterns) => ({
+  files,
+  rules: { 'no-restricted-imports': ['error', { patterns: [NO_REACHING_ACROSS, ...patterns] }] },
+});
+
+function importRules([name, siblings]) {
+  const allowed = ['base', ...siblings];
+  const always = [
+    {
+      regex: `^@mongeflow/(?!(${allowed.join('|')})(/|$))`,
+      message: `${name} may import ${allowed.join(', ')}.`,
+    },
+    ...(name === 'arrow-io' ? [] : [NO_ARROW]),
+  ];
+  const src = `packages/${name}/src`;
+  return [
+    forbid([`${src}/**`], ...always, NO_NODE, ...(RXJS_OPTIONAL.includes(name) ? [NO_RXJS] : [])),
+    forbid([`${src}/*rx.ts`, `${src}/rx/**`], ...always, NO_NODE),
+    forbid([`${src}/node.ts`, `${src}/node/**`], ...always),
+  ];
+}
+
+export default tseslint.config(
+  { ignores: ['**/dist/', '**/src/generated/', 'docs/api/', '.nx/'] },
+  js.configs.recommended,
+  tseslint.configs.strict,
+  {
+    rules: {
+      eqeqeq: ['error', 'always', { null: 'ignore' }],
+      'no-restricted-properties': ['error', { object: 'Math', property: 'random', message: 'Use a seed.' }],
+    },
+  },
+  { files: ['**/*.js'], languageOptions: { globals: globals.node } },
+  {
+    files: ['**/src/**/*.ts'],
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  {
+    // AssemblyScript has 64-bit literals, and can mark only methods, not functions, as inline.
+    files: ['packages/*/assembly/**'],
+    rules: { 'no-loss-of-precision': 'off', '@typescript-eslint/no-extraneous-class': 'off' },
+  },
+  { files: ['**/test/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
+  forbid(['packages/cli/src/**', 'examples/src/**'], NO_ARROW),
+  Object.entries(MAY_IMPORT).flatMap(importRules),
+);
