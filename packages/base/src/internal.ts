@@ -1,0 +1,22 @@
+// For the other mongeflow packages of the same version. Not a public interface.
+export { columnFinder, listNames, unknownColumn } from './column-names.js';
+export { describeValue } from './errors.js';
+export type { Estimator, WindowChange } from './estimator.js';
+export { isFrame } from './frame.js';
+export { claimGate, Gate, withinGate } from './gate.js';
+export { changeBetween, isMarked, markWindow } from './lineage.js';
+export {
+  DISTANCE_OPTIONS,
+  invalidOption,
+  readChoice,
+  readCount,
+  readOrder,
+  readSeed,
+  requireKnownOptions,
+} from './options.js';
+export { type Problem, readProblem } from './problem.js';
+export { Random } from './random.js';
+export { isList, readSamples, readShape, requireFinite, requireRows, requireSameDims } from './samples.js';
+export { Turns } from './turns.js';
+export { readWeights } from './weights.js';
+export { KernelModule, Workspace } from './workspace.js';

@@ -1,0 +1,62 @@
+import { describeValue, MongeflowError } from './errors.js';
+
+/** Options of every distance between samples. */
+export interface DistanceOptions {
+  /** The order: a finite number of at least 1. Default 2. */
+  readonly p?: number;
+  /** One weight for each row of `x`, normalised to sum to 1. Default uniform. */
+  readonly xWeights?: ArrayLike<number>;
+  /** One weight for each row of `y`, normalised to sum to 1. Default uniform. */
+  readonly yWeights?: ArrayLike<number>;
+  /** A whole number that fixes every random choice. Default 0. */
+  readonly seed?: number;
+}
+
+/** How an iterative solver ended. Running out of iterations is a status, not an error. */
+export type Status = 'optimal' | 'converged' | 'iteration-limit';
+
+export const DISTANCE_OPTIONS: readonly string[] = ['p', 'xWeights', 'yWeights', 'seed'];
+
+export function invalidOption(name: string, value: unknown, expected: string): MongeflowError {
+  return new MongeflowError('invalid-option', `${name} is ${describeValue(value)}; expected ${expected}`);
+}
+
+/** A misspelt option would otherwise give the default's answer without a word. */
+export function requireKnownOptions(options: unknown, known: readonly string[], owner: string): void {
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
+    throw invalidOption(`the options argument of ${owner}`, options, 'an object');
+  }
+  for (const [name, value] of Object.entries(options)) {
+    if (value !== undefined && !known.includes(name)) {
+      throw new MongeflowError(
+        'invalid-option',
+        `${owner} has no option ${describeValue(name)}; expected one of ${known.join(', ')}`,
+      );
+    }
+  }
+}
+
+export function readOrder(p: number = 2): number {
+  if (!Number.isFinite(p) || p < 1) throw invalidOption('p', p, 'a finite number of at least 1');
+  return p;
+}
+
+export function readSeed(seed: number = 0): number {
+  if (!Number.isSafeInteger(seed)) throw invalidOption('seed', seed, 'a whole number');
+  return seed;
+}
+
+export function readCount(value: unknown, name: string, least = 1, most = Number.MAX_SAFE_INTEGER): number {
+  if (typeof value === 'number' && Number.isInteger(value) && value >= least && value <= most) return value;
+  const range = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
+  throw invalidOption(name, value, `a whole number ${range}`);
+}
+
+export function readChoice<Choice extends string>(
+  value: unknown,
+  name: string,
+  choices: readonly Choice[],
+): Choice {
+  if (choices.includes(value as Choice)) return value as Choice;
+  throw invalidOption(name, value, `one of ${choices.join(', ')}`);
+}

@@ -1,0 +1,27 @@
+import { type DistanceOptions, readOrder, readSeed } from './options.js';
+import { type Matrix, readSamples, requireSameDims, type Samples } from './samples.js';
+import { readWeights } from './weights.js';
+
+/** The checked arguments of `f(x, y, options)`. Weights sum to 1, and are absent where none were given. */
+export interface Problem {
+  readonly x: Matrix;
+  readonly y: Matrix;
+  readonly xWeights: Float64Array | undefined;
+  readonly yWeights: Float64Array | undefined;
+  readonly p: number;
+  readonly seed: number;
+}
+
+export function readProblem(xSamples: Samples, ySamples: Samples, options: DistanceOptions): Problem {
+  const x = readSamples(xSamples, 'x');
+  const y = readSamples(ySamples, 'y');
+  requireSameDims(x, y);
+  return {
+    x,
+    y,
+    xWeights: readWeights(options.xWeights, x.rows, 'xWeights'),
+    yWeights: readWeights(options.yWeights, y.rows, 'yWeights'),
+    p: readOrder(options.p),
+    seed: readSeed(options.seed),
+  };
+}

@@ -1,0 +1,122 @@
+import { describeValue, MongeflowError } from './errors.js';
+
+/** Rows of `dims` numbers each, one after another. */
+export interface FlatSamples {
+  readonly data: Float64Array | Float32Array;
+  readonly dims: number;
+}
+
+/** Points as rows, as a flat array (one column), or as row-major typed data. They are never modified. */
+export type Samples = readonly ArrayLike<number>[] | ArrayLike<number> | FlatSamples;
+
+/** Samples that have been checked: at least one row, and finite values only. */
+export interface Matrix extends FlatSamples {
+  readonly data: Float64Array;
+  readonly rows: number;
+}
+
+export function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || (ArrayBuffer.isView(value) && !(value instanceof DataView));
+}
+
+function numberAt(value: unknown, name: string, row: number, column: number): number {
+  if (typeof value === 'number') return value;
+  throw new MongeflowError(
+    'invalid-samples',
+    `${name} has ${describeValue(value)} at row ${row}, column ${column}; expected a number`,
+  );
+}
+
+function fromRows(rows: ArrayLike<unknown>, dims: number, name: string, firstRow: number): Matrix {
+  if (dims === 0)
+    throw new MongeflowError('empty-samples', `${name} has rows with no columns; expected at least one`);
+  const data = new Float64Array(rows.length * dims);
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    if (!isList(row) || row.length !== dims) {
+      const found = isList(row) ? `has ${row.length} values` : `is ${describeValue(row)}`;
+      throw new MongeflowError(
+        'invalid-samples',
+        `${name} row ${firstRow + i} ${found}; expected ${dims} values, as in row ${firstRow}`,
+      );
+    }
+    for (let k = 0; k < dims; k++) data[i * dims + k] = numberAt(row[k], name, firstRow + i, k);
+  }
+  return { data, dims, rows: rows.length };
+}
+
+function fromColumn(values: ArrayLike<unknown>, name: string, firstRow: number): Matrix {
+  if (values instanceof Float64Array) return { data: values, dims: 1, rows: values.length };
+  const data = new Float64Array(values.length);
+  for (let i = 0; i < data.length; i++) data[i] = numberAt(values[i], name, firstRow + i, 0);
+  return { data, dims: 1, rows: data.length };
+}
+
+function fromFlat({ data, dims }: FlatSamples, name: string): Matrix {
+  if (!(data instanceof Float64Array || data instanceof Float32Array)) {
+    throw new MongeflowError(
+      'invalid-samples',
+      `${name}.data is ${describeValue(data)}; expected a Float64Array or Float32Array`,
+    );
+  }
+  if (!Number.isInteger(dims) || dims < 1 || data.length % dims !== 0) {
+    throw new MongeflowError(
+      'invalid-samples',
+      `${name}.dims is ${describeValue(dims)}; expected a positive whole number that divides its ${data.length} values`,
+    );
+  }
+  return {
+    data: data instanceof Float64Array ? data : new Float64Array(data),
+    dims,
+    rows: data.length / dims,
+  };
+}
+
+/**
+ * Checks the shape alone: there may be no rows, and values may be non-finite. `Float64Array` data is shared
+ * with the caller, not copied. Messages count rows from `firstRow`.
+ */
+export function readShape(samples: Samples, name: string, firstRow = 0): Matrix {
+  if (isList(samples)) {
+    const first: unknown = samples[0];
+    return isList(first)
+      ? fromRows(samples, first.length, name, firstRow)
+      : fromColumn(samples, name, firstRow);
+  }
+  if (typeof samples === 'object' && samples !== null && 'data' in samples) return fromFlat(samples, name);
+  throw new MongeflowError(
+    'invalid-samples',
+    `${name} is ${describeValue(samples)}; expected an array of rows, a flat array, or { data, dims }`,
+  );
+}
+
+export function requireFinite({ data, dims }: FlatSamples, name: string, firstRow = 0): void {
+  for (let i = 0; i < data.length; i++) {
+    if (!Number.isFinite(data[i])) {
+      throw new MongeflowError(
+        'non-finite',
+        `${name} has ${data[i]} at row ${firstRow + Math.floor(i / dims)}, column ${i % dims}; expected a finite number`,
+      );
+    }
+  }
+}
+
+export function requireRows({ rows }: { rows: number }, name: string): void {
+  if (rows === 0) throw new MongeflowError('empty-samples', `${name} has no rows; expected at least one`);
+}
+
+/** Checks samples in any accepted form. `Float64Array` data is shared with the caller: do not write to it. */
+export function readSamples(samples: Samples, name: string): Matrix {
+  const matrix = readShape(samples, name);
+  requireRows(matrix, name);
+  requireFinite(matrix, name);
+  return matrix;
+}
+
+export function requireSameDims(x: FlatSamples, y: FlatSamples, xName = 'x', yName = 'y'): void {
+  if (x.dims === y.dims) return;
+  throw new MongeflowError(
+    'dimension-mismatch',
+    `${xName} has ${x.dims} columns and ${yName} has ${y.dims}; expected the same number`,
+  );
+}

@@ -1,0 +1,116 @@
+import { MongeflowError } from './errors.js';
+
+const PAGE_BYTES = 65_536;
+const CACHE_LINE_BYTES = 64;
+/** The compiler's constant tables, such as those of `pow`, lie below this address. */
+const FIRST_FREE_BYTE = PAGE_BYTES;
+/** Addresses stay positive as 32-bit integers. */
+const MOST_BYTES = 2 ** 31 - PAGE_BYTES;
+/** WebAssembly memory never shrinks, so one that has grown past this is left to the garbage collector. */
+const MOST_IDLE_BYTES = 256 * 2 ** 20;
+
+/**
+ * One instance of a kernel module, and a stack allocator over its memory. Kernels allocate nothing themselves.
+ * Allocating can grow the memory, which detaches every view: keep addresses, and take views when needed.
+ */
+export class Workspace<Kernels> {
+  readonly kernels: Kernels;
+  readonly #memory: WebAssembly.Memory;
+  #top = FIRST_FREE_BYTE;
+
+  constructor(module: WebAssembly.Module) {
+    const { exports } = new WebAssembly.Instance(module);
+    this.kernels = exports as Kernels;
+    this.#memory = exports.memory as WebAssembly.Memory;
+  }
+
+  get byteLength(): number {
+    return this.#memory.buffer.byteLength;
+  }
+
+  /** The address of `bytes` bytes, not zeroed, aligned to a cache line and padded to the next. */
+  allocate(bytes: number): number {
+    const address = this.#top;
+    const top = address + Math.ceil(bytes / CACHE_LINE_BYTES) * CACHE_LINE_BYTES;
+    if (!(top <= MOST_BYTES)) {
+      throw new MongeflowError(
+        'too-large',
+        `this problem needs at least ${Math.ceil(top / 2 ** 20)} MiB of working memory; the limit is 2048 MiB`,
+      );
+    }
+    if (top > this.byteLength) this.#memory.grow(Math.ceil((top - this.byteLength) / PAGE_BYTES));
+    this.#top = top;
+    return address;
+  }
+
+  /** Copies values in, and returns their address. */
+  copyIn(values: Float64Array | Float32Array | Int32Array | Uint32Array): number {
+    const address = this.allocate(values.byteLength);
+    this.u8(address, values.byteLength).set(
+      new Uint8Array(values.buffer, values.byteOffset, values.byteLength),
+    );
+    return address;
+  }
+
+  /** The address of the next allocation, for `freeFrom`. */
+  get top(): number {
+    return this.#top;
+  }
+
+  /** Frees the allocation at `address` and every later one; by default, all. */
+  freeFrom(address: number = FIRST_FREE_BYTE): void {
+    this.#top = address;
+  }
+
+  f64(address: number, length: number): Float64Array {
+    return new Float64Array(this.#memory.buffer, address, length);
+  }
+
+  f32(address: number, length: number): Float32Array {
+    return new Float32Array(this.#memory.buffer, address, length);
+  }
+
+  i32(address: number, length: number): Int32Array {
+    return new Int32Array(this.#memory.buffer, address, length);
+  }
+
+  u8(address: number, length: number): Uint8Array {
+    return new Uint8Array(this.#memory.buffer, address, length);
+  }
+}
+
+/** An embedded kernel module, compiled on first use. It keeps one idle workspace, as fresh memory is slow to touch. */
+export class KernelModule<Kernels> {
+  readonly #base64: string;
+  #module: WebAssembly.Module | undefined;
+  #idle: Workspace<Kernels> | undefined;
+
+  constructor(base64: string) {
+    this.#base64 = base64;
+  }
+
+  /** A workspace that nobody else uses until it is released. Its memory and globals hold leftovers. */
+  acquire(): Workspace<Kernels> {
+    this.#module ??= new WebAssembly.Module(
+      Uint8Array.from(atob(this.#base64), (byte) => byte.charCodeAt(0)),
+    );
+    const workspace = this.#idle ?? new Workspace<Kernels>(this.#module);
+    this.#idle = undefined;
+    return workspace;
+  }
+
+  release(workspace: Workspace<Kernels>): void {
+    workspace.freeFrom();
+    if (workspace.byteLength <= MOST_IDLE_BYTES) this.#idle = workspace;
+  }
+
+  /** Runs `job` in a workspace that is released afterwards. */
+  borrow<Result>(job: (workspace: Workspace<Kernels>) => Result): Result {
+    const workspace = this.acquire();
+    try {
+      return job(workspace);
+    } finally {
+      this.release(workspace);
+    }
+  }
+}
