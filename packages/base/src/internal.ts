@@ -3,7 +3,8 @@ export { columnFinder, listNames, unknownColumn } from './column-names.js';
 export { describeValue } from './errors.js';
 export type { Estimator, WindowChange } from './estimator.js';
 export { isFrame } from './frame.js';
-export { claimGate, Gate, withinGate } from './gate.js';
+export { concatFrames, LabelCodes, sliceFrame } from './frame-rows.js';
+export { claimGate, downstreamGate, Gate, withinGate } from './gate.js';
 export { changeBetween, isMarked, markWindow } from './lineage.js';
 export {
   DISTANCE_OPTIONS,

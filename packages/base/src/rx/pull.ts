@@ -15,11 +15,16 @@ export function pull<Item>(
     const turns = new Turns();
     const stop = new AbortController();
 
+    async function ready(): Promise<void> {
+      while (!gate.isOpen && !subscriber.closed) await gate.opened();
+    }
+
     async function run(): Promise<void> {
       for await (const item of typeof source === 'function' ? source(stop.signal) : source) {
-        while (!gate.isOpen && !subscriber.closed) await gate.opened();
+        if (!gate.isOpen) await ready();
         subscriber.next(item);
         if (turns.isOver) await turns.pass();
+        if (!gate.isOpen) await ready();
         if (subscriber.closed) return;
       }
     }
@@ -29,6 +34,9 @@ export function pull<Item>(
       () => withinGate(gate, () => subscriber.complete()),
       (error: unknown) => withinGate(gate, () => subscriber.error(error)),
     );
-    return () => stop.abort();
+    return () => {
+      stop.abort();
+      gate.wake();
+    };
   });
 }
