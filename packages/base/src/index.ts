@@ -7,3 +7,5 @@ export type { Comparison, EstimatorSpec, RowRange } from './estimator.js';
 export type { CategoryColumn, Column, EmbeddingColumn, Frame, NumberColumn, TimeColumn } from './frame.js';
 export type { DistanceOptions, Status } from './options.js';
 export type { FlatSamples, Matrix, Samples } from './samples.js';
+export type { Metric } from './ground.js';
+export type { Plan, Potentials } from './transport.js';

@@ -21,3 +21,4 @@ export { isList, readSamples, readShape, requireFinite, requireRows, requireSame
 export { Turns } from './turns.js';
 export { readWeights } from './weights.js';
 export { KernelModule, Workspace } from './workspace.js';
+export { groundDistance, type Norm, readMetric, unitRows } from './ground.js';
