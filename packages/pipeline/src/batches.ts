@@ -1,0 +1,21 @@
+import type { Column, Frame, Samples } from '@mongeflow/base';
+import { isFrame, isList } from '@mongeflow/base/internal';
+
+/** Copies arrays and typed arrays. Anything else is left for the checks that follow to refuse. */
+function copyList<List>(list: List): List {
+  if (Array.isArray(list)) return list.map(copyList) as List;
+  return isList(list) ? ((list as unknown as Float64Array).slice() as List) : list;
+}
+
+function copyColumn(column: Column): Column {
+  return column.kind === 'category'
+    ? { ...column, codes: copyList(column.codes), labels: copyList(column.labels) }
+    : { ...column, values: copyList(column.values) };
+}
+
+/** A copy that stays as it is when the source reuses its memory. Items of other kinds pass as they are. */
+export function copyBatch<Batch extends Samples | Frame | object>(batch: Batch): Batch {
+  if (isFrame(batch)) return { ...batch, columns: batch.columns.map(copyColumn) };
+  if (isList(batch) || typeof batch !== 'object' || batch === null) return copyList(batch);
+  return 'data' in batch && 'dims' in batch ? { ...batch, data: copyList(batch.data) } : batch;
+}

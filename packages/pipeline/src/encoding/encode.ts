@@ -1,0 +1,88 @@
+import { type CategoryColumn, type Column, type Frame, type Matrix, MongeflowError } from '@mongeflow/base';
+import { describeValue } from '@mongeflow/base/internal';
+import { alignColumns, isMissing } from '../columns.js';
+import { type Encoding, ruleWidth } from './fit.js';
+import type { Scaling } from './scaling.js';
+
+/** What messages call the rows, and the number of the first. */
+export interface Origin {
+  readonly owner: string;
+  readonly firstRow: number;
+}
+
+/** One column's coordinates within the encoded rows. */
+interface Slot {
+  readonly points: Float64Array;
+  readonly offset: number;
+  readonly stride: number;
+}
+
+function refuse(column: Column, row: number, { owner, firstRow }: Origin): never {
+  const place = `column ${describeValue(column.name)} of ${owner}`;
+  if (isMissing(column, row)) {
+    throw new MongeflowError(
+      'missing-value',
+      `${place} is null, NaN or infinite at row ${firstRow + row}; expected a value in every row`,
+    );
+  }
+  throw new MongeflowError(
+    'out-of-range',
+    `${place} overflows at row ${firstRow + row} when scaled; expected a value nearer to the reference's`,
+  );
+}
+
+function oneHot(
+  column: CategoryColumn,
+  labels: readonly string[],
+  { points, offset, stride }: Slot,
+  onMissing: (row: number) => void,
+): void {
+  const positions: number[] = [];
+  column.codes.forEach((code, row) => {
+    if (code < 0) return onMissing(row);
+    positions[code] ??= labels.indexOf(column.labels[code]);
+    points[row * stride + offset + (positions[code] < 0 ? labels.length : positions[code])] = 1;
+  });
+}
+
+function scale(
+  values: Float64Array,
+  { centres, scales, fills }: Scaling,
+  { points, offset, stride }: Slot,
+  onNonFinite: (row: number) => void,
+): void {
+  const dims = centres.length;
+  for (let row = 0, from = 0, to = offset; from < values.length; row++, from += dims, to += stride) {
+    let finite = true;
+    for (let k = 0; k < dims; k++) {
+      const scaled = (values[from + k] - centres[k]) / scales[k];
+      points[to + k] = scaled;
+      if (!Number.isFinite(scaled)) finite = false;
+    }
+    if (finite) continue;
+    onNonFinite(row);
+    points.set(fills, to);
+  }
+}
+
+/** Writes the frame's rows as points into `points`, which must be zeroed. */
+export function encodeInto(points: Float64Array, frame: Frame, encoding: Encoding, origin: Origin): void {
+  const { columns } = alignColumns(frame, encoding.rules, origin.owner);
+  let offset = 0;
+  encoding.rules.forEach((rule, k) => {
+    const column = columns[k];
+    const slot = { points, offset, stride: encoding.dims };
+    const check = (row: number): void => {
+      if (encoding.missing === 'refuse' || !isMissing(column, row)) refuse(column, row, origin);
+    };
+    if (column.kind === 'category' && 'labels' in rule) oneHot(column, rule.labels, slot, check);
+    else if (column.kind !== 'category' && 'scaling' in rule) scale(column.values, rule.scaling, slot, check);
+    offset += ruleWidth(rule);
+  });
+}
+
+export function encode(frame: Frame, encoding: Encoding, owner: string): Matrix {
+  const data = new Float64Array(frame.rows * encoding.dims);
+  encodeInto(data, frame, encoding, { owner, firstRow: 0 });
+  return { data, dims: encoding.dims, rows: frame.rows };
+}

@@ -1,0 +1,81 @@
+import { type CategoryColumn, type Column, type Frame, MongeflowError } from '@mongeflow/base';
+import {
+  describeValue,
+  readChoice,
+  readWeights,
+  requireKnownOptions,
+  requireRows,
+} from '@mongeflow/base/internal';
+import { type ColumnType, isMissing, requireWellFormed, typeOf, widthOf } from '../columns.js';
+import { fitScaling, type Scaling } from './scaling.js';
+
+/** The commonest categories of a column get a coordinate each; all others share one. */
+const MOST_CATEGORIES = 32;
+
+/** How frames become points. */
+export interface EncodingOptions {
+  /** `'standard'` centres and scales each number by the reference's mean and standard deviation. Default `'none'`. */
+  readonly scale?: 'standard' | 'none';
+  /** `'fill'` puts the reference's mean for a missing number, and zeros for a missing category. Default `'refuse'`. */
+  readonly missing?: 'refuse' | 'fill';
+}
+
+export type ColumnRule = ColumnType &
+  ({ readonly scaling: Scaling } | { readonly labels: readonly string[] });
+
+/** Rules frozen from a reference, as plain data. */
+export interface Encoding {
+  readonly rules: readonly ColumnRule[];
+  readonly dims: number;
+  readonly missing: 'refuse' | 'fill';
+}
+
+export function ruleWidth(rule: ColumnRule): number {
+  return 'labels' in rule ? rule.labels.length + 1 : widthOf(rule);
+}
+
+function commonestLabels({ codes, labels }: CategoryColumn, rows: readonly number[]): string[] {
+  const counts = new Map<string, number>();
+  for (const row of rows) counts.set(labels[codes[row]], (counts.get(labels[codes[row]]) ?? 0) + 1);
+  return [...counts]
+    .sort(([a, aCount], [b, bCount]) => bCount - aCount || (a < b ? -1 : 1))
+    .slice(0, MOST_CATEGORIES)
+    .map(([label]) => label);
+}
+
+export function fitEncoding(
+  reference: Frame,
+  options: EncodingOptions & { weights?: ArrayLike<number> },
+): Encoding {
+  requireKnownOptions(options, ['scale', 'missing', 'weights'], 'the encoding');
+  const standardise = readChoice(options.scale ?? 'none', 'scale', ['standard', 'none']) === 'standard';
+  const missing = readChoice(options.missing ?? 'refuse', 'missing', ['refuse', 'fill']);
+  requireWellFormed(reference, 'the reference');
+  requireRows(reference, 'the reference');
+  const weights = readWeights(options.weights, reference.rows, 'weights');
+
+  function ruleFor(column: Column): ColumnRule {
+    const present: number[] = [];
+    for (let row = 0; row < reference.rows; row++) {
+      if (weights?.[row] !== 0 && !isMissing(column, row)) present.push(row);
+    }
+    if (present.length === 0) {
+      throw new MongeflowError(
+        'missing-value',
+        `column ${describeValue(column.name)} of the reference has no values; expected at least one`,
+      );
+    }
+    return column.kind === 'category'
+      ? { ...typeOf(column), labels: commonestLabels(column, present) }
+      : {
+          ...typeOf(column),
+          scaling: fitScaling(column.values, widthOf(column), present, { standardise, weights }),
+        };
+  }
+
+  const rules = reference.columns.filter(({ kind }) => kind !== 'time').map(ruleFor);
+  if (rules.length === 0) {
+    throw new MongeflowError('empty-samples', 'the reference has no columns but times; expected a feature');
+  }
+  return { rules, dims: rules.reduce((dims, rule) => dims + ruleWidth(rule), 0), missing };
+}

@@ -1,0 +1,34 @@
+import type { Frame, Matrix } from '@mongeflow/base';
+import { changeBetween, markWindow, sliceFrame } from '@mongeflow/base/internal';
+import { RowBuffer } from '../windowing/row-buffer.js';
+import { encodeInto } from './encode.js';
+import type { Encoding } from './fit.js';
+
+/** Encodes successive windows, each row once, and keeps their overlap known to estimators. */
+export class WindowEncoder {
+  readonly #points: RowBuffer;
+  #previous: { rows: number } | undefined;
+  #start = 0;
+
+  constructor(private readonly encoding: Encoding) {
+    this.#points = new RowBuffer(encoding.dims);
+  }
+
+  /** `window` is what `windows` emitted, and `frame` its rows: the same object, unless they are samples. */
+  encode(window: { rows: number }, frame: Frame, firstRow: number): Matrix {
+    const { left, entered } = changeBetween(this.#previous, window);
+    const kept = frame.rows - entered;
+    this.#previous = window;
+    this.#start += left;
+    this.#points.dropOldest(left);
+    encodeInto(this.#points.extend(entered), sliceFrame(frame, kept, frame.rows), this.encoding, {
+      owner: 'the stream',
+      firstRow: firstRow + kept,
+    });
+    return markWindow(
+      { data: this.#points.view(), dims: this.encoding.dims, rows: frame.rows },
+      this,
+      this.#start,
+    );
+  }
+}

@@ -1,0 +1,65 @@
+import { type Comparison, MongeflowError, type RowRange } from '@mongeflow/base';
+import { invalidOption } from '@mongeflow/base/internal';
+import { defer, finalize, map, type OperatorFunction, Subject } from 'rxjs';
+
+/** Every estimate of one window, by the names given to {@link estimates}. */
+export interface Estimates<Results> {
+  readonly rows: RowRange;
+  readonly estimates: Results;
+  /** How many rows a bounded queue has dropped so far. Absent while there are none. */
+  readonly dropped?: number;
+}
+
+/** Turns an operator that answers each input at once into a function. */
+function asStep<Result>(
+  name: string,
+  operator: OperatorFunction<Comparison, Result>,
+): { step(comparison: Comparison): Result; close(): void } {
+  const input = new Subject<Comparison>();
+  const results: Result[] = [];
+  const errors: unknown[] = [];
+  const subscription = operator(input).subscribe({
+    next: (result) => results.push(result),
+    error: (error: unknown) => errors.push(error),
+  });
+  return {
+    step(comparison) {
+      input.next(comparison);
+      if (errors.length > 0) throw errors[0];
+      if (results.length === 1) return results.pop() as Result;
+      throw new MongeflowError(
+        'invalid-option',
+        `estimate "${name}" gave ${results.length} results for rows ${comparison.rows.join(' to ')}; expected one, at once`,
+      );
+    },
+    close: () => subscription.unsubscribe(),
+  };
+}
+
+/**
+ * Runs several `track...` operators on each window, and emits their results together. Any operator that gives
+ * one result for each comparison, synchronously, will do.
+ */
+export function estimates<Results extends Record<string, unknown>>(trackers: {
+  readonly [Name in keyof Results]: OperatorFunction<Comparison, Results[Name]>;
+}): OperatorFunction<Comparison, Estimates<Results>> {
+  if (typeof trackers !== 'object' || trackers === null) {
+    throw invalidOption('the argument of estimates', trackers, 'an object such as { sliced: trackSliced() }');
+  }
+  const operators = Object.entries<OperatorFunction<Comparison, unknown>>(trackers);
+  for (const [name, operator] of operators) {
+    if (typeof operator !== 'function') throw invalidOption(`estimate "${name}"`, operator, 'an operator');
+  }
+  return (source) =>
+    defer(() => {
+      const running = operators.map(([name, operator]) => ({ name, ...asStep(name, operator) }));
+      return source.pipe(
+        map((comparison) => {
+          const results = Object.fromEntries(running.map(({ name, step }) => [name, step(comparison)]));
+          const { rows, dropped } = comparison;
+          return { rows, estimates: results as Results, ...(dropped ? { dropped } : {}) };
+        }),
+        finalize(() => running.forEach(({ close }) => close())),
+      );
+    });
+}

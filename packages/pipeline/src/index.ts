@@ -1,0 +1,18 @@
+/**
+ * Windows, references, scaling, fan-out and back-pressure for streams of rows.
+ * @module @mongeflow/pipeline
+ */
+export { consume, pull } from '@mongeflow/base/internal-rx';
+export { against } from './against.js';
+export { boundedQueue, type QueueOptions } from './bounded-queue.js';
+export { encoder } from './encoder.js';
+export type { EncodingOptions } from './encoding/fit.js';
+export { type Estimates, estimates } from './estimates.js';
+export { chooseFeatures, type FeatureOptions } from './features.js';
+export {
+  type FrameWindow,
+  type SampleWindow,
+  type WindowOptions,
+  type WindowPlace,
+  windows,
+} from './windows.js';
