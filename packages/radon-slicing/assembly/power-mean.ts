@@ -1,0 +1,98 @@
+// Means of powers of gaps: the cost of a plan, and its root.
+import { Lanes } from './lanes';
+
+/** Up to this whole p, powers are taken by repeated squaring, two at a time. */
+const MOST_SQUARED_ORDER: f64 = 1024;
+
+/** The mean of (x - y)^2. It may overflow or underflow: the caller checks. */
+export function meanSquaredGap(x: usize, y: usize, count: i32): f64 {
+  const end = x + (usize(count) << 3);
+  let low = f64x2.splat(0);
+  let high = low;
+  for (; x + 32 <= end; x += 32, y += 32) {
+    const lowGaps = f64x2.sub(v128.load(x), v128.load(y));
+    const highGaps = f64x2.sub(v128.load(x, 16), v128.load(y, 16));
+    low = f64x2.add(low, f64x2.mul(lowGaps, lowGaps));
+    high = f64x2.add(high, f64x2.mul(highGaps, highGaps));
+  }
+  let sum = Lanes.sum(f64x2.add(low, high));
+  for (; x < end; x += 8, y += 8) {
+    const gap = load<f64>(x) - load<f64>(y);
+    sum += gap * gap;
+  }
+  return sum / f64(count);
+}
+
+/** The largest magnitude among `count` values, or NaN if one of them is NaN. */
+export function largestMagnitude(values: usize, count: i32): f64 {
+  const end = values + (usize(count) << 3);
+  let low = f64x2.splat(0);
+  let high = low;
+  let unordered = low;
+  for (; values + 32 <= end; values += 32) {
+    const first = v128.load(values);
+    const second = v128.load(values, 16);
+    low = f64x2.pmax(low, f64x2.abs(first));
+    high = f64x2.pmax(high, f64x2.abs(second));
+    unordered = v128.or(unordered, v128.or(f64x2.ne(first, first), f64x2.ne(second, second)));
+  }
+  low = f64x2.pmax(low, high);
+  let largest = max(f64x2.extract_lane(low, 0), f64x2.extract_lane(low, 1));
+  for (; values < end; values += 8) largest = max(largest, abs(load<f64>(values)));
+  return v128.any_true(unordered) ? NaN : largest;
+}
+
+function meanAbsolute(gaps: usize, masses: usize, bytes: usize): f64 {
+  let low = f64x2.splat(0);
+  let high = low;
+  for (let at: usize = 0; at < bytes; at += 32) {
+    low = f64x2.add(low, f64x2.mul(f64x2.abs(v128.load(gaps + at)), v128.load(masses + at)));
+    high = f64x2.add(high, f64x2.mul(f64x2.abs(v128.load(gaps + at, 16)), v128.load(masses + at, 16)));
+  }
+  return Lanes.sum(f64x2.add(low, high));
+}
+
+/** For p = halves / 2. */
+function meanHalfPower(gaps: usize, masses: usize, bytes: usize, unit: f64, halves: i32): f64 {
+  const units = f64x2.splat(unit);
+  let sums = f64x2.splat(0);
+  for (let at: usize = 0; at < bytes; at += 16) {
+    let base = f64x2.div(f64x2.abs(v128.load(gaps + at)), units);
+    let term = v128.load(masses + at);
+    if (halves & 1) term = f64x2.mul(term, f64x2.sqrt(base));
+    for (let bits = halves >> 1; bits > 1; bits >>= 1) {
+      if (bits & 1) term = f64x2.mul(term, base);
+      base = f64x2.mul(base, base);
+    }
+    sums = f64x2.add(sums, f64x2.mul(term, base));
+  }
+  return Lanes.sum(sums);
+}
+
+function meanPower(gaps: usize, masses: usize, bytes: usize, unit: f64, p: f64): f64 {
+  let sum: f64 = 0;
+  for (let at: usize = 0; at < bytes; at += 8) {
+    sum += load<f64>(masses + at) * Math.pow(abs(load<f64>(gaps + at)) / unit, p);
+  }
+  return sum;
+}
+
+/**
+ * (sum of mass |gap|^p)^(1/p). Gaps are measured against the largest, so that no scale and no order overflows
+ * or underflows. Both arrays need room for three more values, which are set to 0.
+ */
+export function powerMean(gaps: usize, masses: usize, count: i32, p: f64): f64 {
+  const bytes = usize(count) << 3;
+  for (let at = bytes; at & 31; at += 8) {
+    store<f64>(gaps + at, 0);
+    store<f64>(masses + at, 0);
+  }
+  if (p === 1) return meanAbsolute(gaps, masses, bytes);
+  const unit = largestMagnitude(gaps, count);
+  if (unit === 0) return 0;
+  const mean =
+    p <= MOST_SQUARED_ORDER && 2 * p === floor(2 * p)
+      ? meanHalfPower(gaps, masses, bytes, unit, i32(2 * p))
+      : meanPower(gaps, masses, bytes, unit, p);
+  return unit * (p === 2 ? sqrt(mean) : Math.pow(mean, 1 / p));
+}

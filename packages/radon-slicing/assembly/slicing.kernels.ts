@@ -1,0 +1,5 @@
+export { gatherGaps, gatherWeights, pairUniform, pairWeighted, subtract, summariseParts } from './pairing';
+export { largestMagnitude, meanSquaredGap, powerMean } from './power-mean';
+export { packRows, project } from './project';
+export { slide } from './slide';
+export { sortScratchBytes, sortValues, sortWithRows } from './sort';

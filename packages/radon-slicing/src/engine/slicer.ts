@@ -1,0 +1,28 @@
+import type { Matrix } from '@mongeflow/base';
+
+/** g(x, t) is the inner product of t with features of x. The engine centres and projects them. */
+export interface FeatureSlicer {
+  /** The length of a direction, and the number of features. */
+  readonly dims: number;
+  /** Maps each row of a block by itself, to finite values. The result is read before the next call. */
+  features(rows: Matrix): Matrix;
+}
+
+/** Any other g(x, t). */
+export interface ValueSlicer {
+  /** The length of a direction. */
+  readonly dims: number;
+  /** Sets `out[s * rows.rows + i]` to g(row i, direction s). `out` is valid during the call alone. */
+  values(rows: Matrix, directions: Matrix, out: Float64Array): void;
+}
+
+/** The function g(x, t) that turns a row x into its value on the slice with direction t. */
+export type SliceFunction = FeatureSlicer | ValueSlicer;
+
+export const innerProduct = (dims: number): FeatureSlicer => ({ dims, features: (rows) => rows });
+
+/** A view of up to `count` rows from `first` on. */
+export function rowRange({ data, dims, rows }: Matrix, first: number, count: number): Matrix {
+  const end = Math.min(first + count, rows);
+  return { data: data.subarray(first * dims, end * dims), dims, rows: end - first };
+}

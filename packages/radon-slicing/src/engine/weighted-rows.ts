@@ -1,0 +1,37 @@
+import type { Matrix } from '@mongeflow/base';
+
+/** Rows that all carry mass. Weights total 1, and are absent where they are uniform. */
+export interface WeightedRows {
+  readonly samples: Matrix;
+  readonly weights: Float64Array | undefined;
+}
+
+/** Scales weights to total 1 within one rounding, however many they are (Kahan's sum). */
+function normalise(weights: Float64Array): Float64Array {
+  let total = 0;
+  let lost = 0;
+  for (let i = 0; i < weights.length; i++) {
+    const next = total + (weights[i] - lost);
+    lost = next - total - (weights[i] - lost);
+    total = next;
+  }
+  return weights.map((weight) => weight / total);
+}
+
+/** Leaves out the rows of weight 0, so that they sway neither the centre nor the scale. */
+export function rowsWithMass(samples: Matrix, weights: Float64Array | undefined): WeightedRows {
+  if (!weights) return { samples, weights };
+  if (weights.includes(0)) {
+    const { dims } = samples;
+    const positive = weights.filter((weight) => weight > 0);
+    const data = new Float64Array(positive.length * dims);
+    for (let row = 0, kept = 0; row < samples.rows; row++) {
+      if (weights[row] > 0) data.set(samples.data.subarray(row * dims, (row + 1) * dims), dims * kept++);
+    }
+    return rowsWithMass({ data, dims, rows: positive.length }, positive);
+  }
+  return {
+    samples,
+    weights: weights.every((weight) => weight === weights[0]) ? undefined : normalise(weights),
+  };
+}

@@ -1,0 +1,8 @@
+/**
+ * Wasserstein distances on a line, and between clouds by way of their slices.
+ * @module @mongeflow/radon-slicing
+ */
+export { slicedWasserstein } from './sliced.js';
+export type { SlicedOptions } from './sliced-options.js';
+export type { SlicedResult } from './sliced-result.js';
+export { wasserstein1d, type Wasserstein1dResult } from './wasserstein-1d.js';

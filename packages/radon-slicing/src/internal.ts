@@ -1,0 +1,14 @@
+// For the other mongeflow packages of the same version. Not a public interface.
+export { robustCentre } from './engine/centre.js';
+export { sliceDistances } from './engine/slice-distances.js';
+export { type FeatureSlicer, innerProduct, type SliceFunction, type ValueSlicer } from './engine/slicer.js';
+export { SlidingSlices } from './engine/sliding-slices.js';
+export { rowsWithMass } from './engine/weighted-rows.js';
+export { randomDirections } from './random-directions.js';
+export { slicedDistance, slicedEstimator } from './sliced.js';
+export {
+  readSliceSettings,
+  readStreamSettings,
+  SLICED_OPTIONS,
+  type SliceSettings,
+} from './sliced-options.js';

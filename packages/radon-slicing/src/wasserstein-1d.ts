@@ -1,0 +1,47 @@
+import { type DistanceOptions, MongeflowError, type Samples } from '@mongeflow/base';
+import { DISTANCE_OPTIONS, readProblem, requireKnownOptions } from '@mongeflow/base/internal';
+import { slicingKernels } from './engine/kernels.js';
+import { requireInRange } from './engine/limits.js';
+import { sliceComparer } from './engine/slice-distances.js';
+import { rowsWithMass, type WeightedRows } from './engine/weighted-rows.js';
+
+/** The distance between two samples of one column. */
+export interface Wasserstein1dResult {
+  /** The p-th root of `cost`. It stays right where `cost` overflows or underflows. */
+  readonly distance: number;
+  /** The sum of mass times distance moved to the power p. */
+  readonly cost: number;
+}
+
+/**
+ * The exact Wasserstein distance on a line: W_p(x, y)^p is the integral over 0 < u < 1 of |F(u) - G(u)|^p,
+ * where F and G are the quantile functions of x and y.
+ *
+ * @example
+ * wasserstein1d([0, 1, 3], [5, 6, 8], { p: 1 }).distance; // 5
+ */
+export function wasserstein1d(x: Samples, y: Samples, options: DistanceOptions = {}): Wasserstein1dResult {
+  requireKnownOptions(options, DISTANCE_OPTIONS, 'wasserstein1d');
+  const problem = readProblem(x, y, options);
+  if (problem.x.dims !== 1) {
+    throw new MongeflowError(
+      'dimension-mismatch',
+      `x and y have ${problem.x.dims} columns; expected one (slicedWasserstein takes any number)`,
+    );
+  }
+  const xRows = rowsWithMass(problem.x, problem.xWeights);
+  const yRows = rowsWithMass(problem.y, problem.yWeights);
+  const distance = slicingKernels.borrow((space) => {
+    function copyIn({ samples }: WeightedRows, name: string): number {
+      const address = space.copyIn(samples.data);
+      requireInRange(space.kernels.largestMagnitude(address, samples.rows), name);
+      return address;
+    }
+    const compare = sliceComparer(space, xRows, yRows, problem.p);
+    const values = [copyIn(xRows, 'x'), copyIn(yRows, 'y')];
+    // The sort reads a little past the end.
+    space.allocate(64);
+    return compare(values[0], values[1]);
+  });
+  return { distance, cost: distance ** problem.p };
+}
