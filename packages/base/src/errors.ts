@@ -12,6 +12,7 @@ export type ErrorCode =
   | 'unsupported-column'
   | 'missing-value'
   | 'unreadable-file'
+  | 'unwritable-file'
   | 'too-large'
   | 'out-of-range'
   | 'queue-overflow';
