@@ -1,0 +1,41 @@
+import type { Column } from '@mongeflow/base';
+import { type DataType, type Dictionary, type FixedSizeList, Type } from 'apache-arrow';
+
+// Types are told by `typeId` and never by class, since the user's apache-arrow may be another copy than ours.
+
+/** Field metadata of a text column that has had no value yet. It has the null type until it does. */
+export const UNTYPED = 'mongeflow.untyped';
+
+/** The kind of frame column that an Arrow type becomes, if it is supported. */
+export function kindOf(type: DataType): Column['kind'] | undefined {
+  switch (type.typeId) {
+    case Type.Null:
+    case Type.Int:
+    case Type.Float:
+    case Type.Decimal:
+    case Type.Duration:
+      return 'number';
+    case Type.Timestamp:
+    case Type.Date:
+      return 'time';
+    case Type.Bool:
+    case Type.Utf8:
+    case Type.LargeUtf8:
+    case Type.Utf8View:
+      return 'category';
+    case Type.Dictionary: {
+      const kind = kindOf((type as Dictionary).dictionary);
+      return kind === 'embedding' ? undefined : kind;
+    }
+    case Type.FixedSizeList: {
+      const { listSize, children } = type as FixedSizeList;
+      return listSize > 0 && kindOf(children[0].type) === 'number' ? 'embedding' : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** How many numbers a row of a number or embedding column holds. */
+export const dimsOf = (type: DataType): number =>
+  type.typeId === Type.FixedSizeList ? (type as FixedSizeList).listSize : 1;

@@ -1,0 +1,34 @@
+import { MongeflowError } from '@mongeflow/base';
+import { columnFinder, describeValue, unknownColumn } from '@mongeflow/base/internal';
+import type { FrameOptions } from '../options.js';
+
+/** The positions that a reader has to decode. Unknown names are left for the stage that takes the columns. */
+export function neededColumns(
+  names: readonly string[],
+  { columns, exclude = [] }: FrameOptions,
+): Set<number> {
+  const find = columnFinder(names);
+  const needed = new Set(columns?.map(find) ?? names.keys());
+  for (const name of exclude) needed.delete(find(name));
+  return needed;
+}
+
+/** The positions of the columns asked for, in the order asked for. */
+export function selectColumns(names: readonly string[], options: FrameOptions, owner: string): number[] {
+  const find = columnFinder(names);
+  const seen = new Set<number>();
+  for (const name of [...(options.columns ?? []), ...(options.exclude ?? [])]) {
+    if (find(name) < 0) throw unknownColumn(name, names, owner);
+  }
+  for (const name of options.columns ?? names) {
+    // For the default too, since this refuses two columns of one name.
+    const position = find(name);
+    if (seen.has(position))
+      throw new MongeflowError(
+        'invalid-option',
+        `columns names ${describeValue(name)} twice; expected it once`,
+      );
+    seen.add(position);
+  }
+  return [...neededColumns(names, options)];
+}

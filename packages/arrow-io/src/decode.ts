@@ -1,0 +1,36 @@
+import { MongeflowError } from '@mongeflow/base';
+import type { RecordBatch } from 'apache-arrow';
+import { ByteReader } from './bytes/byte-reader.js';
+import type { Input } from './bytes/input.js';
+import { detectFormat } from './formats.js';
+import type { ReadOptions } from './options.js';
+import { setOrigin } from './origin.js';
+
+export type Opener = () => Input | Promise<Input>;
+
+/** The one path from bytes to batches. The input is closed at the end, on an error, and when `signal` aborts. */
+export async function* decode(
+  open: Opener,
+  options: ReadOptions,
+  signal?: AbortSignal,
+): AsyncGenerator<RecordBatch> {
+  const input = await open();
+  const close = (): void => void input.close().catch(() => undefined);
+  signal?.addEventListener('abort', close);
+  try {
+    if (signal?.aborted) return;
+    const total = input.file && { totalBytes: input.file.size };
+    const bytes = new ByteReader(input, (count) => options.onProgress?.({ bytes: count, ...total }));
+    if ((await bytes.peek(1)).length === 0)
+      throw new MongeflowError('empty-samples', `${input.name} is empty; expected Arrow IPC or CSV data`);
+    // Closing a stream looks like its early end, which is nothing to tell the user about.
+    const onNotice: ReadOptions['onNotice'] = (notice) => signal?.aborted || options.onNotice?.(notice);
+    for await (const batch of (await detectFormat(bytes))(bytes, { ...options, onNotice })) {
+      setOrigin(batch, input.name);
+      yield batch;
+    }
+  } finally {
+    signal?.removeEventListener('abort', close);
+    await input.close();
+  }
+}

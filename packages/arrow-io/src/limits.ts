@@ -1,0 +1,9 @@
+// Far above real use. They keep a damaged length or an open quote from exhausting memory.
+export const MAX_METADATA_BYTES = 64 * 2 ** 20;
+export const MAX_MESSAGE_BYTES = 2 ** 31;
+export const MAX_BATCH_ROWS = 2 ** 28;
+export const MAX_HELD_BYTES = 2 ** 30;
+export const MAX_LINE_LENGTH = 16 * 2 ** 20;
+export const MAX_COLUMNS = 100_000;
+
+export const inMebibytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;

@@ -1,0 +1,6 @@
+/**
+ * Files, standard input and Node streams.
+ * @module @mongeflow/arrow-io/node
+ */
+export type { Source } from './node/open.js';
+export { readBatches, readFrame, readSamples } from './node/read.js';

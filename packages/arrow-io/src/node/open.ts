@@ -1,0 +1,66 @@
+import { createReadStream, open as openDescriptor } from 'node:fs';
+import { open, stat } from 'node:fs/promises';
+import { Socket } from 'node:net';
+import { Readable } from 'node:stream';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { type ByteSource, fileInput, type Input, openBytes } from '../bytes/input.js';
+import { fileError } from './file-errors.js';
+
+/** A path, a `file:` URL, `'-'` for standard input, a Node stream, or bytes in any portable form. */
+export type Source = string | URL | NodeJS.ReadableStream | ByteSource;
+
+/** Node takes the length of one read as a 32-bit integer. */
+const MAX_READ_BYTES = 2 ** 30;
+
+function openStream(stream: Readable, name: string): Input {
+  const input = openBytes(stream, name);
+  return {
+    name,
+    next: () => input.next().catch((cause: unknown) => Promise.reject(fileError('read', name, cause))),
+    // Ending the iteration would wait for the next chunk, which a quiet pipe may never send.
+    close: async () => void stream.destroy(),
+  };
+}
+
+async function openFile(path: string, size: number, name: string): Promise<Input> {
+  const handle = await open(path);
+
+  async function read(position: number, length: number): Promise<Uint8Array> {
+    const bytes = new Uint8Array(Math.max(0, Math.min(length, size - position)));
+    try {
+      for (let filled = 0; filled < bytes.length;) {
+        const wanted = Math.min(bytes.length - filled, MAX_READ_BYTES);
+        const { bytesRead } = await handle.read(bytes, filled, wanted, position + filled);
+        if (bytesRead === 0) throw new Error('it became shorter while it was being read');
+        filled += bytesRead;
+      }
+    } catch (cause) {
+      throw fileError('read', name, cause);
+    }
+    return bytes;
+  }
+
+  return fileInput({ size, read }, name, () => handle.close());
+}
+
+async function openPath(path: string, name: string): Promise<Input> {
+  try {
+    const status = await stat(path);
+    if (status.isFile()) return await openFile(path, status.size, name);
+    if (!status.isFIFO()) return openStream(createReadStream(path), name);
+    // A file stream would block a thread on a quiet pipe, and keep the process alive after unsubscription.
+    const fd = await promisify(openDescriptor)(path, 'r');
+    return openStream(new Socket({ fd, readable: true, writable: false }), name);
+  } catch (cause) {
+    throw fileError('read', name, cause);
+  }
+}
+
+export function openSource(source: Source, name?: string): Input | Promise<Input> {
+  if (source === '-' || source === '/dev/stdin') return openStream(process.stdin, name ?? 'standard input');
+  if (typeof source === 'string') return openPath(source, name ?? source);
+  if (source instanceof URL && source.protocol === 'file:') return openSource(fileURLToPath(source), name);
+  if (source instanceof Readable) return openStream(source, name ?? 'the input');
+  return openBytes(source as ByteSource, name);
+}

@@ -1,0 +1,22 @@
+import type { Frame } from '@mongeflow/base';
+import type { OperatorFunction } from 'rxjs';
+import { type ArrowData, batchesOf } from '../columns/batch-columns.js';
+import { FrameMaker } from '../frames.js';
+import { checkOptions, FRAME_OPTIONS, type FrameOptions } from '../options.js';
+import { steps } from './steps.js';
+
+/**
+ * Turns each Arrow batch, or each batch of a table, into a frame. A null becomes NaN, or the code -1. A column of
+ * an unsupported type is left out with one notice, unless `columns` names it, which is an error.
+ */
+export function toFrames(options: FrameOptions = {}): OperatorFunction<ArrowData, Frame> {
+  checkOptions(options, FRAME_OPTIONS, 'toFrames');
+  return steps(() => {
+    const maker = new FrameMaker(options);
+    return {
+      *push(data) {
+        for (const batch of batchesOf(data)) yield maker.convert(batch);
+      },
+    };
+  });
+}

@@ -1,0 +1,23 @@
+import type { Matrix } from '@mongeflow/base';
+import type { OperatorFunction } from 'rxjs';
+import { type ArrowData, batchesOf } from '../columns/batch-columns.js';
+import { checkOptions, SAMPLE_OPTIONS, type SampleOptions } from '../options.js';
+import { SampleMaker } from '../samples.js';
+import { steps } from './steps.js';
+
+/**
+ * Turns Arrow batches or tables into row-major samples: by default, of every number and embedding column. A null,
+ * NaN or infinity is an error that names its column and its row in the stream, unless `missing` is `'drop'`.
+ */
+export function toSamples(options: SampleOptions = {}): OperatorFunction<ArrowData, Matrix> {
+  checkOptions(options, SAMPLE_OPTIONS, 'toSamples');
+  return steps(() => {
+    const maker = new SampleMaker(options);
+    return {
+      *push(data) {
+        for (const batch of batchesOf(data)) yield* maker.push(batch);
+      },
+      end: () => maker.end(),
+    };
+  });
+}

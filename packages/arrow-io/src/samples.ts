@@ -1,0 +1,169 @@
+import { type Matrix, MongeflowError } from '@mongeflow/base';
+import { describeValue, listNames } from '@mongeflow/base/internal';
+import { type Field, type RecordBatch, Type } from 'apache-arrow';
+import { dimsOf, kindOf, UNTYPED } from './columns/arrow-types.js';
+import { type ArrowData, batchesOf, fieldsOf, haveSameNames, readColumn } from './columns/batch-columns.js';
+import { viewNumbers } from './columns/numbers.js';
+import { selectColumns } from './columns/selection.js';
+import { interleave, keepFiniteRows } from './interleave.js';
+import { checkOptions, SAMPLE_OPTIONS, type SampleOptions } from './options.js';
+import { originOf } from './origin.js';
+
+/** How many rows may wait to learn whether a text column that starts empty holds numbers. */
+const MAX_WAITING_ROWS = 10_000;
+
+const isNumeric = ({ type }: Field): boolean => kindOf(type) === 'number' || kindOf(type) === 'embedding';
+const hasNumbers = (field: Field): boolean => isNumeric(field) && field.type.typeId !== Type.Null;
+const namesOf = (fields: readonly Field[]): string[] => fields.map((field) => field.name);
+
+/** Makes samples of the batches of one stream. The columns are chosen once, and then found by name. */
+export class SampleMaker {
+  #chosen: Field[] | undefined;
+  #layout: { fields: Field[]; positions: number[] } | undefined;
+  #waiting: RecordBatch[] = [];
+  #waitingRows = 0;
+  #rowsSeen = 0;
+  #rowsDropped = 0;
+  #origin = 'the input';
+
+  constructor(readonly options: SampleOptions) {}
+
+  /** The samples that this batch completes. An error comes after the rows that precede it. */
+  *push(batch: RecordBatch): Generator<Matrix> {
+    this.#origin = originOf(batch);
+    this.#waiting.push(batch);
+    this.#waitingRows += batch.numRows;
+    if (!this.#chosen && !this.options.columns && this.#waitingRows < MAX_WAITING_ROWS) {
+      if (this.#selected(batch).some((field) => field.metadata.has(UNTYPED))) return;
+    }
+    yield* this.#release();
+  }
+
+  *end(): Generator<Matrix> {
+    yield* this.#release();
+    if (this.#rowsDropped === 0) return;
+    this.options.onNotice?.({
+      code: 'rows-dropped',
+      message: `${this.#rowsDropped} of the ${this.#rowsSeen} rows of ${this.#origin} had missing values and were dropped`,
+    });
+  }
+
+  *#release(): Generator<Matrix> {
+    const batches = this.#waiting.splice(0);
+    for (const batch of batches) {
+      if (this.#chosen || this.options.columns || batch.numRows > 0 || this.#waitingRows > 0)
+        yield* this.#convert(batch, (this.#chosen ??= this.#choose(batches[batches.length - 1])));
+    }
+  }
+
+  #selected(batch: RecordBatch): Field[] {
+    const fields = fieldsOf(batch);
+    return selectColumns(namesOf(fields), this.options, this.#origin).map((position) => fields[position]);
+  }
+
+  #choose(batch: RecordBatch): Field[] {
+    const selected = this.#selected(batch);
+    const chosen = this.options.columns ? selected : selected.filter(hasNumbers);
+    if (chosen.length === 0) {
+      throw new MongeflowError(
+        'unsupported-column',
+        `${this.#origin} has no column of numbers left among ${listNames(namesOf(fieldsOf(batch)))}; expected at least one`,
+      );
+    }
+    if (chosen.length < selected.length) {
+      const others = listNames(namesOf(selected.filter((field) => !hasNumbers(field))));
+      this.options.onNotice?.({
+        code: 'columns-left-out',
+        message: `columns of ${this.#origin} that hold no numbers are left out: ${others}`,
+      });
+    }
+    return chosen;
+  }
+
+  #locate(fields: Field[], chosen: Field[]): number[] {
+    if (!this.#layout || !haveSameNames(this.#layout.fields, fields)) {
+      const positions = selectColumns(namesOf(fields), { columns: namesOf(chosen) }, this.#origin);
+      this.#layout = { fields, positions };
+    }
+    const { positions, fields: earlier } = this.#layout;
+    const place = (field: Field): string => `${this.#origin} column ${describeValue(field.name)}`;
+    positions.forEach((position, i) => {
+      const field = fields[position];
+      if (isNumeric(field) && dimsOf(field.type) === dimsOf(chosen[i].type)) return;
+      const expected =
+        field.type === chosen[i].type || !hasNumbers(chosen[i]) ? 'numbers' : `${chosen[i].type}, as before`;
+      throw new MongeflowError(
+        isNumeric(field) ? 'dimension-mismatch' : 'unsupported-column',
+        `${place(field)} has the type ${field.type} from row ${this.#rowsSeen}; expected ${expected}`,
+      );
+    });
+    const late = earlier.findIndex(
+      (field, i) => field.metadata.has(UNTYPED) && hasNumbers(fields[i]) && !positions.includes(i),
+    );
+    if (
+      late >= 0 &&
+      !this.options.columns &&
+      this.#selected({ schema: { fields } } as RecordBatch).includes(fields[late])
+    ) {
+      throw new MongeflowError(
+        'missing-value',
+        `${place(fields[late])} holds numbers after more than ${MAX_WAITING_ROWS} empty rows; name it in columns or in exclude`,
+      );
+    }
+    return positions;
+  }
+
+  *#convert(batch: RecordBatch, chosen: Field[]): Generator<Matrix> {
+    const features = this.#locate(fieldsOf(batch), chosen).map((position, i) => ({
+      values: readColumn(batch, position, viewNumbers),
+      dims: dimsOf(chosen[i].type),
+    }));
+    const dims = features.reduce((sum, feature) => sum + feature.dims, 0);
+    const { data, isFinite } = interleave(features, batch.numRows, dims);
+    const firstRow = this.#rowsSeen;
+    this.#rowsSeen += batch.numRows;
+    if (isFinite || this.options.missing === 'drop') {
+      const kept = isFinite ? data : keepFiniteRows(data, dims);
+      const rows = kept.length / dims;
+      this.#rowsDropped += batch.numRows - rows;
+      if (rows > 0) yield { data: kept, dims, rows };
+      return;
+    }
+    const at = data.findIndex((value) => !Number.isFinite(value));
+    const rows = Math.floor(at / dims);
+    if (rows > 0) yield { data: data.subarray(0, rows * dims), dims, rows };
+    let column = at % dims;
+    const { name } = chosen[features.findIndex((feature) => (column -= feature.dims) < 0)];
+    throw new MongeflowError(
+      'missing-value',
+      `${this.#origin} has ${Number.isNaN(data[at]) ? 'a missing value' : data[at]} in column ${describeValue(name)} ` +
+        `at row ${firstRow + rows}; expected a finite number, or the option missing: 'drop'`,
+    );
+  }
+}
+
+/** All the parts as one. There has to be a row. */
+export function joinSamples(parts: readonly Matrix[], name: string): Matrix {
+  if (parts.length === 0)
+    throw new MongeflowError('empty-samples', `${name} has no complete rows; expected at least one`);
+  if (parts.length === 1) return parts[0];
+  const { dims } = parts[0];
+  const data = new Float64Array(parts.reduce((length, part) => length + part.data.length, 0));
+  let filled = 0;
+  for (const part of parts) {
+    data.set(part.data, filled);
+    filled += part.data.length;
+  }
+  return { data, dims, rows: data.length / dims };
+}
+
+/**
+ * Copies an Arrow batch or table into row-major samples: by default, every number and embedding column.
+ * A null, NaN or infinity is an error that names its column and row, unless `missing` is `'drop'`.
+ */
+export function samplesFromArrow(data: ArrowData, options: SampleOptions = {}): Matrix {
+  checkOptions(options, SAMPLE_OPTIONS, 'samplesFromArrow');
+  const maker = new SampleMaker(options);
+  const parts = batchesOf(data).flatMap((batch) => [...maker.push(batch)]);
+  return joinSamples([...parts, ...maker.end()], originOf(data));
+}
