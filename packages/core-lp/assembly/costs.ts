@@ -1,0 +1,128 @@
+// Ground costs between two sets of points, a tile at a time. No other kernel knows where costs come from.
+//
+// Points lie in panels of four, each panel holding four values for one dimension after another. Costs are
+// built from coordinate differences, so they are accurate at any distance from the origin.
+import { Floats } from './arrays';
+
+export const TILE_ROWS: i32 = 4;
+export const TILE_COLUMNS: i32 = 256;
+
+const SUM_OF_SQUARES: i32 = 0;
+const SUM_OF_SIZES: i32 = 1;
+const LARGEST_SIZE: i32 = 2;
+
+export let tile = changetype<Floats>(0);
+/** Readers of a tile take any cost above this as equal to it. */
+export let costCap: f64;
+let rowPanels: usize;
+let columnPanels: usize;
+let panelBytes: i32;
+let fold: i32;
+let exponent: f64;
+
+/** A cost is the fold of the coordinate differences, to the power `power`. */
+export function bindCosts(
+  rows: usize,
+  columns: usize,
+  dims: i32,
+  foldKind: i32,
+  power: f64,
+  cap: f64,
+  scratch: Floats,
+): void {
+  rowPanels = rows;
+  columnPanels = columns;
+  panelBytes = 32 * dims;
+  fold = foldKind;
+  exponent = power;
+  costCap = cap;
+  tile = scratch;
+}
+
+/** Everything is inlined, so that each kind of fold gets a loop of its own. */
+class Fold {
+  @inline static start(kind: i32, a: v128, b: v128): v128 {
+    const gap = f64x2.sub(a, b);
+    return kind === SUM_OF_SQUARES ? f64x2.mul(gap, gap) : f64x2.abs(gap);
+  }
+
+  @inline static add(kind: i32, total: v128, a: v128, b: v128): v128 {
+    const term = Fold.start(kind, a, b);
+    return kind === LARGEST_SIZE ? f64x2.pmax(total, term) : f64x2.add(total, term);
+  }
+
+  /** Two rows against `count` columns, four columns at a time. */
+  @inline static twoRows(kind: i32, rows: usize, columns: usize, count: i32, out: usize): void {
+    const bytes = <usize>panelBytes;
+    for (const end = out + 8 * count; out < end; out += 32, columns += bytes) {
+      let low = v128.load(columns);
+      let high = v128.load(columns, 16);
+      let first = v128.load64_splat(rows);
+      let second = v128.load64_splat(rows, 8);
+      let firstLow = Fold.start(kind, first, low);
+      let firstHigh = Fold.start(kind, first, high);
+      let secondLow = Fold.start(kind, second, low);
+      let secondHigh = Fold.start(kind, second, high);
+      for (let offset: usize = 32; offset < bytes; offset += 32) {
+        low = v128.load(columns + offset);
+        high = v128.load(columns + offset, 16);
+        first = v128.load64_splat(rows + offset);
+        second = v128.load64_splat(rows + offset, 8);
+        firstLow = Fold.add(kind, firstLow, first, low);
+        firstHigh = Fold.add(kind, firstHigh, first, high);
+        secondLow = Fold.add(kind, secondLow, second, low);
+        secondHigh = Fold.add(kind, secondHigh, second, high);
+      }
+      v128.store(out, firstLow);
+      v128.store(out, firstHigh, 16);
+      v128.store(out, secondLow, 8 * TILE_COLUMNS);
+      v128.store(out, secondHigh, 8 * TILE_COLUMNS + 16);
+    }
+  }
+}
+
+/** Square roots and products serve every whole or half order; only other orders pay for `pow`. */
+function raise(start: usize, count: i32): void {
+  const end = start + 8 * count;
+  const quarters = <i32>(4 * exponent);
+  if (<f64>quarters !== 4 * exponent) {
+    for (let at = start; at < end; at += 8) store<f64>(at, Math.pow(load<f64>(at), exponent));
+  } else if (quarters === 2) {
+    for (let at = start; at < end; at += 16) v128.store(at, f64x2.sqrt(v128.load(at)));
+  } else {
+    for (let at = start; at < end; at += 16) {
+      let base = v128.load(at);
+      let power = f64x2.splat(1);
+      if (quarters & 3) {
+        const squareRoot = f64x2.sqrt(base);
+        if (quarters & 2) power = squareRoot;
+        if (quarters & 1) power = f64x2.mul(power, f64x2.sqrt(squareRoot));
+      }
+      for (let bits = quarters >> 2; bits !== 0; bits >>= 1) {
+        if (bits & 1) power = f64x2.mul(power, base);
+        base = f64x2.mul(base, base);
+      }
+      v128.store(at, power);
+    }
+  }
+}
+
+/** Fills the tile with the costs of four rows against `count` columns. All three are multiples of four. */
+export function fillTile(firstRow: i32, firstColumn: i32, count: i32): void {
+  const columns = columnPanels + (firstColumn >> 2) * panelBytes;
+  for (let row = 0; row < TILE_ROWS; row += 2) {
+    const rows = rowPanels + (firstRow >> 2) * panelBytes + 8 * row;
+    const out = tile.address(row * TILE_COLUMNS);
+    if (fold === SUM_OF_SQUARES) Fold.twoRows(SUM_OF_SQUARES, rows, columns, count, out);
+    else if (fold === SUM_OF_SIZES) Fold.twoRows(SUM_OF_SIZES, rows, columns, count, out);
+    else Fold.twoRows(LARGEST_SIZE, rows, columns, count, out);
+  }
+  if (exponent === 1) return;
+  for (let row = 0; row < TILE_ROWS; row++) raise(tile.address(row * TILE_COLUMNS), count);
+}
+
+/** Taken from a tile, so that a pair costs the same to the last bit wherever it is priced. */
+export function pairCost(row: i32, column: i32): f64 {
+  fillTile(row & ~3, column & ~3, 4);
+  return min(tile[(row & 3) * TILE_COLUMNS + (column & 3)], costCap);
+}

@@ -1,0 +1,141 @@
+// Pricing every pair, without storing any but the best.
+//
+// Invariant: after a sweep, each node's shortlist holds its arcs of lowest reduced cost, in rising order, and
+// `cutoff` is the reduced cost of the last. So if any pair at all can improve the tree, a listed one can.
+import { Floats } from './arrays';
+import { costCap, fillTile, tile, TILE_COLUMNS, TILE_ROWS } from './costs';
+import { TOLERANCE } from './pricing';
+import { nodeCount, NONE, potential, sourceCount } from './tree';
+
+@unmanaged
+export class Entry {
+  reducedCost: f64;
+  cost: f64;
+  partner: i32;
+}
+const ENTRY_BYTES: i32 = 24;
+
+export let shortlistLength: i32;
+export let cutoff = changetype<Floats>(0);
+/** Potentials, each moved by its tolerance, so that rounding noise cannot crowd out a true violation. */
+export let price = changetype<Floats>(0);
+let shortlists: usize;
+
+/** `prices` and `cutoffs` have room for four values past the last node. */
+export function bindSweep(entries: usize, length: i32, prices: Floats, cutoffs: Floats): void {
+  shortlists = entries;
+  shortlistLength = length;
+  price = prices;
+  cutoff = cutoffs;
+}
+
+export function entryOf(node: i32, rank: i32): Entry {
+  return changetype<Entry>(shortlists + (node * shortlistLength + rank) * ENTRY_BYTES);
+}
+
+export function beginSweep(): void {
+  for (let node = 0; node < nodeCount; node++) {
+    const slack = TOLERANCE * abs(potential[node]);
+    price[node] = potential[node] + (node < sourceCount ? -slack : slack);
+    cutoff[node] = Infinity;
+    for (let rank = 0; rank < shortlistLength; rank++) {
+      entryOf(node, rank).reducedCost = Infinity;
+      entryOf(node, rank).partner = NONE;
+    }
+  }
+  for (let padding = nodeCount; padding < nodeCount + 4; padding++) price[padding] = Infinity;
+}
+
+function shortlist(node: i32, partner: i32, cost: f64, reducedCost: f64): void {
+  const first = changetype<usize>(inline.always(entryOf(node, 0)));
+  const last = first + (shortlistLength - 1) * ENTRY_BYTES;
+  let slot = last;
+  for (
+    ;
+    slot > first && changetype<Entry>(slot - ENTRY_BYTES).reducedCost > reducedCost;
+    slot -= ENTRY_BYTES
+  ) {
+    v128.store(slot, v128.load(slot - ENTRY_BYTES));
+    changetype<Entry>(slot).partner = changetype<Entry>(slot - ENTRY_BYTES).partner;
+  }
+  const entry = changetype<Entry>(slot);
+  entry.reducedCost = reducedCost;
+  entry.cost = cost;
+  entry.partner = partner;
+  cutoff[node] = changetype<Entry>(last).reducedCost;
+}
+
+function offerFour(source: i32, firstSink: i32, costs: Floats): void {
+  for (let sink = firstSink; sink < min(firstSink + 4, nodeCount); sink++) {
+    const cost = costs[sink - firstSink] < costCap ? costs[sink - firstSink] : costCap;
+    const reducedCost = cost - price[source] + price[sink];
+    if (reducedCost < cutoff[source]) shortlist(source, sink, cost, reducedCost);
+    if (reducedCost < cutoff[sink]) shortlist(sink, source, cost, reducedCost);
+  }
+}
+
+/** The first group of four, from `column` on, with a pair that beats a cutoff; `count` if there is none. */
+function skipDearPairs(source: i32, firstSink: i32, costs: usize, column: i32, count: i32): i32 {
+  const cap = f64x2.splat(costCap);
+  const sourcePrice = f64x2.splat(price[source]);
+  const sourceCutoff = f64x2.splat(cutoff[source]);
+  const prices = price.address(firstSink);
+  const cutoffs = cutoff.address(firstSink);
+  let at = (<usize>column) << 3;
+  for (const end = (<usize>count) << 3; at < end; at += 32) {
+    const low = f64x2.add(
+      f64x2.sub(f64x2.pmin(v128.load(costs + at), cap), sourcePrice),
+      v128.load(prices + at),
+    );
+    const high = f64x2.add(
+      f64x2.sub(f64x2.pmin(v128.load(costs + at, 16), cap), sourcePrice),
+      v128.load(prices + at, 16),
+    );
+    const lowBeats = f64x2.lt(low, f64x2.pmax(v128.load(cutoffs + at), sourceCutoff));
+    const highBeats = f64x2.lt(high, f64x2.pmax(v128.load(cutoffs + at, 16), sourceCutoff));
+    if (v128.any_true(v128.or(lowBeats, highBeats))) break;
+  }
+  return <i32>(at >> 3);
+}
+
+/** Prices the sources from `start`, a multiple of four, up to `end` against every sink. */
+export function sweepSources(start: i32, end: i32): void {
+  const columns = (nodeCount - sourceCount + 3) & ~3;
+  for (let firstColumn = 0; firstColumn < columns; firstColumn += TILE_COLUMNS) {
+    const count = min(TILE_COLUMNS, columns - firstColumn);
+    const firstSink = sourceCount + firstColumn;
+    for (let firstRow = start; firstRow < end; firstRow += TILE_ROWS) {
+      fillTile(firstRow, firstColumn, count);
+      for (let source = firstRow; source < min(firstRow + TILE_ROWS, end); source++) {
+        const costs = tile.address((source - firstRow) * TILE_COLUMNS);
+        let column = skipDearPairs(source, firstSink, costs, 0, count);
+        while (column < count) {
+          offerFour(source, firstSink + column, changetype<Floats>(costs + 8 * column));
+          column = skipDearPairs(source, firstSink, costs, column + 4, count);
+        }
+      }
+    }
+  }
+}
+
+/**
+ * The c-transform: lowers `out[row]` to the least cost(row, column) - given[column], for the rows from `start`.
+ * `columns` is a multiple of four; `given` is padded with -Infinity, and `out` to whole tiles.
+ */
+export function transformRows(start: i32, end: i32, columns: i32, given: Floats, out: Floats): void {
+  const cap = f64x2.splat(costCap);
+  for (let firstColumn = 0; firstColumn < columns; firstColumn += TILE_COLUMNS) {
+    const count = min(TILE_COLUMNS, columns - firstColumn);
+    for (let firstRow = start; firstRow < end; firstRow += TILE_ROWS) {
+      fillTile(firstRow, firstColumn, count);
+      for (let row = 0; row < TILE_ROWS; row++) {
+        let least = f64x2.splat(out[firstRow + row]);
+        for (let column = 0; column < count; column += 2) {
+          const cost = f64x2.pmin(v128.load(tile.address(row * TILE_COLUMNS + column)), cap);
+          least = f64x2.pmin(least, f64x2.sub(cost, v128.load(given.address(firstColumn + column))));
+        }
+        out[firstRow + row] = min(f64x2.extract_lane(least, 0), f64x2.extract_lane(least, 1));
+      }
+    }
+  }
+}

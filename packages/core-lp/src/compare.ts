@@ -1,0 +1,86 @@
+import type { Matrix, Potentials, Status } from '@mongeflow/base';
+import { unitRows } from '@mongeflow/base/internal';
+import type { Settings } from './options.js';
+import { type SparsePlan, toPlan } from './plan.js';
+import { type Cloud, sum } from './points/cloud.js';
+import { cTransform } from './points/point-costs.js';
+import { type ScaledSolution, solveAtRightScale } from './points/rescale.js';
+import { prepareSide, type Side } from './points/side.js';
+import { unmergeFlows } from './points/unmerge.js';
+import { simplexModule, type SimplexWorkspace } from './simplex/kernels.js';
+
+/** The result of {@link wasserstein}. */
+export interface WassersteinResult {
+  /** The p-th root of `cost`. It stays right where `cost` overflows or underflows. */
+  readonly distance: number;
+  /** The sum over the plan of mass times ground distance to the power p. */
+  readonly cost: number;
+  /** Its rows sum to the weights of `x`, and its columns to those of `y`. */
+  readonly plan: SparsePlan;
+  /** f[i] + g[j] <= d(x_i, y_j)^p for every pair. At the optimum, their weighted sum is `cost`. */
+  readonly potentials: Potentials;
+  /** At `'iteration-limit'`, the plan gives an upper bound on the least cost, and the potentials a lower one. */
+  readonly status: Exclude<Status, 'converged'>;
+}
+
+export function sideFor({ metric }: Settings, samples: Matrix, name: string, weights?: Float64Array): Side {
+  return prepareSide(metric === 'cosine' ? unitRows(samples, name) : samples, weights);
+}
+
+function potentialsOfRows(
+  workspace: SimplexWorkspace,
+  solution: ScaledSolution,
+  x: Side,
+  y: Side,
+): Potentials {
+  const { model, potentials, optimal, longest } = solution;
+  if (longest === 0) return { f: new Float64Array(x.samples.rows), g: new Float64Array(y.samples.rows) };
+  const spread = (values: Float64Array, { pointOfRow }: Side): Float64Array =>
+    new Float64Array(pointOfRow).map((point) => values[point]);
+  const g =
+    optimal && !y.pointOfRow.includes(-1)
+      ? spread(potentials.g, y)
+      : cTransform(workspace, model, y.samples, x.cloud, potentials.f);
+  const f = x.pointOfRow.includes(-1)
+    ? cTransform(workspace, model, x.samples, y.samples, g)
+    : spread(potentials.f, x);
+  return { f, g };
+}
+
+/** value * length^p, in two steps so that the power alone cannot overflow or underflow. */
+function timesPower(length: number, p: number): (value: number) => number {
+  const half = Math.floor(p / 2);
+  const [first, second] = [length ** half, length ** (p - half)];
+  return (value) => (value === 0 ? 0 : value * first * second);
+}
+
+/** Solves between two prepared samples, and gives the result in the caller's rows and units. */
+export function compareSides(x: Side, y: Side, { p, metric, maxIterations }: Settings): WassersteinResult {
+  // Between unit rows, the cosine distance is half the squared euclidean one.
+  const isCosine = metric === 'cosine';
+  const ground = isCosine ? ({ norm: 'euclidean', order: 2 * p } as const) : { norm: metric, order: p };
+  const toMetric = (length: number): number => (isCosine ? length ** 2 / 2 : length);
+
+  // Multiplying each side by the other's total balances them with no division, so whole weights stay whole.
+  const [xTotal, yTotal] = [sum(x.cloud.masses), sum(y.cloud.masses)];
+  const scaled = ({ cloud }: Side, factor: number): Cloud => ({
+    ...cloud,
+    masses: cloud.masses.map((mass) => mass * factor),
+  });
+
+  return simplexModule.borrow((workspace) => {
+    const clouds = [scaled(x, yTotal), scaled(y, xTotal)] as const;
+    const solution = solveAtRightScale(workspace, clouds, ground, { pivots: maxIterations });
+    const { f, g } = potentialsOfRows(workspace, solution, x, y);
+    const toCostUnits = timesPower(toMetric(solution.model.unit), p);
+    const longest = toMetric(solution.longest);
+    const flows = unmergeFlows(solution.flows, x, y, [yTotal, xTotal]);
+    return {
+      distance: longest * solution.relativeCost ** (1 / p),
+      cost: timesPower(longest, p)(solution.relativeCost),
+      plan: toPlan(flows, [x.samples.rows, y.samples.rows], xTotal * yTotal),
+      potentials: { f: f.map(toCostUnits), g: g.map(toCostUnits) },
+      status: solution.optimal ? 'optimal' : 'iteration-limit',
+    };
+  });
+}

@@ -1,0 +1,92 @@
+import type { Matrix } from '@mongeflow/base';
+import type { Norm } from '@mongeflow/base/internal';
+import { ROWS_PER_CALL, type SimplexWorkspace } from '../simplex/kernels.js';
+
+// These three mirror `assembly/costs.ts`.
+const FOLDS: Record<Norm, number> = { euclidean: 0, manhattan: 1, chebyshev: 2 };
+const PANEL_POINTS = 4;
+const TILE_BYTES = 4 * 256 * 8;
+
+/** Scaled coordinates stay finite, so that no difference is NaN. Clamping can only lower a cost. */
+export const LARGEST_COORDINATE = 2 ** 1020;
+
+/** The cost of a pair is min(cap, (distance / unit)^order). */
+export interface CostModel {
+  readonly norm: Norm;
+  readonly order: number;
+  /** A power of two, so that scaling rounds nothing. */
+  readonly unit: number;
+  readonly cap: number;
+  /** Subtracted first: the value of each constant column, which may be huge beside `unit`, and otherwise 0. */
+  readonly origin: Float64Array;
+}
+
+const padded = (count: number): number => PANEL_POINTS * Math.ceil(count / PANEL_POINTS);
+
+function copyPanels(
+  workspace: SimplexWorkspace,
+  { data, dims, rows }: Matrix,
+  { unit, origin }: CostModel,
+): number {
+  const address = workspace.allocate(8 * padded(rows) * dims);
+  const panels = workspace.f64(address, padded(rows) * dims).fill(0);
+  for (let row = 0; row < rows; row++) {
+    const lane = row % PANEL_POINTS;
+    const start = (row - lane) * dims + lane;
+    for (let k = 0; k < dims; k++) {
+      const scaled = (data[row * dims + k] - origin[k]) / unit;
+      panels[start + PANEL_POINTS * k] = Math.max(-LARGEST_COORDINATE, Math.min(scaled, LARGEST_COORDINATE));
+    }
+  }
+  return address;
+}
+
+/** Runs `job` with the kernels pricing `rows` against `columns`, and then frees all that it allocated. */
+export function withPointCosts<Result>(
+  workspace: SimplexWorkspace,
+  model: CostModel,
+  [rows, columns]: readonly [Matrix, Matrix],
+  job: () => Result,
+): Result {
+  const { top } = workspace;
+  workspace.kernels.bindCosts(
+    copyPanels(workspace, rows, model),
+    copyPanels(workspace, columns, model),
+    rows.dims,
+    FOLDS[model.norm],
+    model.norm === 'euclidean' ? model.order / 2 : model.order,
+    model.cap,
+    workspace.allocate(TILE_BYTES),
+  );
+  const result = job();
+  workspace.freeFrom(top);
+  return result;
+}
+
+/** The largest potentials on `targets` that are feasible beside those on `from`: min_j cost(i, j) - potentials[j]. */
+export function cTransform(
+  workspace: SimplexWorkspace,
+  model: CostModel,
+  targets: Matrix,
+  from: Matrix,
+  potentials: Float64Array,
+): Float64Array {
+  return withPointCosts(workspace, model, [targets, from], () => {
+    const given = new Float64Array(padded(from.rows)).fill(-Infinity);
+    // Rounded down, or the last digit of one huge potential would decide every minimum.
+    for (let j = 0; j < from.rows; j++)
+      given[j] = potentials[j] - 4 * Number.EPSILON * Math.abs(potentials[j]);
+    const address = workspace.copyIn(given);
+    const out = workspace.copyIn(new Float64Array(padded(targets.rows)).fill(Infinity));
+    for (let start = 0; start < targets.rows; start += ROWS_PER_CALL) {
+      workspace.kernels.transformRows(
+        start,
+        Math.min(start + ROWS_PER_CALL, targets.rows),
+        given.length,
+        address,
+        out,
+      );
+    }
+    return workspace.f64(out, targets.rows).slice();
+  });
+}

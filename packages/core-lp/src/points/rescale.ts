@@ -1,0 +1,122 @@
+import { MongeflowError } from '@mongeflow/base';
+import { groundDistance, type Norm } from '@mongeflow/base/internal';
+import type { SimplexWorkspace } from '../simplex/kernels.js';
+import type { Budget, Flows, Solution } from '../simplex/network.js';
+import { type Cloud, sum } from './cloud.js';
+import { solveMultiscale } from './multiscale.js';
+import { type CostModel, LARGEST_COORDINATE } from './point-costs.js';
+
+/** Reduced costs are resolved to 7e-15 of the potentials; at this ratio, that is 1e-10 of the cost. */
+const MOST_POTENTIAL_PER_COST = 1.4e4;
+/** Below this, scaled costs may have underflowed. */
+const LEAST_TRUSTED_COST = 1e-200;
+const FIRST_HEADROOM = 4;
+const HEADROOM_GROWTH = 32;
+/** A flow this small beside both of its ends is the rounding error of fractional masses. */
+const ROUNDING_SHARE = 2 ** -46;
+
+type Clouds = readonly [Cloud, Cloud];
+
+/** A solution whose potentials are in the units of `model`. */
+export interface ScaledSolution extends Solution {
+  readonly model: CostModel;
+  /** The longest distance that any mass moves. */
+  readonly longest: number;
+  /** The mean over the plan of (distance / longest)^order, which neither overflows nor underflows. */
+  readonly relativeCost: number;
+}
+
+function measureExtent(
+  clouds: Clouds,
+  norm: Norm,
+): { diameter: number; farthest: number; origin: Float64Array } {
+  const { dims } = clouds[0];
+  const low = new Float64Array(dims).fill(Infinity);
+  const high = new Float64Array(dims).fill(-Infinity);
+  for (const { data, rows } of clouds) {
+    for (let row = 0; row < rows; row++) {
+      for (let k = 0; k < dims; k++) {
+        low[k] = Math.min(low[k], data[row * dims + k]);
+        high[k] = Math.max(high[k], data[row * dims + k]);
+      }
+    }
+  }
+  const origin = low.map((value, k) => (value === high[k] ? value : 0));
+  return {
+    diameter: groundDistance(norm, { data: low, dims, rows: 1 }, 0, { data: high, dims, rows: 1 }, 0),
+    farthest: origin.reduce((most, centre, k) => Math.max(most, high[k] - centre, centre - low[k]), 0),
+    origin,
+  };
+}
+
+/** Left in, such a crumb on an arc to a far cluster could outweigh the whole true cost. */
+function withoutRoundingErrors({ sources, sinks, masses }: Flows, [x, y]: Clouds): Flows {
+  const isReal = (_: number, k: number): boolean =>
+    masses[k] > ROUNDING_SHARE * Math.min(x.masses[sources[k]], y.masses[sinks[k]]);
+  return { sources: sources.filter(isReal), sinks: sinks.filter(isReal), masses: masses.filter(isReal) };
+}
+
+function evaluate(solution: Solution, clouds: Clouds, model: CostModel): ScaledSolution {
+  const [x, y] = clouds;
+  const flows = withoutRoundingErrors(solution.flows, clouds);
+  const distances = flows.sources.map((source, k) =>
+    groundDistance(model.norm, x, source, y, flows.sinks[k]),
+  );
+  const longest = distances.reduce((a, b) => Math.max(a, b));
+  const work = distances.reduce(
+    (total, d, k) => total + flows.masses[k] * (d / (longest || 1)) ** model.order,
+    0,
+  );
+  return { ...solution, flows, model, longest, relativeCost: work / sum(x.masses) };
+}
+
+function isResolved({ potentials, model, longest, relativeCost }: ScaledSolution, [x, y]: Clouds): boolean {
+  const meanSize = (values: Float64Array, { masses }: Cloud): number =>
+    sum(values.map((value, i) => Math.abs(value) * masses[i])) / sum(masses);
+  const cost = relativeCost * (longest / model.unit) ** model.order;
+  return (
+    cost > LEAST_TRUSTED_COST &&
+    meanSize(potentials.f, x) + meanSize(potentials.g, y) <= MOST_POTENTIAL_PER_COST * cost
+  );
+}
+
+/**
+ * Solves at a scale that resolves the answer. Where the optimum turns out tiny beside the costs in the tree
+ * (far clusters, a large order), it is solved again with costs capped just above the dearest arc in use.
+ * Capping only lowers costs, so a capped optimum that uses no capped arc is a true one, potentials included.
+ */
+export function solveAtRightScale(
+  workspace: SimplexWorkspace,
+  clouds: Clouds,
+  { norm, order }: Pick<CostModel, 'norm' | 'order'>,
+  budget: Budget,
+): ScaledSolution {
+  const { diameter, farthest, origin } = measureExtent(clouds, norm);
+  let reach = diameter || 1;
+  let headroom = FIRST_HEADROOM;
+  let best: ScaledSolution | undefined;
+  for (;;) {
+    const unit = 2 ** Math.floor(Math.log2(reach));
+    if (unit === Infinity || farthest / unit > LARGEST_COORDINATE) {
+      throw new MongeflowError(
+        'out-of-range',
+        `the samples hold coordinates of ${farthest} and distances of ${reach}; expected finite distances, within a factor of 1e307 of the coordinates`,
+      );
+    }
+    const model = { norm, order, unit, origin, cap: headroom * (reach / unit) ** order };
+    const solution = evaluate(solveMultiscale(workspace, model, clouds, budget), clouds, model);
+    // A plan that moves nothing is optimal, whatever the budget.
+    if (solution.longest === 0) return { ...solution, optimal: true };
+    if (!solution.optimal) return { ...(best ?? solution), optimal: false };
+
+    const dearest = (solution.longest / reach) ** order;
+    if (dearest > headroom) {
+      headroom *= HEADROOM_GROWTH;
+      continue;
+    }
+    if (dearest > 0.5 || isResolved(solution, clouds)) return solution;
+    best = solution;
+    reach = solution.longest;
+    headroom = FIRST_HEADROOM;
+  }
+}

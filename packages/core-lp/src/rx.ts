@@ -1,0 +1,29 @@
+/**
+ * Exact transport as an RxJS operator.
+ * @module @mongeflow/core-lp/rx
+ */
+import { readWeights } from '@mongeflow/base/internal';
+import { track, type Tracker } from '@mongeflow/base/internal-rx';
+import type { WassersteinResult } from './compare.js';
+import { wassersteinEstimator } from './estimator.js';
+import { readSettings, WASSERSTEIN_OPTIONS, type WassersteinOptions } from './options.js';
+
+const STREAM_OPTIONS = WASSERSTEIN_OPTIONS.filter((name) => name !== 'yWeights');
+
+/**
+ * Emits `wasserstein(reference, window, options)`, with the window's `rows`, for each comparison from `against`.
+ * `xWeights` weighs the reference; a window's rows weigh the same, so `yWeights` is refused.
+ */
+export function trackWasserstein(
+  options: Omit<WassersteinOptions, 'yWeights'> = {},
+): Tracker<WassersteinResult> {
+  const name = 'trackWasserstein';
+  const settings = readSettings(options, STREAM_OPTIONS, name);
+  // Their number can be checked only once the reference is known.
+  readWeights(options.xWeights, options.xWeights?.length ?? 0, 'xWeights');
+  const xWeights = options.xWeights && Array.from(options.xWeights);
+  return track(
+    { module: import.meta.url, name, options: { ...options, ...(xWeights && { xWeights }) } },
+    (reference) => wassersteinEstimator(reference, settings, xWeights),
+  );
+}

@@ -1,0 +1,150 @@
+import type { Potentials } from '@mongeflow/base';
+import { ROWS_PER_CALL, type SimplexWorkspace } from './kernels.js';
+
+/** Arcs that a sweep keeps for each node. */
+const SHORTLIST_LENGTH = 8;
+/** A pricing block holds this many times the square root of the number of candidates. */
+const BLOCK_FACTOR = 0.5;
+/** An older candidate stays while its reduced cost is within this many times the mean. */
+const KEEP_FACTOR = 1.5;
+const PIVOTS_PER_CALL = 1000;
+const ENTRY_BYTES = 24;
+const ARC_BYTES = 16;
+
+/** Mass `masses[k]` moves from `sources[k]` to `sinks[k]`. */
+export interface Flows {
+  readonly sources: number[];
+  readonly sinks: number[];
+  readonly masses: number[];
+}
+
+/** The pivots still allowed, shared by all the networks of one problem. */
+export interface Budget {
+  pivots: number;
+}
+
+export interface Solution {
+  readonly flows: Flows;
+  readonly potentials: Potentials;
+  readonly optimal: boolean;
+}
+
+/**
+ * A network simplex on a sparse, changing set of arcs, for whichever costs are bound in the workspace.
+ * Masses are positive, and both sides have the same total up to rounding.
+ */
+export class Network {
+  readonly #workspace: SimplexWorkspace;
+  readonly #sources: number;
+  readonly #nodes: number;
+  readonly #parents: number;
+  readonly #flows: number;
+  readonly #potentials: number;
+  #blockSize = 0;
+
+  /** Starts from a greedy plan along the arcs that look cheapest under the guessed potentials. */
+  constructor(workspace: SimplexWorkspace, supply: Float64Array, demand: Float64Array, guess?: Potentials) {
+    const { kernels } = workspace;
+    const sources = supply.length;
+    const nodes = sources + demand.length;
+    const ints = (count: number): number => workspace.allocate(4 * count);
+    const floats = (count: number): number => workspace.allocate(8 * count);
+    this.#workspace = workspace;
+    this.#sources = sources;
+    this.#nodes = nodes;
+    this.#parents = ints(nodes);
+    this.#flows = floats(nodes);
+    this.#potentials = floats(nodes);
+
+    const root = sources + demand.indexOf(demand.reduce((a, b) => Math.max(a, b)));
+    const listed = nodes * SHORTLIST_LENGTH;
+    kernels.bindTree(
+      sources,
+      nodes,
+      root,
+      this.#parents,
+      this.#flows,
+      this.#potentials,
+      ints(4 * nodes),
+      floats(2 * nodes),
+    );
+    kernels.bindPaths(ints(nodes), ints(nodes));
+    kernels.bindSweep(
+      workspace.allocate(ENTRY_BYTES * listed),
+      SHORTLIST_LENGTH,
+      floats(nodes + 4),
+      floats(nodes + 4),
+    );
+    kernels.bindCandidates(workspace.allocate(ARC_BYTES * 4 * listed), 4 * listed);
+
+    // The tree keeps -g for a sink, so that a pivot shifts a whole subtree by one amount.
+    const potentials = workspace.f64(this.#potentials, nodes).fill(0);
+    if (guess) {
+      potentials.set(guess.f);
+      potentials.set(
+        guess.g.map((value) => -value),
+        sources,
+      );
+    }
+    this.#priceAllPairs();
+
+    const remaining = floats(nodes);
+    workspace.f64(remaining, nodes).set(supply);
+    workspace.f64(remaining, nodes).set(demand, sources);
+    kernels.buildFirstTree(remaining);
+  }
+
+  /** Pivots and prices by turns until no pair can improve the plan, or the budget or the sweeps run out. */
+  solve(budget: Budget, mostSweeps = Infinity): Solution {
+    const { kernels } = this.#workspace;
+    let optimal = false;
+    this.#pivotOnCandidates(budget);
+    for (let sweep = 0; sweep < mostSweeps; sweep++) {
+      kernels.refreshPotentials();
+      this.#priceAllPairs();
+      optimal = !kernels.canImprove();
+      if (optimal || budget.pivots === 0) break;
+      this.#pivotOnCandidates(budget);
+    }
+    return { flows: this.#readFlows(), potentials: this.#readPotentials(), optimal };
+  }
+
+  #priceAllPairs(): void {
+    const { kernels } = this.#workspace;
+    kernels.beginSweep();
+    for (let start = 0; start < this.#sources; start += ROWS_PER_CALL) {
+      kernels.sweepSources(start, Math.min(start + ROWS_PER_CALL, this.#sources));
+    }
+    this.#blockSize = Math.ceil(BLOCK_FACTOR * Math.sqrt(kernels.adoptShortlists(KEEP_FACTOR)));
+    kernels.rewindPricing();
+  }
+
+  #pivotOnCandidates(budget: Budget): void {
+    while (budget.pivots > 0) {
+      const pivots = this.#workspace.kernels.pivotBatch(
+        Math.min(PIVOTS_PER_CALL, budget.pivots),
+        this.#blockSize,
+      );
+      if (pivots === 0) break;
+      budget.pivots -= pivots;
+    }
+  }
+
+  #readFlows(): Flows {
+    const parents = this.#workspace.i32(this.#parents, this.#nodes);
+    const amounts = this.#workspace.f64(this.#flows, this.#nodes);
+    const flows: Flows = { sources: [], sinks: [], masses: [] };
+    for (let node = 0; node < this.#nodes; node++) {
+      if (parents[node] < 0 || amounts[node] === 0) continue;
+      flows.sources.push(Math.min(node, parents[node]));
+      flows.sinks.push(Math.max(node, parents[node]) - this.#sources);
+      flows.masses.push(amounts[node]);
+    }
+    return flows;
+  }
+
+  #readPotentials(): Potentials {
+    const values = this.#workspace.f64(this.#potentials, this.#nodes);
+    return { f: values.slice(0, this.#sources), g: values.subarray(this.#sources).map((value) => 0 - value) };
+  }
+}
