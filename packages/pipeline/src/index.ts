@@ -9,6 +9,7 @@ export { encoder } from './encoder.js';
 export type { EncodingOptions } from './encoding/fit.js';
 export { type Estimates, estimates } from './estimates.js';
 export { chooseFeatures, type FeatureOptions } from './features.js';
+export { type Sampled, subsample } from './subsample.js';
 export {
   type FrameWindow,
   type SampleWindow,

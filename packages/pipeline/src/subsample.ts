@@ -1,0 +1,60 @@
+import type { Comparison, Matrix } from '@mongeflow/base';
+import { Random, readCount, readSeed, requireKnownOptions } from '@mongeflow/base/internal';
+import { defer, map, type OperatorFunction } from 'rxjs';
+
+/** How many rows of each side were used. */
+export interface Sampled {
+  readonly reference: number;
+  readonly current: number;
+}
+
+function atMost(limit: number, matrix: Matrix, random: () => Random): Matrix {
+  if (matrix.rows <= limit) return matrix;
+  const { dims } = matrix;
+  const data = new Float64Array(limit * dims);
+  const chosen = random().choose(limit, matrix.rows).sort();
+  chosen.forEach((row, i) => data.set(matrix.data.subarray(row * dims, (row + 1) * dims), i * dims));
+  return { data, dims, rows: limit };
+}
+
+/**
+ * Runs a `track...` operator on at most `rows` rows of each side, and at most `pairs` pairs of rows, chosen
+ * by the seed. Where it leaves rows out, the result says so in `sampled`. Sides of equal length lose the same
+ * rows, so equal data stays equal.
+ */
+export function subsample<Result extends object>(
+  options: { readonly rows: number; readonly pairs?: number; readonly seed?: number },
+  tracker: OperatorFunction<Comparison, Result>,
+): OperatorFunction<Comparison, Result & { readonly sampled?: Sampled }> {
+  requireKnownOptions(options, ['rows', 'pairs', 'seed'], 'subsample');
+  const mostRows = readCount(options.rows, 'rows');
+  const mostPairs = options.pairs === undefined ? Infinity : readCount(options.pairs, 'pairs');
+  const seed = readSeed(options.seed);
+  const random = (): Random => new Random(seed, 'subsample');
+
+  return (source) =>
+    defer(() => {
+      let kept: { from: Matrix; reference: Matrix } | undefined;
+      let sampled: Sampled | undefined;
+
+      function thin(comparison: Comparison): Comparison {
+        const from = comparison.reference;
+        const shorter = Math.min(from.rows, comparison.samples.rows);
+        const limit = Math.floor(Math.min(mostRows, Math.max(Math.sqrt(mostPairs), mostPairs / shorter)));
+        if (kept?.from !== from || kept.reference.rows !== Math.min(limit, from.rows)) {
+          kept = { from, reference: atMost(limit, from, random) };
+        }
+        const { reference } = kept;
+        const samples = atMost(limit, comparison.samples, random);
+        const isWhole = reference === from && samples === comparison.samples;
+        sampled = isWhole ? undefined : { reference: reference.rows, current: samples.rows };
+        return { ...comparison, reference, samples };
+      }
+
+      return source.pipe(
+        map(thin),
+        tracker,
+        map((result) => (sampled ? { ...result, sampled } : result)),
+      );
+    });
+}

@@ -1,0 +1,33 @@
+import { map, of } from 'rxjs';
+import { expect, it } from 'vitest';
+import { against, subsample, windows } from '../src/index.js';
+import { collect, range } from './support.js';
+
+async function thinned(referenceRows, size, options) {
+  const echo = map(({ reference, samples }) => ({ x: [...reference.data], y: [...samples.data] }));
+  const stream = of(range(size)).pipe(
+    windows({ size }),
+    against(range(referenceRows)),
+    subsample(options, echo),
+  );
+  return (await collect(stream))[0];
+}
+
+it.each([
+  [10, 10, undefined],
+  [100, 2, { reference: 30, current: 2 }],
+  [100, 5, { reference: 20, current: 5 }],
+  [12, 40, { reference: 10, current: 10 }],
+])('fits %d rows against %d into 30 a side and 100 pairs', async (referenceRows, size, expected) => {
+  const { x, y, sampled } = await thinned(referenceRows, size, { rows: 30, pairs: 100 });
+  expect(sampled).toEqual(expected);
+  expect({ reference: new Set(x).size, current: new Set(y).size }).toEqual(
+    expected ?? { reference: 10, current: 10 },
+  );
+});
+
+it('keeps equal data equal, and follows the seed', async () => {
+  const { x, y } = await thinned(100, 100, { rows: 10 });
+  expect(x).toEqual(y);
+  expect((await thinned(100, 100, { rows: 10, seed: 1 })).x).not.toEqual(x);
+});
