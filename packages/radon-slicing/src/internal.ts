@@ -12,3 +12,7 @@ export {
   SLICED_OPTIONS,
   type SliceSettings,
 } from './sliced-options.js';
+export { innerProducts } from './engine/inner-products.js';
+export { maxSlicedDistance, maxSlicedEstimator } from './maximise/max-sliced.js';
+export type { Slicing } from './maximise/slicing.js';
+export { lengthOf } from './maximise/vectors.js';

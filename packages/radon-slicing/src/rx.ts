@@ -2,9 +2,12 @@
  * Operators that follow sliced distances over a stream of windows.
  * @module @mongeflow/radon-slicing/rx
  */
-import { requireKnownOptions } from '@mongeflow/base/internal';
+import type { DistanceOptions } from '@mongeflow/base';
+import { DISTANCE_OPTIONS, requireKnownOptions } from '@mongeflow/base/internal';
 import { track, type Tracker } from '@mongeflow/base/internal-rx';
 import { innerProduct } from './engine/slicer.js';
+import { maxSlicedEstimator } from './maximise/max-sliced.js';
+import type { MaxSlicedResult } from './maximise/maximiser.js';
 import { slicedEstimator } from './sliced.js';
 import { readStreamSettings, SLICED_OPTIONS, type SlicedOptions } from './sliced-options.js';
 import type { SlicedResult } from './sliced-result.js';
@@ -19,5 +22,19 @@ export function trackSliced(options: Omit<SlicedOptions, 'yWeights'> = {}): Trac
   const { xWeights } = options;
   return track({ module: import.meta.url, name: 'trackSliced', options }, (reference) =>
     slicedEstimator(reference, settings, innerProduct(reference.dims), xWeights),
+  );
+}
+
+/**
+ * Emits the max-sliced distance between the reference and each window, with its `rows`. The first is
+ * `maxSlicedWasserstein(reference, window, options)`. Later searches climb on from the last direction beside a
+ * few fresh starts, so they are quicker, and may end on another local maximum than that function would.
+ */
+export function trackMaxSliced(options: Omit<DistanceOptions, 'yWeights'> = {}): Tracker<MaxSlicedResult> {
+  requireKnownOptions(options, DISTANCE_OPTIONS, 'trackMaxSliced');
+  const settings = readStreamSettings(options);
+  const { xWeights } = options;
+  return track({ module: import.meta.url, name: 'trackMaxSliced', options }, (reference) =>
+    maxSlicedEstimator(reference, settings, xWeights),
   );
 }

@@ -1,0 +1,93 @@
+// The circular slicer measures each row's distance from a pole, radius times t. Rows are taken from a centre
+// among them, and the centre's own distance from the pole is left out of every value, which changes no
+// Wasserstein distance and keeps the digits of data far from the origin.
+import { type Matrix, MongeflowError } from '@mongeflow/base';
+import { innerProducts, lengthOf, type Slicing, type ValueSlicer } from '@mongeflow/radon-slicing/internal';
+import { runOnPair } from './kernels.js';
+
+/** Rows this near the pole, as a share of the centre's distance from it, are measured directly. */
+const NEAR_POLE = 1e-2;
+const LONGEST_REACH = 1e300;
+
+/** The way from a pole to the centre. */
+interface Pole {
+  readonly heading: Float64Array;
+  readonly reach: number;
+}
+
+function poleAt(direction: Float64Array, radius: number, centre: Float64Array, heading: Float64Array): Pole {
+  for (let k = 0; k < centre.length; k++) heading[k] = centre[k] - radius * direction[k];
+  const reach = lengthOf(heading);
+  if (!(reach <= LONGEST_REACH)) {
+    throw new MongeflowError(
+      'out-of-range',
+      `the samples lie ${reach} from a circle of radius ${radius}; expected at most ${LONGEST_REACH}, so scale both down`,
+    );
+  }
+  if (reach > 0) for (let k = 0; k < centre.length; k++) heading[k] /= reach;
+  return { heading, reach };
+}
+
+/** Turns centred rows' inner products with the pole's heading into their values on its slice. */
+function bend(
+  values: Float64Array,
+  lengths: Float64Array,
+  { heading, reach }: Pole,
+  rowAt: (row: number) => Float64Array,
+): void {
+  const nearest = runOnPair(values, lengths, (kernels, ...arrays) =>
+    kernels.bend(...arrays, values.length, reach),
+  );
+  if (nearest >= NEAR_POLE) return;
+  for (let i = 0; i < values.length; i++) {
+    if (values[i] + reach >= NEAR_POLE * reach) continue;
+    values[i] = lengthOf(rowAt(i).map((value, k) => value + reach * heading[k])) - reach;
+  }
+}
+
+/** For many fixed directions at once. */
+export function circularValues(radius: number, centre: Float64Array): ValueSlicer {
+  const dims = centre.length;
+  const centred = new Float64Array(dims);
+  const part = (data: Float64Array, index: number, length: number): Float64Array =>
+    data.subarray(index * length, (index + 1) * length);
+  return {
+    dims,
+    values(rows: Matrix, directions: Matrix, out: Float64Array): void {
+      function rowAt(row: number): Float64Array {
+        for (let k = 0; k < dims; k++) centred[k] = rows.data[row * dims + k] - centre[k];
+        return centred;
+      }
+      const headings = new Float64Array(directions.data.length);
+      const poles = Array.from({ length: directions.rows }, (_, s) =>
+        poleAt(part(directions.data, s, dims), radius, centre, part(headings, s, dims)),
+      );
+      innerProducts(rows, centre, { ...directions, data: headings }, out);
+      const lengths = new Float64Array(rows.rows).map((_, row) => lengthOf(rowAt(row)));
+      poles.forEach((pole, s) => bend(part(out, s, rows.rows), lengths, pole, rowAt));
+    },
+  };
+}
+
+/** For one direction at a time, with derivatives. Only t moves, so the pole stays on its sphere. */
+export function circularSlicing(radius: number): Slicing {
+  return (cloud) => {
+    const { lengths, centre } = cloud;
+    let pole: Pole = { heading: new Float64Array(cloud.dims), reach: 0 };
+    return {
+      slice(direction) {
+        pole = poleAt(direction, radius, centre, pole.heading);
+        cloud.project(pole.heading);
+        bend(cloud.view(cloud.values), lengths, pole, (row) => cloud.row(row));
+      },
+      // The gradient of |u + w| with respect to t is -radius (u + w) / |u + w|, where w = centre - radius t.
+      pullBack() {
+        const { heading, reach } = pole;
+        const total = runOnPair(cloud.view(cloud.pulls), cloud.view(cloud.values), (kernels, ...arrays) =>
+          kernels.dividePulls(...arrays, cloud.rows, reach, -radius),
+        );
+        return cloud.pulledSum().map((sum, k) => sum + total * reach * heading[k]);
+      },
+    };
+  };
+}

@@ -1,0 +1,93 @@
+import { type Matrix, MongeflowError } from '@mongeflow/base';
+
+const MOST_MONOMIALS = 5000;
+/** Rows times monomials: 1 GiB of them. */
+const MOST_VALUES = 2 ** 27;
+/** Leaves room for sums of monomials above, and for their differences below. */
+const LARGEST_MONOMIAL = 1e299;
+const SMALLEST_MONOMIAL = 1e-292;
+
+const ADVICE = 'use a lower degree, fewer columns, or the circular slicer';
+
+/** The number of monomials of exactly `degree` in `dims` variables. Too many are refused. */
+export function countMonomials(dims: number, degree: number): number {
+  let count = 1;
+  for (let k = 1; k <= degree; k++) count = (count * (dims + k - 1)) / k;
+  if (count <= MOST_MONOMIALS) return count;
+  const found = count < 1e15 ? count : 'over 1e15';
+  throw new MongeflowError(
+    'too-large',
+    `a polynomial of degree ${degree} in ${dims} columns has ${found} monomials; the limit is ${MOST_MONOMIALS}, so ${ADVICE}`,
+  );
+}
+
+/** The largest magnitude among the rows with mass. A value whose power overflows is refused. */
+function largestValue(
+  { data, dims }: Matrix,
+  weights: Float64Array | undefined,
+  degree: number,
+  name: string,
+): number {
+  const limit = LARGEST_MONOMIAL ** (1 / degree);
+  let largest = 0;
+  for (let i = 0; i < data.length; i++) {
+    if (Math.abs(data[i]) <= largest || weights?.[Math.floor(i / dims)] === 0) continue;
+    largest = Math.abs(data[i]);
+    if (largest <= limit) continue;
+    throw new MongeflowError(
+      'out-of-range',
+      `${name} has ${data[i]} at row ${Math.floor(i / dims)}, column ${i % dims}, which overflows at degree ${degree}; ` +
+        `expected at most ${limit.toPrecision(2)} in size, so scale the data down or use a lower degree`,
+    );
+  }
+  return largest;
+}
+
+/** Makes a check that refuses monomials that overflow, or that all underflow and so would look the same. */
+export function rangeCheck(
+  x: Matrix,
+  xWeights: Float64Array | undefined,
+  degree: number,
+): (y: Matrix, yWeights?: Float64Array) => void {
+  const largestOfX = largestValue(x, xWeights, degree, 'x');
+  return (y, yWeights) => {
+    const largest = Math.max(largestOfX, largestValue(y, yWeights, degree, 'y'));
+    if (largest === 0 || largest ** degree >= SMALLEST_MONOMIAL) return;
+    throw new MongeflowError(
+      'out-of-range',
+      `no value exceeds ${largest} in size, which underflows at degree ${degree}; scale the data up or use a lower degree`,
+    );
+  };
+}
+
+/** Each row's monomials in lexicographic order. A polynomial slice is a linear slice of these. */
+export function monomials({ data, rows, dims }: Matrix, degree: number): Matrix {
+  const width = countMonomials(dims, degree);
+  if (rows * width > MOST_VALUES) {
+    throw new MongeflowError(
+      'too-large',
+      `${rows} rows of ${width} monomials make ${rows * width} values; the limit is ${MOST_VALUES}, so ${ADVICE}`,
+    );
+  }
+  const lifted = new Float64Array(rows * width);
+  // The monomials of one degree more that begin with column k are column k times those that use no earlier
+  // column, which are the last `tails[k]` of the list.
+  const tails = new Int32Array(dims);
+  let [lower, higher] = [new Float64Array(width), new Float64Array(width)];
+  for (let row = 0; row < rows; row++) {
+    tails.fill(1);
+    lower[0] = 1;
+    for (let reached = 0, count = 1; reached < degree; reached++) {
+      let written = 0;
+      for (let k = 0; k < dims; k++) {
+        const factor = data[row * dims + k];
+        for (let from = count - tails[k]; from < count; from++) higher[written++] = factor * lower[from];
+      }
+      for (let k = dims - 2; k >= 0; k--) tails[k] += tails[k + 1];
+      count = written;
+      [lower, higher] = [higher, lower];
+    }
+    lifted.set(lower, row * width);
+  }
+  return { data: lifted, rows, dims: width };
+}

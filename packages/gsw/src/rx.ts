@@ -1,0 +1,39 @@
+/**
+ * Operators that follow generalized sliced distances over a stream of windows.
+ * @module @mongeflow/gsw/rx
+ */
+import { requireKnownOptions } from '@mongeflow/base/internal';
+import { track, type Tracker } from '@mongeflow/base/internal-rx';
+import { readStreamSettings } from '@mongeflow/radon-slicing/internal';
+import { GSW_OPTIONS, gswEstimator, type GswOptions, type GswResult } from './gsw.js';
+import { MAX_GSW_OPTIONS, maxGswEstimator, type MaxGswOptions, type MaxGswResult } from './max-gsw.js';
+import { readSlicer } from './slicer.js';
+
+/**
+ * Emits `gsw(reference, window, options)` for each window, with its `rows`. The reference is sliced and sorted
+ * once, and of a sliding window only the rows that enter and leave are.
+ */
+export function trackGsw(options: Omit<GswOptions, 'yWeights'> = {}): Tracker<GswResult> {
+  requireKnownOptions(options, GSW_OPTIONS, 'trackGsw');
+  const settings = readStreamSettings(options);
+  const slicer = readSlicer(options.slicer);
+  const { xWeights } = options;
+  return track({ module: import.meta.url, name: 'trackGsw', options }, (reference) =>
+    gswEstimator(reference, settings, xWeights, slicer),
+  );
+}
+
+/**
+ * Emits max-GSW between the reference and each window, with its `rows`. The first is
+ * `maxGsw(reference, window, options)`. Later searches climb on from the last direction beside a few fresh
+ * starts, so they are quicker, and may end on another local maximum than that function would.
+ */
+export function trackMaxGsw(options: Omit<MaxGswOptions, 'yWeights'> = {}): Tracker<MaxGswResult> {
+  requireKnownOptions(options, MAX_GSW_OPTIONS, 'trackMaxGsw');
+  const settings = readStreamSettings(options);
+  const slicer = readSlicer(options.slicer);
+  const { xWeights } = options;
+  return track({ module: import.meta.url, name: 'trackMaxGsw', options }, (reference) =>
+    maxGswEstimator(reference, settings, xWeights, slicer),
+  );
+}

@@ -1,0 +1,4 @@
+export { combineColumns, describeColumn, spreadRows, sumSquares, weighColumns } from './maximise/columns';
+export { measureGaps, planUniform, planWeighted, sharePulls, sumPowers } from './maximise/plan';
+export { largestMagnitude } from './power-mean';
+export { sortScratchBytes, sortWithRows } from './sort';

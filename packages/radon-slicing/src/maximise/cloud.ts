@@ -1,0 +1,136 @@
+import type { Matrix } from '@mongeflow/base';
+import { requireInRange } from '../engine/limits.js';
+import type { WeightedRows } from '../engine/weighted-rows.js';
+import type { MaximiseWorkspace } from './kernels.js';
+import { isSafeSquare, lengthOf } from './vectors.js';
+
+export interface Moments {
+  readonly mean: number;
+  readonly spread: number;
+  readonly skewness: number;
+  readonly kurtosis: number;
+}
+
+/** Rows are turned into columns in blocks that stay in the cache. */
+const BLOCK_VALUES = 2 ** 15;
+const LEAST_BLOCK_ROWS = 8;
+
+/**
+ * One sample in kernel memory, less a centre, column by column. The views that it returns are overwritten by
+ * the next call, and detached by the next allocation.
+ */
+export class Cloud {
+  readonly rows: number;
+  readonly dims: number;
+  readonly centre: Float64Array;
+  readonly isUniform: boolean;
+  /** Addresses of one number for each row: its weight, its place on the slice, and its pull on the distance. */
+  readonly weights: number;
+  readonly values: number;
+  readonly pulls: number;
+  /** The address of the row numbers in the order of their values. */
+  readonly order: number;
+  readonly #workspace: MaximiseWorkspace;
+  readonly #stride: number;
+  readonly #columns: number;
+  readonly #vector: number;
+  #moments: Moments[] | undefined;
+  #lengths: Float64Array | undefined;
+
+  constructor(
+    workspace: MaximiseWorkspace,
+    { samples, weights }: WeightedRows,
+    centre: Float64Array,
+    name: string,
+  ) {
+    const { rows, dims } = samples;
+    const stride = Math.ceil(rows / 4) * 4;
+    this.rows = rows;
+    this.dims = dims;
+    this.centre = centre;
+    this.isUniform = !weights;
+    this.#workspace = workspace;
+    this.#stride = stride;
+    this.#columns = workspace.allocate(8 * stride * dims);
+    this.#vector = workspace.allocate(8 * (dims + 4));
+    this.order = workspace.allocate(4 * stride);
+    [this.weights, this.values, this.pulls] = [0, 1, 2].map(() => workspace.allocate(8 * stride));
+    workspace.f64(this.pulls, stride).fill(0);
+    workspace
+      .f64(this.weights, stride)
+      .fill(1 / rows)
+      .fill(0, rows)
+      .set(weights ?? []);
+    this.#load(samples);
+    requireInRange(workspace.kernels.largestMagnitude(this.#columns, stride * dims), name);
+  }
+
+  #load({ data, rows, dims }: Matrix): void {
+    const workspace = this.#workspace;
+    const stride = this.#stride;
+    const blockRows = Math.min(rows, Math.max(LEAST_BLOCK_ROWS, Math.floor(BLOCK_VALUES / dims)));
+    const block = workspace.allocate(8 * blockRows * dims);
+    workspace.f64(this.#vector, dims).set(this.centre);
+    for (let row = 0; row < rows; row += blockRows) {
+      const count = Math.min(blockRows, rows - row);
+      workspace.f64(block, count * dims).set(data.subarray(row * dims, (row + count) * dims));
+      workspace.kernels.spreadRows(block, count, dims, this.#vector, this.#columns + 8 * row, stride);
+    }
+    const columns = workspace.f64(this.#columns, stride * dims);
+    for (let k = 0; k < dims; k++) columns.fill(0, k * stride + rows, (k + 1) * stride);
+    workspace.freeFrom(block);
+  }
+
+  /** Sets the values to the centred rows' inner products with `direction`. */
+  project(direction: Float64Array): void {
+    const workspace = this.#workspace;
+    workspace.f64(this.#vector, this.dims).set(direction);
+    workspace.kernels.combineColumns(this.#columns, this.#stride, this.dims, this.#vector, this.values);
+  }
+
+  /** The sum of the centred rows, each times its pull. */
+  pulledSum(): Float64Array {
+    this.#workspace.kernels.weighColumns(this.#columns, this.#stride, this.dims, this.pulls, this.#vector);
+    return this.#workspace.f64(this.#vector, this.dims).slice();
+  }
+
+  /** The numbers at `weights`, `values` or `pulls`. */
+  view(address: number): Float64Array {
+    return this.#workspace.f64(address, this.rows);
+  }
+
+  /** The covariance matrix times `vector`, over `scale`, which keeps the squares in range. */
+  covarianceTimes(vector: Float64Array, scale: number): Float64Array {
+    const mean = this.moments.reduce((sum, column, k) => sum + column.mean * vector[k], 0);
+    this.project(vector);
+    const [weights, values, pulls] = [this.weights, this.values, this.pulls].map((at) => this.view(at));
+    for (let i = 0; i < pulls.length; i++) pulls[i] = (weights[i] * (values[i] - mean)) / scale;
+    return this.pulledSum();
+  }
+
+  get moments(): Moments[] {
+    return (this.#moments ??= Array.from({ length: this.dims }, (_, k) => {
+      const column = this.#columns + 8 * k * this.#stride;
+      this.#workspace.kernels.describeColumn(column, this.#stride, this.weights, this.#vector);
+      const moments = this.#workspace.f64(this.#vector, 4);
+      return { mean: moments[0], spread: moments[1], skewness: moments[2], kurtosis: moments[3] };
+    }));
+  }
+
+  /** The length of each centred row. */
+  get lengths(): Float64Array {
+    if (this.#lengths) return this.#lengths;
+    this.#workspace.kernels.sumSquares(this.#columns, this.#stride, this.dims, this.pulls);
+    const lengths = this.view(this.pulls).slice();
+    for (let i = 0; i < lengths.length; i++) {
+      lengths[i] = isSafeSquare(lengths[i]) ? Math.sqrt(lengths[i]) : lengthOf(this.row(i));
+    }
+    return (this.#lengths = lengths);
+  }
+
+  /** One centred row. */
+  row(row: number): Float64Array {
+    const columns = this.#workspace.f64(this.#columns, this.#stride * this.dims);
+    return this.centre.map((_, k) => columns[k * this.#stride + row]);
+  }
+}

@@ -1,0 +1,57 @@
+import { KernelModule, type Workspace } from '@mongeflow/base/internal';
+import type { SlicingKernels } from '../engine/kernels.js';
+import wasm from '../generated/maximise.js';
+
+type Address = number;
+
+/** The exports of `assembly/maximise.kernels.ts`, where each is described. */
+interface MaximiseKernels extends Pick<
+  SlicingKernels,
+  'largestMagnitude' | 'sortScratchBytes' | 'sortWithRows'
+> {
+  spreadRows(
+    rows: Address,
+    count: number,
+    dims: number,
+    centre: Address,
+    columns: Address,
+    stride: number,
+  ): void;
+  combineColumns(columns: Address, stride: number, dims: number, direction: Address, values: Address): void;
+  weighColumns(columns: Address, stride: number, dims: number, pulls: Address, sums: Address): void;
+  describeColumn(column: Address, stride: number, weights: Address, moments: Address): void;
+  sumSquares(columns: Address, stride: number, dims: number, sums: Address): void;
+  planUniform(xRows: number, yRows: number, moves: Address): number;
+  planWeighted(
+    xWeights: Address,
+    xOrder: Address,
+    xRows: number,
+    yWeights: Address,
+    yOrder: Address,
+    yRows: number,
+    moves: Address,
+  ): number;
+  measureGaps(
+    moves: Address,
+    count: number,
+    xValues: Address,
+    xOrder: Address,
+    yValues: Address,
+    yOrder: Address,
+    gaps: Address,
+  ): number;
+  sumPowers(moves: Address, count: number, gaps: Address, largest: number, p: number): number;
+  sharePulls(
+    moves: Address,
+    count: number,
+    pulls: Address,
+    xOrder: Address,
+    xPulls: Address,
+    yOrder: Address,
+    yPulls: Address,
+  ): void;
+}
+
+export type MaximiseWorkspace = Workspace<MaximiseKernels>;
+
+export const maximiseKernels = new KernelModule<MaximiseKernels>(wasm);

@@ -1,0 +1,105 @@
+import type { Cloud } from './cloud.js';
+import type { MaximiseWorkspace } from './kernels.js';
+import type { PlaneObjective } from './plane-search.js';
+import type { Slices } from './slicing.js';
+
+/** A cloud under a slicer. */
+export interface Side {
+  readonly cloud: Cloud;
+  readonly slices: Slices;
+}
+
+/** The 1-D distance between two clouds, as a function of the direction of the slice. */
+export class Landscape implements PlaneObjective {
+  readonly x: Cloud;
+  readonly y: Cloud;
+  readonly #xSlices: Slices;
+  readonly #ySlices: Slices;
+  readonly #workspace: MaximiseWorkspace;
+  readonly #p: number;
+  readonly #isUniform: boolean;
+  readonly #moves: number;
+  readonly #gaps: number;
+  readonly #sortScratch: number;
+  #moveCount = 0;
+  #largestGap = 0;
+  #powerSum = 0;
+
+  constructor(workspace: MaximiseWorkspace, x: Side, y: Side, p: number) {
+    this.x = x.cloud;
+    this.y = y.cloud;
+    this.#xSlices = x.slices;
+    this.#ySlices = y.slices;
+    this.#workspace = workspace;
+    this.#p = p;
+    const mostMoves = this.x.rows + this.y.rows + 1;
+    this.#moves = workspace.allocate(16 * mostMoves);
+    this.#gaps = workspace.allocate(8 * mostMoves);
+    this.#sortScratch = workspace.allocate(
+      workspace.kernels.sortScratchBytes(Math.max(this.x.rows, this.y.rows)),
+    );
+    this.#isUniform = this.x.isUniform && this.y.isUniform;
+    if (this.#isUniform)
+      this.#moveCount = workspace.kernels.planUniform(this.x.rows, this.y.rows, this.#moves);
+  }
+
+  distanceAt(direction: Float64Array): number {
+    const { x, y } = this;
+    const { kernels } = this.#workspace;
+    this.#xSlices.slice(direction);
+    this.#ySlices.slice(direction);
+    // Only the orders are kept: the sorted values go where the gaps will.
+    kernels.sortWithRows(x.values, x.rows, this.#gaps, x.order, this.#sortScratch);
+    kernels.sortWithRows(y.values, y.rows, this.#gaps, y.order, this.#sortScratch);
+    if (!this.#isUniform) {
+      this.#moveCount = kernels.planWeighted(
+        x.weights,
+        x.order,
+        x.rows,
+        y.weights,
+        y.order,
+        y.rows,
+        this.#moves,
+      );
+    }
+    return this.#pricePlan();
+  }
+
+  heldDistanceAt(direction: Float64Array): number {
+    this.#xSlices.slice(direction);
+    this.#ySlices.slice(direction);
+    return this.#pricePlan();
+  }
+
+  /** The plan is optimal, so to first order it may be held fixed (Danskin's theorem). */
+  logGradient(): Float64Array {
+    const { x, y } = this;
+    x.view(x.pulls).fill(0);
+    y.view(y.pulls).fill(0);
+    this.#workspace.kernels.sharePulls(
+      this.#moves,
+      this.#moveCount,
+      this.#gaps,
+      x.order,
+      x.pulls,
+      y.order,
+      y.pulls,
+    );
+    const gradient = this.#xSlices.pullBack();
+    const fromY = this.#ySlices.pullBack();
+    for (let k = 0; k < gradient.length; k++) {
+      gradient[k] = (gradient[k] + fromY[k]) / this.#largestGap / this.#powerSum;
+    }
+    return gradient;
+  }
+
+  #pricePlan(): number {
+    const { x, y } = this;
+    const { kernels } = this.#workspace;
+    const [moves, count, gaps] = [this.#moves, this.#moveCount, this.#gaps];
+    const largest = kernels.measureGaps(moves, count, x.values, x.order, y.values, y.order, gaps);
+    this.#largestGap = largest;
+    this.#powerSum = largest > 0 ? kernels.sumPowers(moves, count, gaps, largest, this.#p) : 0;
+    return largest * this.#powerSum ** (1 / this.#p);
+  }
+}

@@ -1,0 +1,52 @@
+import type { DistanceOptions, Matrix, Samples } from '@mongeflow/base';
+import {
+  DISTANCE_OPTIONS,
+  type Estimator,
+  type Problem,
+  readProblem,
+  readWeights,
+  requireKnownOptions,
+} from '@mongeflow/base/internal';
+import { Maximiser, type MaxSlicedResult } from './maximiser.js';
+import type { Slicing } from './slicing.js';
+
+/** The max-sliced distance under any slicing. */
+export function maxSlicedDistance(
+  { x, y, xWeights, yWeights, p, seed }: Problem,
+  slicing?: Slicing,
+): MaxSlicedResult {
+  const maximiser = new Maximiser(x, { p, seed, xWeights, slicing });
+  try {
+    return maximiser.maximise(y, yWeights);
+  } finally {
+    maximiser.close();
+  }
+}
+
+/** `maxSlicedDistance` over a stream of windows. `xWeights` are as the user gave them. */
+export function maxSlicedEstimator(
+  reference: Matrix,
+  { p, seed }: { p: number; seed: number },
+  xWeights?: ArrayLike<number>,
+  slicing?: Slicing,
+): Estimator<MaxSlicedResult> {
+  const weights = readWeights(xWeights, reference.rows, 'xWeights');
+  const maximiser = new Maximiser(reference, { p, seed, xWeights: weights, slicing });
+  return { update: (window) => maximiser.maximise(window), close: () => maximiser.close() };
+}
+
+/**
+ * The max-sliced Wasserstein distance: the greatest W_p(<x, t>, <y, t>) over unit vectors t (Deshpande et al.,
+ * 2019). It lies between the sliced and the exact distance.
+ *
+ * The direction is climbed to from many starts. With two columns it is then checked against every other
+ * direction; with more it is the highest local maximum found. As it is fitted to these very rows, two samples
+ * of one distribution get a distance above 0, the more so the more columns they have.
+ *
+ * @example
+ * const { distance, direction } = maxSlicedWasserstein(x, y);
+ */
+export function maxSlicedWasserstein(x: Samples, y: Samples, options: DistanceOptions = {}): MaxSlicedResult {
+  requireKnownOptions(options, DISTANCE_OPTIONS, 'maxSlicedWasserstein');
+  return maxSlicedDistance(readProblem(x, y, options));
+}

@@ -1,0 +1,94 @@
+import type { Matrix, Status } from '@mongeflow/base';
+import { Random } from '@mongeflow/base/internal';
+import { robustCentre } from '../engine/centre.js';
+import { rowsWithMass, type WeightedRows } from '../engine/weighted-rows.js';
+import type { Peak } from './ascent.js';
+import { Cloud } from './cloud.js';
+import { maximiseKernels, type MaximiseWorkspace } from './kernels.js';
+import { Landscape, type Side } from './landscape.js';
+import { searchCold, searchWarm } from './search.js';
+import { linearSlicing, type Slicing } from './slicing.js';
+import { meanDifference } from './starts.js';
+import { sketch } from './thinning.js';
+import { dot } from './vectors.js';
+
+/** The slice along which two samples differ most. */
+export interface MaxSlicedResult {
+  /** The 1-D Wasserstein distance along `direction`. */
+  readonly distance: number;
+  /** `distance` to the power p. */
+  readonly cost: number;
+  /** A unit vector. Where its sign is free, it points from the mean of `x` towards that of `y`. */
+  readonly direction: number[];
+  /** `'iteration-limit'` if the ascent was still gaining when it stopped. */
+  readonly status: Status;
+}
+
+export interface MaximiserSettings {
+  readonly p: number;
+  readonly seed: number;
+  readonly xWeights: Float64Array | undefined;
+  /** By default, the inner product. */
+  readonly slicing?: Slicing;
+}
+
+/** A sample, and its sketch if it is long. */
+interface Levels {
+  readonly full: Side;
+  readonly rough: Side;
+}
+
+/** Finds the best slice between one reference and any number of windows, each search starting from the last. */
+export class Maximiser {
+  readonly #workspace: MaximiseWorkspace = maximiseKernels.acquire();
+  readonly #settings: MaximiserSettings;
+  readonly #centre: Float64Array;
+  readonly #reference: Levels;
+  readonly #windowMemory: number;
+  #previous: Peak | undefined;
+  #searches = 0;
+
+  constructor(reference: Matrix, settings: MaximiserSettings) {
+    const rows = rowsWithMass(reference, settings.xWeights);
+    this.#settings = settings;
+    this.#centre = robustCentre(rows.samples);
+    this.#reference = this.#load(rows, 'x');
+    this.#windowMemory = this.#workspace.top;
+  }
+
+  #load(rows: WeightedRows, name: string): Levels {
+    const { seed, slicing = linearSlicing } = this.#settings;
+    const sideOf = (part: WeightedRows): Side => {
+      const cloud = new Cloud(this.#workspace, part, this.#centre, name);
+      return { cloud, slices: slicing(cloud) };
+    };
+    const full = sideOf(rows);
+    // Both sides draw the same rows, so that paired samples have paired sketches.
+    const few = sketch(rows, new Random(seed, 'sketch'));
+    return { full, rough: few ? sideOf(few) : full };
+  }
+
+  maximise(window: Matrix, weights?: Float64Array): MaxSlicedResult {
+    const { p, seed, slicing } = this.#settings;
+    this.#workspace.freeFrom(this.#windowMemory);
+    const [x, y] = [this.#reference, this.#load(rowsWithMass(window, weights), 'y')];
+    const full = new Landscape(this.#workspace, x.full, y.full, p);
+    const isSketched = x.rough !== x.full || y.rough !== y.full;
+    const rough = isSketched ? new Landscape(this.#workspace, x.rough, y.rough, p) : full;
+    const terrain = { full, rough, isLinear: !slicing, random: new Random(seed, 'starts', this.#searches++) };
+    const summit = this.#previous ? searchWarm(terrain, this.#previous) : searchCold(terrain);
+    this.#previous = summit;
+    const { distance, direction, status } = summit;
+    const isBackwards = !slicing && dot(direction, meanDifference(full.x, full.y)) < 0;
+    return {
+      distance,
+      cost: distance ** p,
+      direction: Array.from(direction, (value) => (isBackwards ? 0 - value : value)),
+      status,
+    };
+  }
+
+  close(): void {
+    maximiseKernels.release(this.#workspace);
+  }
+}

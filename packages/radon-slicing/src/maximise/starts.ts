@@ -1,0 +1,59 @@
+import type { Random } from '@mongeflow/base/internal';
+import type { Cloud } from './cloud.js';
+import { extremeEigenvectors } from './eigenvectors.js';
+import { addScaled, axis, multiply, toUnit } from './vectors.js';
+
+export function meanDifference(x: Cloud, y: Cloud): Float64Array {
+  return Float64Array.from(x.moments, ({ mean }, k) => y.moments[k].mean - mean);
+}
+
+/** The axes that differ most, by the first terms of W2's Hermite expansion in the columns' moments. */
+export function promisingAxes(x: Cloud, y: Cloud, count: number): Float64Array[] {
+  const differences = x.moments.map((a, column) => {
+    const b = y.moments[column];
+    const shape = Math.hypot((a.skewness - b.skewness) / 4, (a.kurtosis - b.kurtosis) / 10);
+    const size = Math.hypot(a.mean - b.mean, a.spread - b.spread, Math.min(a.spread, b.spread) * shape);
+    return { column, size };
+  });
+  return differences
+    .sort((a, b) => b.size - a.size)
+    .slice(0, count)
+    .map(({ column }) => axis(x.dims, column));
+}
+
+function spreads(x: Cloud, y: Cloud): Float64Array {
+  return Float64Array.from(x.moments, ({ spread }, k) => Math.max(spread, y.moments[k].spread));
+}
+
+/** Uniform on the sphere, but for constant columns. Every other one evens out the columns' spreads. */
+export function randomDirections(x: Cloud, y: Cloud, count: number, random: Random): Float64Array[] {
+  const widths = spreads(x, y);
+  const narrowest = widths.reduce((least, width) => (width > 0 ? Math.min(least, width) : least), Infinity);
+  return Array.from({ length: count }, (_, i) =>
+    widths.map((width) => (width > 0 ? random.normal() * (i % 2 ? narrowest / width : 1) : 0)),
+  );
+}
+
+/** The directions in which the variance grows or shrinks most: eigenvectors of the covariances' difference. */
+export function varianceChanges(
+  x: Cloud,
+  y: Cloud,
+  { steps, perEnd }: { steps: number; perEnd: number },
+  random: Random,
+): Float64Array[] {
+  const scale = spreads(x, y).reduce((a, b) => Math.max(a, b));
+  const start = toUnit(randomDirections(x, y, 1, random)[0]);
+  if (!start) return [];
+  const apply = (vector: Float64Array): Float64Array =>
+    multiply(addScaled(y.covarianceTimes(vector, scale), -1, x.covarianceTimes(vector, scale)), 1 / scale);
+  return extremeEigenvectors(apply, start, steps, perEnd);
+}
+
+/** Single rows, as seen from the centre: the farthest, which rules a high order, and `count` random ones. */
+export function rowDirections(cloud: Cloud, count: number, random: Random): Float64Array[] {
+  const lengths = cloud.lengths;
+  let farthest = 0;
+  for (let i = 1; i < lengths.length; i++) if (lengths[i] > lengths[farthest]) farthest = i;
+  const rows = [farthest, ...Array.from({ length: count }, () => random.below(cloud.rows))];
+  return rows.map((row) => cloud.row(row));
+}
