@@ -4,3 +4,4 @@
  */
 export type { Source } from './node/open.js';
 export { readBatches, readFrame, readSamples } from './node/read.js';
+export { writeBatches } from './node/write-batches.js';

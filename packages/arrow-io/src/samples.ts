@@ -14,6 +14,7 @@ const MAX_WAITING_ROWS = 10_000;
 
 const isNumeric = ({ type }: Field): boolean => kindOf(type) === 'number' || kindOf(type) === 'embedding';
 const hasNumbers = (field: Field): boolean => isNumeric(field) && field.type.typeId !== Type.Null;
+const isUntyped = (field: Field): boolean => field.metadata.has(UNTYPED);
 const namesOf = (fields: readonly Field[]): string[] => fields.map((field) => field.name);
 
 /** Makes samples of the batches of one stream. The columns are chosen once, and then found by name. */
@@ -22,6 +23,7 @@ export class SampleMaker {
   #layout: { fields: Field[]; positions: number[] } | undefined;
   #waiting: RecordBatch[] = [];
   #waitingRows = 0;
+  #givenUpOn = new Set<string>();
   #rowsSeen = 0;
   #rowsDropped = 0;
   #origin = 'the input';
@@ -34,7 +36,7 @@ export class SampleMaker {
     this.#waiting.push(batch);
     this.#waitingRows += batch.numRows;
     if (!this.#chosen && !this.options.columns && this.#waitingRows < MAX_WAITING_ROWS) {
-      if (this.#selected(batch).some((field) => field.metadata.has(UNTYPED))) return;
+      if (this.#selected(batch).some(isUntyped)) return;
     }
     yield* this.#release();
   }
@@ -50,9 +52,12 @@ export class SampleMaker {
 
   *#release(): Generator<Matrix> {
     const batches = this.#waiting.splice(0);
+    // Text with a header and no rows says nothing of its types.
+    if (this.#waitingRows === 0 && !this.options.columns) return;
     for (const batch of batches) {
-      if (this.#chosen || this.options.columns || batch.numRows > 0 || this.#waitingRows > 0)
-        yield* this.#convert(batch, (this.#chosen ??= this.#choose(batches[batches.length - 1])));
+      // The last batch knows the most types.
+      this.#chosen ??= this.#choose(batches[batches.length - 1]);
+      yield* this.#convert(batch, this.#chosen);
     }
   }
 
@@ -71,6 +76,7 @@ export class SampleMaker {
       );
     }
     if (chosen.length < selected.length) {
+      this.#givenUpOn = new Set(namesOf(selected.filter(isUntyped)));
       const others = listNames(namesOf(selected.filter((field) => !hasNumbers(field))));
       this.options.onNotice?.({
         code: 'columns-left-out',
@@ -85,7 +91,7 @@ export class SampleMaker {
       const positions = selectColumns(namesOf(fields), { columns: namesOf(chosen) }, this.#origin);
       this.#layout = { fields, positions };
     }
-    const { positions, fields: earlier } = this.#layout;
+    const { positions } = this.#layout;
     const place = (field: Field): string => `${this.#origin} column ${describeValue(field.name)}`;
     positions.forEach((position, i) => {
       const field = fields[position];
@@ -97,17 +103,11 @@ export class SampleMaker {
         `${place(field)} has the type ${field.type} from row ${this.#rowsSeen}; expected ${expected}`,
       );
     });
-    const late = earlier.findIndex(
-      (field, i) => field.metadata.has(UNTYPED) && hasNumbers(fields[i]) && !positions.includes(i),
-    );
-    if (
-      late >= 0 &&
-      !this.options.columns &&
-      this.#selected({ schema: { fields } } as RecordBatch).includes(fields[late])
-    ) {
+    const late = fields.find((field) => this.#givenUpOn.has(field.name) && hasNumbers(field));
+    if (late) {
       throw new MongeflowError(
         'missing-value',
-        `${place(fields[late])} holds numbers after more than ${MAX_WAITING_ROWS} empty rows; name it in columns or in exclude`,
+        `${place(late)} holds numbers after ${MAX_WAITING_ROWS} or more empty rows; name it in columns or in exclude`,
       );
     }
     return positions;

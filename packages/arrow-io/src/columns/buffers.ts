@@ -12,6 +12,7 @@ export function requireLength(found: number, needed: number): void {
 /** A 64-bit or wider buffer as 32-bit words, least significant first. BigInt arithmetic is far slower. */
 export function wordsOf(buffer: ArrayBufferView, count: number): Int32Array {
   requireLength(buffer.byteLength, 4 * count);
+  if (buffer.byteOffset % 4 !== 0) throw new DamagedColumn('a buffer is not aligned');
   return new Int32Array(buffer.buffer, buffer.byteOffset, count);
 }
 

@@ -1,7 +1,7 @@
 import type { Notice } from '@mongeflow/base';
 import { describeValue } from '@mongeflow/base/internal';
 import { type Data, makeData, Null } from 'apache-arrow';
-import { booleanData, numberData, textData, timeData } from './arrow-data.js';
+import { booleanData, numberData, textData, timeData } from '../columns/to-arrow.js';
 import { isMissing, parseBoolean, parseNumber, parseTime } from './cells.js';
 import { badLine } from './records.js';
 

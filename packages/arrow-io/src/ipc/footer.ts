@@ -1,8 +1,9 @@
-import { Footer } from 'apache-arrow/ipc/metadata/file';
+import type { Footer } from 'apache-arrow/ipc/metadata/file';
 import { int32At, startsWith } from '../bytes/byte-reader.js';
 import type { RandomAccess } from '../bytes/input.js';
 import { MAX_METADATA_BYTES } from '../limits.js';
 import { checkLength, decoding, truncated } from './messages.js';
+import { decodeFooter } from './metadata.js';
 
 /** The first and the last bytes of the Arrow IPC file format. */
 export const FILE_MAGIC = 'ARROW1';
@@ -16,9 +17,5 @@ export async function readFooter(file: RandomAccess, start: number, name: string
     throw truncated(name, file.size, 'without the footer that closes an Arrow file');
   const length = checkLength(int32At(trailer), MAX_METADATA_BYTES, name, end);
   const encoded = await file.read(end - length, length);
-  return decoding(name, end - length, () => {
-    const footer = Footer.decode(encoded);
-    if (footer.numRecordBatches + footer.numDictionaries > length) throw new Error('the footer is too short');
-    return footer;
-  });
+  return decoding(name, end - length, () => decodeFooter(encoded));
 }

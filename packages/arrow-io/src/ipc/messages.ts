@@ -1,7 +1,8 @@
 import { MongeflowError } from '@mongeflow/base';
-import { Message } from 'apache-arrow';
+import type { Message } from 'apache-arrow';
 import { type ByteReader, int32At } from '../bytes/byte-reader.js';
 import { inMebibytes, MAX_MESSAGE_BYTES, MAX_METADATA_BYTES } from '../limits.js';
+import { decodeMessage } from './metadata.js';
 
 /** The word before each message's length. Writers older than Arrow 0.15 leave it out. */
 export const CONTINUATION = -1;
@@ -57,7 +58,7 @@ export async function readMessage(bytes: ByteReader): Promise<IpcMessage | 'end-
   if (length === CONTINUATION) length = int32At(await take(4));
   if (length === 0) return 'end-marker';
   const encoded = await take(checkLength(length, MAX_METADATA_BYTES, input.name, position));
-  const metadata = decoding(input.name, position, () => Message.decode(encoded));
+  const metadata = decoding(input.name, position, () => decodeMessage(encoded));
   const body = await take(checkLength(metadata.bodyLength, MAX_MESSAGE_BYTES, input.name, position));
   return { metadata, body, position };
 }

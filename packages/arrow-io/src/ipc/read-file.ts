@@ -1,4 +1,4 @@
-import { Message, type RecordBatch } from 'apache-arrow';
+import type { RecordBatch } from 'apache-arrow';
 import type { FileBlock } from 'apache-arrow/ipc/metadata/file';
 import { type ByteReader, int32At } from '../bytes/byte-reader.js';
 import type { RandomAccess } from '../bytes/input.js';
@@ -6,6 +6,7 @@ import { MAX_MESSAGE_BYTES, MAX_METADATA_BYTES } from '../limits.js';
 import { BatchDecoder } from './batch-decoder.js';
 import { FILE_MAGIC, readFooter } from './footer.js';
 import { checkLength, CONTINUATION, decoding, type IpcMessage } from './messages.js';
+import { decodeMessage } from './metadata.js';
 import { readPipedFile } from './read-piped-file.js';
 
 async function readBlock(file: RandomAccess, block: FileBlock, name: string): Promise<IpcMessage> {
@@ -20,7 +21,7 @@ async function readBlock(file: RandomAccess, block: FileBlock, name: string): Pr
   const prefixLength = int32At(prefix) === CONTINUATION ? 8 : 4;
   const length = int32At(prefix, prefixLength - 4);
   const encoded = await take(position + prefixLength, length, MAX_METADATA_BYTES);
-  const metadata = decoding(name, position, () => Message.decode(encoded));
+  const metadata = decoding(name, position, () => decodeMessage(encoded));
   const body = await take(position + prefixLength + length, metadata.bodyLength, MAX_MESSAGE_BYTES);
   return { metadata, body, position };
 }

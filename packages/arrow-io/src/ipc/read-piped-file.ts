@@ -1,10 +1,11 @@
 import { MongeflowError } from '@mongeflow/base';
-import { Message, type RecordBatch, type Schema } from 'apache-arrow';
+import type { RecordBatch, Schema } from 'apache-arrow';
 import { type ByteReader, int32At, joinBytes } from '../bytes/byte-reader.js';
 import { inMebibytes, MAX_HELD_BYTES, MAX_METADATA_BYTES } from '../limits.js';
 import { BatchDecoder } from './batch-decoder.js';
 import { readFooter } from './footer.js';
 import { checkLength, CONTINUATION, decoding, type IpcMessage, readMessage, truncated } from './messages.js';
+import { decodeMessage } from './metadata.js';
 
 /** What polars' schema starts with, where other writers put a marker or a far larger length. */
 const BARE_SCHEMA_START = 4;
@@ -23,7 +24,7 @@ async function readBareSchema(bytes: ByteReader): Promise<Schema> {
     checkLength(4 * words.push(word), MAX_METADATA_BYTES, input.name, position);
   }
   return decoding(input.name, position, () => {
-    const message = Message.decode(new Uint8Array(Int32Array.from(words).buffer));
+    const message = decodeMessage(new Uint8Array(Int32Array.from(words).buffer));
     if (!message.isSchema()) throw new Error('expected a schema');
     return message.header();
   });

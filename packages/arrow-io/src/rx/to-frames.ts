@@ -1,9 +1,9 @@
 import type { Frame } from '@mongeflow/base';
+import { stage } from '@mongeflow/base/internal-rx';
 import type { OperatorFunction } from 'rxjs';
 import { type ArrowData, batchesOf } from '../columns/batch-columns.js';
 import { FrameMaker } from '../frames.js';
 import { checkOptions, FRAME_OPTIONS, type FrameOptions } from '../options.js';
-import { steps } from './steps.js';
 
 /**
  * Turns each Arrow batch, or each batch of a table, into a frame. A null becomes NaN, or the code -1. A column of
@@ -11,10 +11,10 @@ import { steps } from './steps.js';
  */
 export function toFrames(options: FrameOptions = {}): OperatorFunction<ArrowData, Frame> {
   checkOptions(options, FRAME_OPTIONS, 'toFrames');
-  return steps(() => {
+  return stage(() => {
     const maker = new FrameMaker(options);
     return {
-      *push(data) {
+      *step(data) {
         for (const batch of batchesOf(data)) yield maker.convert(batch);
       },
     };

@@ -1,9 +1,9 @@
 import type { Matrix } from '@mongeflow/base';
+import { stage } from '@mongeflow/base/internal-rx';
 import type { OperatorFunction } from 'rxjs';
 import { type ArrowData, batchesOf } from '../columns/batch-columns.js';
 import { checkOptions, SAMPLE_OPTIONS, type SampleOptions } from '../options.js';
 import { SampleMaker } from '../samples.js';
-import { steps } from './steps.js';
 
 /**
  * Turns Arrow batches or tables into row-major samples: by default, of every number and embedding column. A null,
@@ -11,10 +11,10 @@ import { steps } from './steps.js';
  */
 export function toSamples(options: SampleOptions = {}): OperatorFunction<ArrowData, Matrix> {
   checkOptions(options, SAMPLE_OPTIONS, 'toSamples');
-  return steps(() => {
+  return stage(() => {
     const maker = new SampleMaker(options);
     return {
-      *push(data) {
+      *step(data) {
         for (const batch of batchesOf(data)) yield* maker.push(batch);
       },
       end: () => maker.end(),

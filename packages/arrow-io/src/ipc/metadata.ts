@@ -1,0 +1,57 @@
+import { Message, MessageHeader, Schema } from 'apache-arrow';
+import { DictionaryBatch as FlatDictionaryBatch } from 'apache-arrow/fb/dictionary-batch';
+import { Footer as FlatFooter } from 'apache-arrow/fb/footer';
+import { Message as FlatMessage } from 'apache-arrow/fb/message';
+import { RecordBatch as FlatRecordBatch } from 'apache-arrow/fb/record-batch';
+import { Schema as FlatSchema } from 'apache-arrow/fb/schema';
+import { Footer } from 'apache-arrow/ipc/metadata/file';
+import { DictionaryBatch, RecordBatch } from 'apache-arrow/ipc/metadata/message';
+import { ByteBuffer } from 'flatbuffers';
+
+/** Sound metadata takes about one read for each byte. */
+const READS_PER_BYTE = 20;
+
+/** The library trusts lengths and offsets: one damaged byte can have it loop two billion times over nothing. */
+class CheckedBuffer extends ByteBuffer {
+  #reads = 0;
+
+  override readInt32(offset: number): number {
+    if (offset < 0 || offset + 4 > this.capacity() || ++this.#reads > READS_PER_BYTE * this.capacity())
+      throw new Error('its metadata is malformed');
+    return super.readInt32(offset);
+  }
+}
+
+function decodeHeader(flat: FlatMessage): Schema | RecordBatch | DictionaryBatch {
+  switch (flat.headerType()) {
+    case MessageHeader.Schema:
+      return Schema.decode(flat.header(new FlatSchema()), new Map(), flat.version());
+    case MessageHeader.RecordBatch:
+      return RecordBatch.decode(flat.header(new FlatRecordBatch()), flat.version());
+    case MessageHeader.DictionaryBatch:
+      return DictionaryBatch.decode(flat.header(new FlatDictionaryBatch()), flat.version());
+    default:
+      throw new Error('expected a schema, a record batch or a dictionary');
+  }
+}
+
+export function decodeMessage(bytes: Uint8Array): Message {
+  const flat = FlatMessage.getRootAsMessage(new CheckedBuffer(bytes));
+  const metadata = new Map<string, string>();
+  for (let i = 0; i < flat.customMetadataLength(); i++) {
+    const entry = flat.customMetadata(i);
+    metadata.set(entry?.key() ?? '', entry?.value() ?? '');
+  }
+  return new Message(flat.bodyLength(), flat.version(), flat.headerType(), decodeHeader(flat), metadata);
+}
+
+export function decodeFooter(bytes: Uint8Array): Footer {
+  // A trial run on the checked buffer, since `Footer` takes no buffer but its own.
+  const flat = FlatFooter.getRootAsFooter(new CheckedBuffer(bytes));
+  const schema = flat.schema();
+  if (!schema) throw new Error('the footer has no schema');
+  Schema.decode(schema, new Map(), flat.version());
+  for (let i = 0; i < flat.dictionariesLength(); i++) flat.dictionaries(i)?.metaDataLength();
+  for (let i = 0; i < flat.recordBatchesLength(); i++) flat.recordBatches(i)?.metaDataLength();
+  return Footer.decode(bytes);
+}
