@@ -1,0 +1,39 @@
+import { type Command, Option } from 'commander';
+import * as parse from './flag-values.js';
+import { DEFAULT_METHODS, METHOD_NAMES, type MethodFlags } from './methods.js';
+
+/** The flags of every command that compares data. */
+export interface CommonFlags extends MethodFlags {
+  readonly columns?: string[];
+  readonly exclude?: string[];
+  readonly scale: 'standard' | 'none';
+  readonly json?: boolean;
+}
+
+export function withCommonFlags(command: Command): Command {
+  return command
+    .option(
+      '--method <a,b>',
+      `any of ${METHOD_NAMES.join(', ')} (default: ${DEFAULT_METHODS.join(',')})`,
+      parse.methods,
+    )
+    .option('--columns <a,b>', 'the features (default: every usable column)', parse.names)
+    .option('--exclude <a,b>', 'columns to leave out', parse.names)
+    .addOption(
+      new Option('--scale <how>', 'centre and scale by the reference, or not')
+        .choices(['standard', 'none'])
+        .default('standard'),
+    )
+    .option(
+      '--p <order>',
+      'the order of the distances (default: 2)',
+      parse.number((p) => p >= 1, 'a number of at least 1'),
+    )
+    .option('--slices <count>', 'directions for sliced and gsw (default: 128)', parse.count)
+    .option(
+      '--seed <integer>',
+      'fixes every random choice (default: 0)',
+      parse.number(Number.isSafeInteger, 'a whole number'),
+    )
+    .option('--json', 'print JSON, and nothing else, on standard output');
+}

@@ -1,0 +1,23 @@
+import type { Estimate } from '../methods.js';
+import { formatCount, formatNumber } from './text.js';
+
+/** What makes an estimate less than exact. */
+export function caveats({ status, sampled }: Estimate): string[] {
+  return [
+    ...(status === 'iteration-limit' ? ['stopped at its iteration limit'] : []),
+    ...(sampled
+      ? [`on a subsample of ${formatCount(sampled.reference)} and ${formatCount(sampled.current)} rows`]
+      : []),
+  ];
+}
+
+export function details({ standardError, slicer }: Estimate): string[] {
+  const { kind, ...settings } = (slicer ?? {}) as Record<string, string | number>;
+  const slicerSettings = Object.entries(settings).map(
+    ([name, value]) => `, ${name} ${+formatNumber(+value)}`,
+  );
+  return [
+    ...(standardError === undefined ? [] : [`standard error ${formatNumber(standardError)}`]),
+    ...(slicer ? [`${kind} slicer${slicerSettings.join('')}`] : []),
+  ];
+}
