@@ -1,0 +1,104 @@
+// What holds across packages.
+import { Random } from '@mongeflow/base/internal';
+import { wasserstein } from '@mongeflow/core-lp';
+import { trackWasserstein } from '@mongeflow/core-lp/rx';
+import { gsw, maxGsw } from '@mongeflow/gsw';
+import { trackGsw, trackMaxGsw } from '@mongeflow/gsw/rx';
+import { against, estimates, windows } from '@mongeflow/pipeline';
+import { maxSlicedWasserstein, slicedWasserstein, wasserstein1d } from '@mongeflow/radon-slicing';
+import { trackMaxSliced, trackSliced } from '@mongeflow/radon-slicing/rx';
+import { from, lastValueFrom, toArray } from 'rxjs';
+import { describe, expect, it } from 'vitest';
+
+const cloud = (random, rows, dims, shift = 0) =>
+  Array.from({ length: rows }, () => Array.from({ length: dims }, () => random.normal() + shift));
+
+describe.each(
+  [
+    [wasserstein, 3],
+    [wasserstein1d, 1],
+    [slicedWasserstein, 3],
+    [maxSlicedWasserstein, 2],
+    [gsw, 3],
+    [maxGsw, 2],
+  ].map(([distance, dims]) => [distance.name, distance, dims]),
+)('%s', (name, distance, dims) => {
+  const random = new Random(1, name);
+  const [x, y] = [cloud(random, 23, dims), cloud(random, 17, dims, 0.7)];
+
+  it('is zero on equal input', () => {
+    expect(distance(x, x).distance).toBe(0);
+  });
+
+  it('is symmetric', () => {
+    expect(distance(y, x).distance).toBeCloseTo(distance(x, y).distance, 4);
+  });
+
+  it('takes weights as repeated rows', () => {
+    const xWeights = x.map((_, i) => i % 3);
+    const repeated = x.flatMap((row, i) => Array(xWeights[i]).fill(row));
+    expect(distance(x, y, { xWeights }).distance).toBeCloseTo(distance(repeated, y).distance, 4);
+  });
+
+  it('leaves its inputs and its earlier results alone', () => {
+    const flat = { data: Float64Array.from(x.flat()), dims };
+    const result = distance(flat, y);
+    const before = JSON.stringify(result);
+    distance(cloud(random, 400, dims), y);
+    expect([...flat.data]).toEqual(x.flat());
+    expect(JSON.stringify(result)).toBe(before);
+  });
+
+  it.each([
+    ['NaN', () => distance(x, [Array(dims).fill(NaN)])],
+    ['no rows', () => distance([], y)],
+    ['another width', () => distance(x, [Array(dims + 1).fill(0)])],
+    ['a negative weight', () => distance(x, y, { yWeights: y.map((_, i) => i - 1) })],
+    ['a misspelt option', () => distance(x, y, { order: 1 })],
+  ])('refuses %s', (_, call) => {
+    expect(call).toThrow(expect.objectContaining({ name: 'MongeflowError' }));
+  });
+});
+
+it('orders sliced <= max-sliced <= exact', () => {
+  const random = new Random(2);
+  for (let trial = 0; trial < 100; trial++) {
+    const [dims, p] = [1 + random.below(6), [1, 1.5, 2, 3][random.below(4)]];
+    const [x, y] = [
+      cloud(random, 1 + random.below(40), dims),
+      cloud(random, 1 + random.below(40), dims, trial % 2),
+    ];
+    const [sliced, max, exact] = [slicedWasserstein, maxSlicedWasserstein, wasserstein].map(
+      (distance) => distance(x, y, { p }).distance,
+    );
+    expect(sliced).toBeLessThanOrEqual(max * (1 + 1e-9));
+    expect(max).toBeLessThanOrEqual(exact * (1 + 1e-9));
+  }
+});
+
+it('streams the same estimates however rows are batched, equal to fresh ones', async () => {
+  const random = new Random(3);
+  const [reference, rows] = [cloud(random, 90, 3), cloud(random, 300, 3, 0.4)];
+  const trackers = {
+    exact: trackWasserstein(),
+    sliced: trackSliced(),
+    maxSliced: trackMaxSliced(),
+    gsw: trackGsw(),
+    maxGsw: trackMaxGsw(),
+  };
+  const stream = (length) =>
+    lastValueFrom(
+      from(
+        Array.from({ length: Math.ceil(300 / length) }, (_, i) => rows.slice(i * length, (i + 1) * length)),
+      ).pipe(windows({ size: 64, hop: 7 }), against(reference), estimates(trackers), toArray()),
+    );
+  const whole = await stream(300);
+  for (const length of [1, 13, 64]) expect(JSON.stringify(await stream(length))).toBe(JSON.stringify(whole));
+  expect(whole).toHaveLength(34);
+  for (const { rows: place, estimates } of whole) {
+    const window = rows.slice(...place);
+    expect(estimates.exact.distance).toBeCloseTo(wasserstein(reference, window).distance, 10);
+    expect(estimates.sliced.distance).toBeCloseTo(slicedWasserstein(reference, window).distance, 10);
+    expect(estimates.gsw.distance).toBeCloseTo(gsw(reference, window).distance, 10);
+  }
+});
