@@ -1,0 +1,26 @@
+// npm run bench [-- SUITE...]
+import { cpus } from 'node:os';
+import { PEER_ADVICE } from './peers.js';
+import type { Suite } from './suite.js';
+import { exact } from './suites/exact.js';
+import { sliced, sliding } from './suites/slicing.js';
+
+const SUITES: Record<string, Suite> = {
+  sliced,
+  sliding,
+  exact,
+};
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
+const unknown = chosen.find((name) => !Object.hasOwn(SUITES, name));
+if (unknown !== undefined) {
+  console.error(`There is no suite "${unknown}"; expected some of ${Object.keys(SUITES).join(', ')}`);
+  process.exit(2);
+}
+
+console.log(`${cpus()[0]?.model}, Node ${process.version}`);
+if (!process.env.PEER_PYTHON) console.log(PEER_ADVICE);
+for (const suite of chosen) {
+  console.log(`\n${suite}`);
+  for await (const [name, result] of SUITES[suite]()) console.log(`  ${name.padEnd(48)} ${result}`);
+}
