@@ -1,6 +1,5 @@
 // The optimal plan between two sorted samples pairs equal quantiles. It falls into pieces, each of which has a
 // mass and a gap between one value of x and one of y. There are fewer pieces than values in all.
-import { Lanes } from './lanes';
 
 /** Two ends of pieces that differ by no more than this share of the mass so far differ by rounding alone. */
 const ROUNDING: f64 = 8 * f64.EPSILON;
@@ -36,9 +35,12 @@ export function pairUniform(xCount: i32, yCount: i32, offsets: usize, masses: us
 }
 
 export function gatherGaps(x: usize, y: usize, offsets: usize, pieces: i32, gaps: usize): void {
-  for (const end = gaps + (usize(pieces) << 3); gaps < end; gaps += 8, offsets += 8) {
+  const end = gaps + (usize(pieces) << 3);
+  do {
     store<f64>(gaps, load<f64>(x + load<u32>(offsets)) - load<f64>(y + load<u32>(offsets, 4)));
-  }
+    gaps += 8;
+    offsets += 8;
+  } while (gaps < end);
 }
 
 export function subtract(x: usize, y: usize, count: i32, gaps: usize): void {
@@ -93,46 +95,4 @@ export function pairWeighted(
   store<f64>(gaps + piece, load<f64>(x + i) - load<f64>(y + j));
   store<f64>(masses + piece, min(load<f64>(xWeights + i), load<f64>(yWeights + j)));
   return i32(piece >> 3) + 1;
-}
-
-/**
- * For p = 2 and uniform weights, all that matters of the part of x paired with one value of y is its mean and
- * its variance. Writes the means, and returns the variances' share of the cost. Sums are taken about a middle
- * value of each part, so that nothing cancels.
- */
-export function summariseParts(x: usize, xCount: i32, yCount: i32, means: usize): f64 {
-  // In units of 1 / (n m), a value of x weighs m and a part weighs n.
-  const whole = xCount / yCount;
-  const rest = xCount % yCount;
-  const valueMass = f64(yCount);
-  const perPart = 1 / f64(xCount);
-  let used = 0;
-  let scatter: f64 = 0;
-  for (const end = means + (usize(yCount) << 3); means < end; means += 8) {
-    const carry = used + rest >= yCount;
-    const nextUsed = used + rest - select(yCount, 0, carry);
-    const next = x + (usize(whole + i32(carry)) << 3);
-    const middle = load<f64>(x + (usize((whole + i32(carry)) >> 1) << 3));
-    let sums = f64x2.splat(0);
-    let squares = sums;
-    let at = x + 8;
-    for (; at + 8 < next; at += 16) {
-      const offsets = f64x2.sub(v128.load(at), f64x2.splat(middle));
-      sums = f64x2.add(sums, offsets);
-      squares = f64x2.add(squares, f64x2.mul(offsets, offsets));
-    }
-    const odd = at < next ? load<f64>(at) - middle : 0;
-    // The first and last values are shared with the neighbouring parts.
-    const head = load<f64>(x) - middle;
-    const tail = nextUsed > 0 ? load<f64>(next) - middle : 0;
-    const headMoment = f64(yCount - used) * head;
-    const tailMoment = f64(nextUsed) * tail;
-    const sum = valueMass * (Lanes.sum(sums) + odd) + headMoment + tailMoment;
-    const square = valueMass * (Lanes.sum(squares) + odd * odd) + headMoment * head + tailMoment * tail;
-    store<f64>(means, middle + sum * perPart);
-    scatter += square - sum * sum * perPart;
-    x = next;
-    used = nextUsed;
-  }
-  return (scatter * perPart) / valueMass;
 }

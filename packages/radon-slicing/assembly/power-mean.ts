@@ -45,10 +45,12 @@ export function largestMagnitude(values: usize, count: i32): f64 {
 function meanAbsolute(gaps: usize, masses: usize, bytes: usize): f64 {
   let low = f64x2.splat(0);
   let high = low;
-  for (let at: usize = 0; at < bytes; at += 32) {
+  let at: usize = 0;
+  do {
     low = f64x2.add(low, f64x2.mul(f64x2.abs(v128.load(gaps + at)), v128.load(masses + at)));
     high = f64x2.add(high, f64x2.mul(f64x2.abs(v128.load(gaps + at, 16)), v128.load(masses + at, 16)));
-  }
+    at += 32;
+  } while (at < bytes);
   return Lanes.sum(f64x2.add(low, high));
 }
 
@@ -56,16 +58,27 @@ function meanAbsolute(gaps: usize, masses: usize, bytes: usize): f64 {
 function meanHalfPower(gaps: usize, masses: usize, bytes: usize, unit: f64, halves: i32): f64 {
   const units = f64x2.splat(unit);
   let sums = f64x2.splat(0);
-  for (let at: usize = 0; at < bytes; at += 16) {
-    let base = f64x2.div(f64x2.abs(v128.load(gaps + at)), units);
-    let term = v128.load(masses + at);
-    if (halves & 1) term = f64x2.mul(term, f64x2.sqrt(base));
-    for (let bits = halves >> 1; bits > 1; bits >>= 1) {
-      if (bits & 1) term = f64x2.mul(term, base);
-      base = f64x2.mul(base, base);
+  let at: usize = 0;
+  do {
+    let lowBase = f64x2.div(f64x2.abs(v128.load(gaps + at)), units);
+    let highBase = f64x2.div(f64x2.abs(v128.load(gaps + at, 16)), units);
+    let low = v128.load(masses + at);
+    let high = v128.load(masses + at, 16);
+    if (halves & 1) {
+      low = f64x2.mul(low, f64x2.sqrt(lowBase));
+      high = f64x2.mul(high, f64x2.sqrt(highBase));
     }
-    sums = f64x2.add(sums, f64x2.mul(term, base));
-  }
+    for (let bits = halves >> 1; bits > 1; bits >>= 1) {
+      if (bits & 1) {
+        low = f64x2.mul(low, lowBase);
+        high = f64x2.mul(high, highBase);
+      }
+      lowBase = f64x2.mul(lowBase, lowBase);
+      highBase = f64x2.mul(highBase, highBase);
+    }
+    sums = f64x2.add(sums, f64x2.add(f64x2.mul(low, lowBase), f64x2.mul(high, highBase)));
+    at += 32;
+  } while (at < bytes);
   return Lanes.sum(sums);
 }
 

@@ -1,4 +1,5 @@
-export { gatherGaps, gatherWeights, pairUniform, pairWeighted, subtract, summariseParts } from './pairing';
+export { gatherGaps, gatherWeights, pairUniform, pairWeighted, subtract } from './pairing';
+export { meanSquaredPartGap, summariseParts } from './parts';
 export { largestMagnitude, meanSquaredGap, powerMean } from './power-mean';
 export { packRows, project } from './project';
 export { slide } from './slide';

@@ -2,7 +2,7 @@
 // spread crowded buckets again, and finish with passes that suit nearly sorted data.
 // Up to 64 bytes past the end of an array are read, and never written.
 import { countKeys, countsToStarts, CROWDED, scatter, scatterWithRows } from './sort/buckets';
-import { bubble, insertStragglers, insertWithRows } from './sort/finish';
+import { sweepNetwork, insertStragglers, insertWithRows } from './sort/finish';
 import { SAMPLE_BYTES, writeRadixKeys, writeSquashedKeys } from './sort/keys';
 
 /** Beyond this many values, scattering them widely misses the cache: split them coarsely first. */
@@ -27,7 +27,7 @@ function padded(bytes: usize): usize {
 }
 
 function bucketsFor(count: i32): i32 {
-  return count > MOST_IN_ONE_ROUND ? COARSE_BUCKETS : (count + (count >> 1) + 15) & ~15;
+  return count > MOST_IN_ONE_ROUND ? COARSE_BUCKETS : (count + 15) & ~15;
 }
 
 /** Returns the end of the scratch memory. */
@@ -113,7 +113,7 @@ function distributeFully(values: usize, count: i32, sorted: usize, rows: usize):
 export function sortValues(values: usize, count: i32, sorted: usize, scratch: usize): void {
   layOut(scratch, count);
   distributeFully(values, count, sorted, 0);
-  bubble(sorted, count);
+  sweepNetwork(sorted, count);
   insertStragglers(sorted, count);
 }
 

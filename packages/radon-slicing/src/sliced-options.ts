@@ -2,10 +2,12 @@ import { type DistanceOptions, type Matrix, MongeflowError, type Samples } from 
 import {
   DISTANCE_OPTIONS,
   invalidOption,
+  isList,
   readCount,
   readOrder,
   readSamples,
   readSeed,
+  readWeights,
 } from '@mongeflow/base/internal';
 import { MOST_SLICES, requireFewDirections } from './engine/limits.js';
 import { randomDirections } from './random-directions.js';
@@ -68,6 +70,8 @@ export function readStreamSettings(options: SlicedOptions): SliceSettings {
   if (options.yWeights !== undefined) {
     throw invalidOption('yWeights', options.yWeights, 'none on a stream, where the rows of y keep changing');
   }
+  // Their number can be checked only once there is a reference.
+  if (isList(options.xWeights)) readWeights(options.xWeights, options.xWeights.length, 'xWeights');
   return readSliceSettings(options);
 }
 

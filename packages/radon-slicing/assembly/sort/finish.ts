@@ -1,44 +1,62 @@
 // Sorts values that are each within a few places of where they belong.
-
-const LAG_BYTES: usize = 32;
+import { Lanes } from '../lanes';
 
 /**
- * Four bubble passes in one, on each half of the values in a lane of its own, with no branch on the data.
- * The four largest values so far are carried along in order, and the smallest of five is put down.
+ * Sweeps a sorting network along each half of the values, in a lane of its own, with no branch on the data.
+ * Each step sorts the next four values, merges them with the four largest so far (Batcher's odd-even merge),
+ * puts the lower four down and carries the rest on.
  */
-export function bubble(values: usize, count: i32): void {
-  if (count < 8) return;
-  const half = usize(count >> 1) << 3;
-  let first = f64x2.splat(-Infinity);
-  let second = first;
-  let third = first;
-  let fourth = first;
-  // The first four steps put down nothing but these infinities.
-  for (let at = values; at < values + LAG_BYTES; at += 8) {
-    const next = v128.load64_lane(at + half, v128.load64_zero(at), 1);
-    first = f64x2.pmax(first, f64x2.pmin(second, next));
-    second = f64x2.pmax(second, f64x2.pmin(third, next));
-    third = f64x2.pmax(third, f64x2.pmin(fourth, next));
-    fourth = f64x2.pmax(fourth, next);
-  }
-  let at = values;
-  for (const end = values + half - LAG_BYTES; at < end; at += 8) {
-    const next = v128.load64_lane(at + half, v128.load64_zero(at, LAG_BYTES), 1, LAG_BYTES);
-    inline.always(storeLanes(at, half, f64x2.pmin(first, next)));
-    first = f64x2.pmax(first, f64x2.pmin(second, next));
-    second = f64x2.pmax(second, f64x2.pmin(third, next));
-    third = f64x2.pmax(third, f64x2.pmin(fourth, next));
-    fourth = f64x2.pmax(fourth, next);
-  }
-  storeLanes(at, half, first);
-  storeLanes(at + 8, half, second);
-  storeLanes(at + 16, half, third);
-  storeLanes(at + 24, half, fourth);
-}
+export function sweepNetwork(values: usize, count: i32): void {
+  const half = usize(count >> 3) << 5;
+  if (half === 0) return;
+  let held0 = f64x2.splat(-Infinity);
+  let held1 = held0;
+  let held2 = held0;
+  let held3 = held0;
+  // The first step puts down those infinities, and the second overwrites them.
+  let out = values;
+  for (let at = values, end = values + half; at < end; out = at, at += 32) {
+    const near = v128.load(at);
+    const nearNext = v128.load(at, 16);
+    const far = v128.load(at + half);
+    const farNext = v128.load(at + half, 16);
+    const a = Lanes.firsts(near, far);
+    const b = Lanes.seconds(near, far);
+    const c = Lanes.firsts(nearNext, farNext);
+    const d = Lanes.seconds(nearNext, farNext);
 
-function storeLanes(at: usize, apart: usize, pair: v128): void {
-  v128.store64_lane(at, pair, 0);
-  v128.store64_lane(at + apart, pair, 1);
+    const abLow = f64x2.pmin(a, b);
+    const abHigh = f64x2.pmax(a, b);
+    const cdLow = f64x2.pmin(c, d);
+    const cdHigh = f64x2.pmax(c, d);
+    const innerA = f64x2.pmax(abLow, cdLow);
+    const innerB = f64x2.pmin(abHigh, cdHigh);
+    const next0 = f64x2.pmin(abLow, cdLow);
+    const next1 = f64x2.pmin(innerA, innerB);
+    const next2 = f64x2.pmax(innerA, innerB);
+    const next3 = f64x2.pmax(abHigh, cdHigh);
+
+    const evenA = f64x2.pmax(held0, next0);
+    const evenB = f64x2.pmin(held2, next2);
+    const oddA = f64x2.pmax(held1, next1);
+    const oddB = f64x2.pmin(held3, next3);
+    const even0 = f64x2.pmin(held0, next0);
+    const even1 = f64x2.pmin(evenA, evenB);
+    const even2 = f64x2.pmax(evenA, evenB);
+    const even3 = f64x2.pmax(held2, next2);
+    const odd0 = f64x2.pmin(held1, next1);
+    const odd1 = f64x2.pmin(oddA, oddB);
+    const odd2 = f64x2.pmax(oddA, oddB);
+
+    Lanes.storeApart(out, half, even0, f64x2.pmin(even1, odd0));
+    Lanes.storeApart(out + 16, half, f64x2.pmax(even1, odd0), f64x2.pmin(even2, odd1));
+    held0 = f64x2.pmax(even2, odd1);
+    held1 = f64x2.pmin(even3, odd2);
+    held2 = f64x2.pmax(even3, odd2);
+    held3 = f64x2.pmax(held3, next3);
+  }
+  Lanes.storeApart(out, half, held0, held1);
+  Lanes.storeApart(out + 16, half, held2, held3);
 }
 
 /** Insertion sort that skips eight values at a time where they are in order. */

@@ -1,5 +1,6 @@
 // Bucket numbers for a distribution sort. Invariant: a larger value never gets a smaller key.
 // Keys are written four at a time, so up to three values past the end are read and keyed.
+import { Lanes } from '../lanes';
 
 export const SAMPLE_BYTES: usize = 512;
 
@@ -42,14 +43,18 @@ export function writeSquashedKeys(values: usize, count: i32, keys: usize, bucket
   // Adding 2^23 leaves a float's whole part in its low bits, which is quicker than a conversion.
   const middle = f32x4.splat(f32((1 << 23) + (buckets >> 1) - 1));
   const lowBits = i32x4.splat((1 << 23) - 1);
-  for (const end = keys + (usize(count) << 2); keys < end; keys += 16, values += 32) {
+  const end = keys + (usize(count) << 2);
+  // Were the test at the top, V8 would work out all of the above again on each round.
+  do {
     const low = f32x4.demote_f64x2_zero(f64x2.mul(f64x2.sub(v128.load(values), median), scale));
     const high = f32x4.demote_f64x2_zero(f64x2.mul(f64x2.sub(v128.load(values, 16), median), scale));
-    const u = v128.shuffle<f64>(low, high, 0, 2);
+    const u = Lanes.firsts(low, high);
     const sign = v128.and(u, signBit);
     const offset = f32x4.sub(reach, f32x4.div(reach, f32x4.add(one, v128.xor(u, sign))));
     v128.store(keys, v128.and(f32x4.add(middle, v128.xor(offset, sign)), lowBits));
-  }
+    keys += 16;
+    values += 32;
+  } while (keys < end);
   return true;
 }
 
@@ -75,8 +80,10 @@ export function writeRadixKeys(values: usize, count: i32, keys: usize, buckets: 
   if (least === most) return false;
   const keyBits = i64(31 - clz(buckets));
   const shift = max<i64>(0, 64 - clz(most - least) - keyBits);
-  for (let at = values; at < end; at += 8, keys += 4) {
-    store<i32>(keys, i32((inline.always(orderedBits(load<f64>(at))) - least) >>> shift));
-  }
+  do {
+    store<i32>(keys, i32((inline.always(orderedBits(load<f64>(values))) - least) >>> shift));
+    keys += 4;
+    values += 8;
+  } while (values < end);
   return true;
 }

@@ -41,7 +41,8 @@ export interface SlicingKernels {
   gatherGaps(x: Address, y: Address, offsets: Address, pieces: number, gaps: Address): void;
   gatherWeights(weights: Address, rows: Address, count: number, out: Address): void;
   subtract(x: Address, y: Address, count: number, gaps: Address): void;
-  summariseParts(x: Address, xCount: number, yCount: number, means: Address): number;
+  summariseParts(x: Address, xCount: number, yCount: number, middles: Address, shifts: Address): number;
+  meanSquaredPartGap(middles: Address, shifts: Address, y: Address, count: number): number;
   meanSquaredGap(x: Address, y: Address, count: number): number;
   largestMagnitude(values: Address, count: number): number;
   powerMean(gaps: Address, masses: Address, count: number, p: number): number;

@@ -42,7 +42,7 @@ export class Pairing {
       space.f64(this.#table, rows).fill(1 / rows);
     }
     this.#summarises = p === 2 && !x.weightsOffset && !y.weightsOffset && x.rows > y.rows;
-    this.#means = this.#summarises ? space.allocate(Math.max(keptSlices, 1) * roomFor(y.rows)) : 0;
+    this.#means = this.#summarises ? space.allocate(Math.max(keptSlices, 1) * 2 * roomFor(y.rows)) : 0;
     this.#scatters = new Float64Array(keptSlices).fill(NaN);
   }
 
@@ -59,11 +59,12 @@ export class Pairing {
     const { rows } = this.#y;
     if (this.#p === 2 && this.#x.rows === rows) return kernels.meanSquaredGap(x, y, rows);
     if (!this.#summarises) return NaN;
-    const means = this.#means + (slice ?? 0) * roomFor(rows);
+    const middles = this.#means + (slice ?? 0) * 2 * roomFor(rows);
+    const shifts = middles + roomFor(rows);
     let scatter = slice === undefined ? NaN : this.#scatters[slice];
-    if (Number.isNaN(scatter)) scatter = kernels.summariseParts(x, this.#x.rows, rows, means);
+    if (Number.isNaN(scatter)) scatter = kernels.summariseParts(x, this.#x.rows, rows, middles, shifts);
     if (slice !== undefined) this.#scatters[slice] = scatter;
-    return scatter + kernels.meanSquaredGap(means, y, rows);
+    return scatter + kernels.meanSquaredPartGap(middles, shifts, y, rows);
   }
 
   #uniformDistance(x: number, y: number): number {

@@ -8,8 +8,8 @@ import type { SliceFunction } from './slicer.js';
 import { Sorter } from './sorter.js';
 import { rowsWithMass, type WeightedRows } from './weighted-rows.js';
 
-/** Slices at a time from packed rows: enough to pay for reading the rows, few enough to stay in the cache. */
-const PACKED_BATCH = 8;
+/** Slices at a time from packed rows: enough to pay for reading the rows from memory. */
+const PACKED_BATCH = 32;
 const MOST_PACKED_BYTES = 256 * 2 ** 20;
 const MOST_BATCH_BYTES = 128 * 2 ** 20;
 
@@ -51,7 +51,7 @@ export function sliceDistances(
     // Hold whichever is smaller: the rows' features, or their values on all the slices.
     const packed =
       slicer.dims < slices && stride * slicer.dims <= MOST_PACKED_BYTES && projector.packedWriterOf;
-    const batch = packed ? PACKED_BATCH : inFours(Math.min(slices, MOST_BATCH_BYTES / stride));
+    const batch = inFours(Math.min(slices, packed ? PACKED_BATCH : Infinity, MOST_BATCH_BYTES / stride));
     const values = space.allocate(batch * stride);
     const writerOf = packed || projector.writerOf;
     const writeX = writerOf(x.samples, 'x');
