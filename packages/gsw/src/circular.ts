@@ -73,6 +73,7 @@ export function circularValues(radius: number, centre: Float64Array): ValueSlice
 export function circularSlicing(radius: number): Slicing {
   return (cloud) => {
     const { lengths, centre } = cloud;
+    const centreLength = lengthOf(centre);
     let pole: Pole = { heading: new Float64Array(cloud.dims), reach: 0 };
     return {
       slice(direction) {
@@ -86,7 +87,9 @@ export function circularSlicing(radius: number): Slicing {
         const total = runOnPair(cloud.view(cloud.pulls), cloud.view(cloud.values), (kernels, ...arrays) =>
           kernels.dividePulls(...arrays, cloud.rows, reach, -radius),
         );
-        return cloud.pulledSum().map((sum, k) => sum + total * reach * heading[k]);
+        // On the sphere the centre serves as well as w, and the shorter of the two adds less rounding.
+        const [way, share] = reach < centreLength ? [heading, total * reach] : [centre, total];
+        return cloud.pulledSum().map((sum, k) => sum + share * way[k]);
       },
     };
   };

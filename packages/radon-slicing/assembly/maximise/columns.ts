@@ -141,3 +141,37 @@ export function sumSquares(columns: usize, stride: usize, dims: usize, sums: usi
     }
   }
 }
+
+/**
+ * Sets each pull to its weight times the Hermite polynomial of degree `order` - 1 in (value - mean) shrink,
+ * less that polynomial's mean. The pulled sum of the rows then points where that cumulant grows fastest.
+ */
+export function pullByCumulant(
+  values: usize,
+  weights: usize,
+  stride: usize,
+  mean: f64,
+  shrink: f64,
+  order: i32,
+  pulls: usize,
+): void {
+  const bytes = stride << 3;
+  let squares = f64x2.splat(0);
+  let cubes = squares;
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const score = f64x2.mul(f64x2.sub(v128.load(values + at), f64x2.splat(mean)), f64x2.splat(shrink));
+    const weighted = f64x2.mul(score, v128.load(weights + at));
+    squares = addProduct(squares, weighted, score);
+    cubes = addProduct(cubes, f64x2.mul(weighted, score), score);
+    v128.store(values + at, score);
+    v128.store(pulls + at, weighted);
+  }
+  if (order === 2) return;
+  const slope = f64x2.splat(order === 3 ? 0 : 3 * total(squares));
+  const offset = f64x2.splat(total(order === 3 ? squares : cubes));
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const score = v128.load(values + at);
+    const factor = order === 3 ? score : f64x2.sub(f64x2.mul(score, score), slope);
+    v128.store(pulls + at, f64x2.mul(f64x2.sub(f64x2.mul(factor, score), offset), v128.load(weights + at)));
+  }
+}

@@ -99,12 +99,22 @@ export class Cloud {
     return this.#workspace.f64(address, this.rows);
   }
 
-  /** The covariance matrix times `vector`, over `scale`, which keeps the squares in range. */
-  covarianceTimes(vector: Float64Array, scale: number): Float64Array {
+  /**
+   * The gradient of the variance (order 2), or of the third or fourth cumulant, of the slice along `vector`, up
+   * to a factor that depends on `order` and `scale` alone. Dividing by `scale` keeps the powers in range.
+   */
+  cumulantSlope(vector: Float64Array, order: 2 | 3 | 4, scale: number): Float64Array {
     const mean = this.moments.reduce((sum, column, k) => sum + column.mean * vector[k], 0);
     this.project(vector);
-    const [weights, values, pulls] = [this.weights, this.values, this.pulls].map((at) => this.view(at));
-    for (let i = 0; i < pulls.length; i++) pulls[i] = (weights[i] * (values[i] - mean)) / scale;
+    this.#workspace.kernels.pullByCumulant(
+      this.values,
+      this.weights,
+      this.#stride,
+      mean,
+      1 / scale,
+      order,
+      this.pulls,
+    );
     return this.pulledSum();
   }
 

@@ -20,6 +20,15 @@ interface MaximiseKernels extends Pick<
   combineColumns(columns: Address, stride: number, dims: number, direction: Address, values: Address): void;
   weighColumns(columns: Address, stride: number, dims: number, pulls: Address, sums: Address): void;
   describeColumn(column: Address, stride: number, weights: Address, moments: Address): void;
+  pullByCumulant(
+    values: Address,
+    weights: Address,
+    stride: number,
+    mean: number,
+    shrink: number,
+    order: number,
+    pulls: Address,
+  ): void;
   sumSquares(columns: Address, stride: number, dims: number, sums: Address): void;
   planUniform(xRows: number, yRows: number, moves: Address): number;
   planWeighted(

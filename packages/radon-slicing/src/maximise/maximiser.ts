@@ -9,7 +9,7 @@ import { Landscape, type Side } from './landscape.js';
 import { searchCold, searchWarm } from './search.js';
 import { linearSlicing, type Slicing } from './slicing.js';
 import { meanDifference } from './starts.js';
-import { sketch } from './thinning.js';
+import { sketch } from './sketch.js';
 import { dot } from './vectors.js';
 
 /** The slice along which two samples differ most. */

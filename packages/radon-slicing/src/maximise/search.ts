@@ -4,7 +4,14 @@ import { Ascent, type Peak } from './ascent.js';
 import type { Landscape } from './landscape.js';
 import { searchPlane } from './plane-search.js';
 import { race } from './race.js';
-import { meanDifference, promisingAxes, randomDirections, rowDirections, varianceChanges } from './starts.js';
+import {
+  meanDifference,
+  promisingAxes,
+  randomDirections,
+  rowDirections,
+  shapeChanges,
+  varianceChanges,
+} from './starts.js';
 import { addScaled, atAngle, axis, toUnit } from './vectors.js';
 
 /** What one search works on. `rough` is `full`, or a sketch of it that is cheaper to explore. */
@@ -20,8 +27,11 @@ export interface Summit extends Peak {
 }
 
 const MOST_STEPS = 200;
+/** Beyond this, a start that knows nothing of the data is nearly at right angles to every peak. */
+const MANY_DIMS = 32;
 /** A window whose distance has changed by more than this factor is searched from scratch. */
-const ABRUPT_CHANGE = 1.6;
+const ABRUPT_CHANGE = 2;
+const CLOSE_BEHIND = 0.5;
 
 const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
 
@@ -75,15 +85,16 @@ export function searchCold(terrain: Terrain, known: Float64Array[] = []): Summit
   const { x, y } = full;
   if (x.dims === 1) return searchLine(terrain);
   const entrants = clamp(affordable(rough, 1.2), 12, 96);
-  const tolerance = clamp(affordable(full, 0.5) ** -2 / 100, 1e-10, 1e-3);
+  const tolerance = clamp(affordable(full, 0.5) ** -2 / 1000, 1e-10, 1e-3);
   const informed = asStarts(terrain, [
     meanDifference(x, y),
     ...varianceChanges(x, y, { steps: 16, perEnd: 2 }, random),
-    ...promisingAxes(x, y, entrants),
+    ...shapeChanges(x, y, [3, 3, 4, 4, 4, 4], random),
+    ...promisingAxes(x, y, x.dims > MANY_DIMS ? 4 : entrants),
     ...towardsRows(terrain, 0),
   ]).concat(known);
   const blind = asStarts(terrain, [
-    ...blindDirections(terrain, (x.dims > 32 ? 1 : 4) * entrants),
+    ...blindDirections(terrain, (x.dims > MANY_DIMS ? 1 : 4) * entrants),
     ...towardsRows(terrain, entrants >> 2),
   ]);
   const rules = { entrants, finalists: 3, stepsPerRound: 3, tolerance, isEven: isLinear };
@@ -102,12 +113,13 @@ export function searchWarm(terrain: Terrain, previous: Peak): Summit {
   const { full, rough, isLinear, random } = terrain;
   const { x, y } = full;
   if (x.dims === 1) return searchLine(terrain);
-  const entrants = clamp(affordable(rough, 0.1), 1, 16);
+  const entrants = clamp(affordable(rough, 0.13), 1, 16);
   const tolerance = clamp(affordable(full, 0.5) ** -2 / 10, 1e-6, 1e-2);
   const probes = asStarts(terrain, [
     meanDifference(x, y),
     ...varianceChanges(rough.x, rough.y, { steps: 6, perEnd: 1 }, random),
-    ...promisingAxes(x, y, 2),
+    ...shapeChanges(rough.x, rough.y, [3, 4], random),
+    ...promisingAxes(x, y, 3),
     ...blindDirections(terrain, 2 * entrants),
     ...towardsRows(terrain, 0),
   ]);
@@ -115,8 +127,9 @@ export function searchWarm(terrain: Terrain, previous: Peak): Summit {
   const [challenger] = race(rough, probes, rules);
   const rival = rough === full ? challenger : new Ascent(full, challenger.direction);
   const holder = new Ascent(full, previous.direction);
-  holder.climb(1, tolerance);
-  if (rough !== full) rival.climb(1, tolerance);
+  // The holder is fitted to rows that are mostly still here, so a rival that is not far behind may yet pass it.
+  if (rival.distance > CLOSE_BEHIND * holder.distance) rival.climb(2, tolerance);
+  if (holder.distance > CLOSE_BEHIND * rival.distance) holder.climb(2, tolerance);
   const summit = finish(rival.distance > holder.distance ? rival : holder, tolerance);
   const [low, high] = [summit.distance, previous.distance].sort((a, b) => a - b);
   if (high > ABRUPT_CHANGE * low) return searchCold(terrain, [summit.direction]);

@@ -3,6 +3,10 @@ import type { Cloud } from './cloud.js';
 import { extremeEigenvectors } from './eigenvectors.js';
 import { addScaled, axis, multiply, toUnit } from './vectors.js';
 
+/** With more columns, noise drowns the higher cumulants. */
+const MOST_DIMS_FOR_SHAPE = 64;
+const SHAPE_STEPS = 8;
+
 export function meanDifference(x: Cloud, y: Cloud): Float64Array {
   return Float64Array.from(x.moments, ({ mean }, k) => y.moments[k].mean - mean);
 }
@@ -34,6 +38,16 @@ export function randomDirections(x: Cloud, y: Cloud, count: number, random: Rand
   );
 }
 
+/** Makes the map from a direction to the gradient of y's cumulant along it, less that of x's. */
+function cumulantDifference(x: Cloud, y: Cloud, order: 2 | 3 | 4): (vector: Float64Array) => Float64Array {
+  const scale = spreads(x, y).reduce((a, b) => Math.max(a, b), 1e-300);
+  return (vector) =>
+    multiply(
+      addScaled(y.cumulantSlope(vector, order, scale), -1, x.cumulantSlope(vector, order, scale)),
+      1 / scale,
+    );
+}
+
 /** The directions in which the variance grows or shrinks most: eigenvectors of the covariances' difference. */
 export function varianceChanges(
   x: Cloud,
@@ -41,12 +55,22 @@ export function varianceChanges(
   { steps, perEnd }: { steps: number; perEnd: number },
   random: Random,
 ): Float64Array[] {
-  const scale = spreads(x, y).reduce((a, b) => Math.max(a, b));
   const start = toUnit(randomDirections(x, y, 1, random)[0]);
-  if (!start) return [];
-  const apply = (vector: Float64Array): Float64Array =>
-    multiply(addScaled(y.covarianceTimes(vector, scale), -1, x.covarianceTimes(vector, scale)), 1 / scale);
-  return extremeEigenvectors(apply, start, steps, perEnd);
+  return start ? extremeEigenvectors(cumulantDifference(x, y, 2), start, steps, perEnd) : [];
+}
+
+/**
+ * Directions in which the skewness or the kurtosis differs, by the fixed-point iteration of FastICA. A change of
+ * shape alone makes a narrow peak, which an ascent passes by if there is any shift to climb towards.
+ */
+export function shapeChanges(x: Cloud, y: Cloud, orders: (3 | 4)[], random: Random): Float64Array[] {
+  if (x.dims > MOST_DIMS_FOR_SHAPE) return [];
+  return orders.flatMap((order) => {
+    const apply = cumulantDifference(x, y, order);
+    let direction = toUnit(randomDirections(x, y, 1, random)[0]);
+    for (let step = 0; step < SHAPE_STEPS && direction; step++) direction = toUnit(apply(direction));
+    return direction ?? [];
+  });
 }
 
 /** Single rows, as seen from the centre: the farthest, which rules a high order, and `count` random ones. */

@@ -1,0 +1,67 @@
+import { Random } from '@mongeflow/base/internal';
+import { maxSlicedWasserstein } from '@mongeflow/radon-slicing';
+import { expect, test } from 'vitest';
+import { gsw, maxGsw } from '../src/index.js';
+import { distanceAlong, list, normalRows, SLICERS, smallProblem, unit } from './oracle.js';
+
+const seeds = list(8, (seed) => seed);
+const circle = list(1500, (i) => [Math.cos((i * Math.PI) / 750), Math.sin((i * Math.PI) / 750)]);
+const bestOf = (directions, x, y, options) =>
+  Math.max(...directions.map((t) => distanceAlong(x, y, t, options)));
+
+test.each(SLICERS)('is the distance along a unit direction, and no less than the mean, with %o', (slicer) => {
+  for (const seed of seeds) {
+    const { x, y, options } = smallProblem(new Random(seed), 1 + (seed % 4), slicer);
+    const { distance, direction, status } = maxGsw(x, y, options);
+    expect(status).toBe('converged');
+    expect(Math.hypot(...direction)).toBeCloseTo(1, 14);
+    expect(distance / distanceAlong(x, y, direction, options)).toBeCloseTo(1, 11);
+    expect(distance * (1 + 1e-12)).toBeGreaterThan(gsw(x, y, options).distance);
+  }
+});
+
+test.each(seeds)('circular slices reach a dense search in the plane (seed %i)', (seed) => {
+  const { x, y, options } = smallProblem(new Random(seed), 2, {
+    kind: 'circular',
+    radius: 0.3 * 2 ** (seed % 5),
+  });
+  expect(maxGsw(x, y, options).distance).toBeGreaterThan(0.9999 * bestOf(circle, x, y, options));
+});
+
+test.each(seeds)('cubic slices reach a dense search in the plane (seed %i)', (seed) => {
+  const random = new Random(seed);
+  const { x, y, options } = smallProblem(random, 2, { kind: 'polynomial', degree: 3 });
+  const sphere = normalRows(random, 2000, 4).map(unit);
+  expect(maxGsw(x, y, options).distance).toBeGreaterThan(0.9999 * bestOf(sphere, x, y, options));
+});
+
+test('a circle tells concentric rings apart, which lines do less well', () => {
+  const ring = (radius) => circle.map((point) => point.map((value) => radius * value));
+  const { distance } = maxGsw(ring(1), ring(2), { slicer: { kind: 'circular', radius: 1e-3 } });
+  expect(distance).toBeCloseTo(1, 5);
+  expect(maxSlicedWasserstein(ring(1), ring(2)).distance).toBeCloseTo(Math.SQRT1_2, 3);
+});
+
+test('a circular ascent ends where no nearby direction is better, in many columns', () => {
+  const random = new Random(1);
+  const x = normalRows(random, 100, 20);
+  const y = normalRows(random, 80, 20).map((row) => row.map((value, k) => value + k / 20));
+  const { distance, direction, slicer } = maxGsw(x, y);
+  const nearby = list(100, () => unit(direction.map((value) => value + 0.002 * random.normal())));
+  expect(bestOf(nearby, x, y, { slicer })).toBeLessThan(distance * (1 + 1e-5));
+});
+
+test('rows may lie on the pole', () => {
+  const options = { slicer: { kind: 'circular', radius: 1 } };
+  expect(
+    maxGsw(
+      [
+        [1, 0],
+        [1, 0],
+      ],
+      [[-1, 0]],
+      options,
+    ).distance,
+  ).toBeCloseTo(2, 12);
+  expect(maxGsw([1, 1], [0, 5], options).distance).toBeCloseTo(Math.sqrt(8.5), 12);
+});

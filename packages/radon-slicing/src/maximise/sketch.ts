@@ -1,0 +1,57 @@
+import type { Matrix } from '@mongeflow/base';
+import type { Random } from '@mongeflow/base/internal';
+import type { WeightedRows } from '../engine/weighted-rows.js';
+
+const SKETCH_ROWS = 1024;
+/** A sketch has to save enough to be worth its noise. */
+const LEAST_ROWS_SKETCHED = 2 * SKETCH_ROWS;
+/** Equal rows never part, so splitting has to stop somewhere. */
+const DEEPEST_SPLIT = 24;
+
+function pickRows({ data, dims }: Matrix, rows: number[]): Matrix {
+  const picked = new Float64Array(rows.length * dims);
+  rows.forEach((row, i) => picked.set(data.subarray(row * dims, (row + 1) * dims), i * dims));
+  return { data: picked, dims, rows: rows.length };
+}
+
+/** Row numbers in the order of a k-d tree's leaves, so that rows near each other in it are near in space. */
+function spatialOrder({ data, dims, rows }: Matrix, random: Random): Int32Array {
+  const order = new Int32Array(rows).map((_, row) => row);
+  function split(start: number, end: number, depth: number): void {
+    if (end - start <= rows / SKETCH_ROWS || depth === DEEPEST_SPLIT) return;
+    const column = depth % dims;
+    const pivot = data[order[start + random.below(end - start)] * dims + column];
+    let [below, at, above] = [start, start, end];
+    while (at < above) {
+      const row = order[at];
+      const value = data[row * dims + column];
+      const place = value < pivot ? below++ : value > pivot ? --above : at;
+      order[at] = order[place];
+      order[place] = row;
+      if (value <= pivot) at++;
+    }
+    split(start, below, depth + 1);
+    split(below, above, depth + 1);
+    split(above, end, depth + 1);
+  }
+  split(0, rows, 0);
+  return order;
+}
+
+/**
+ * A stand-in for a long sample, on which starts are tried out. It takes one random row from each equal share of
+ * mass in spatial order, which in few columns is far closer to the whole than a plain draw.
+ */
+export function sketch({ samples, weights }: WeightedRows, random: Random): WeightedRows | undefined {
+  if (samples.rows <= LEAST_ROWS_SKETCHED) return undefined;
+  const order = spatialOrder(samples, random);
+  let [at, massBefore] = [0, 0];
+  const rows = Array.from({ length: SKETCH_ROWS }, (_, share) => {
+    const mass = (share + random.uniform()) / SKETCH_ROWS;
+    if (!weights) return order[Math.floor(mass * samples.rows)];
+    while (at < samples.rows - 1 && massBefore + weights[order[at]] < mass)
+      massBefore += weights[order[at++]];
+    return order[at];
+  });
+  return { samples: pickRows(samples, rows), weights: undefined };
+}
