@@ -27,6 +27,21 @@ export class Floats {
 }
 
 @unmanaged
+export class Singles {
+  @inline @operator('[]') get(index: i32): f32 {
+    return load<f32>(this.address(index));
+  }
+
+  @inline @operator('[]=') set(index: i32, value: f32): void {
+    store<f32>(this.address(index), value);
+  }
+
+  @inline address(index: i32): usize {
+    return changetype<usize>(this) + ((<usize>index) << 2);
+  }
+}
+
+@unmanaged
 export class Arc {
   source: i32;
   sink: i32;

@@ -1,4 +1,4 @@
-// Ground costs between two sets of points, a tile at a time. No other kernel knows where costs come from.
+// Ground costs between two sets of points, a tile at a time. The simplex itself never sees a point.
 //
 // Points lie in panels of four, each panel holding four values for one dimension after another. Costs are
 // built from coordinate differences, so they are accurate at any distance from the origin.
@@ -9,13 +9,13 @@ export const TILE_COLUMNS: i32 = 256;
 
 const SUM_OF_SQUARES: i32 = 0;
 const SUM_OF_SIZES: i32 = 1;
-const LARGEST_SIZE: i32 = 2;
 
 export let tile = changetype<Floats>(0);
 /** Readers of a tile take any cost above this as equal to it. */
 export let costCap: f64;
-let rowPanels: usize;
-let columnPanels: usize;
+export let rowPanels: usize;
+export let columnPanels: usize;
+export let dimensions: i32;
 let panelBytes: i32;
 let fold: i32;
 let exponent: f64;
@@ -32,6 +32,7 @@ export function bindCosts(
 ): void {
   rowPanels = rows;
   columnPanels = columns;
+  dimensions = dims;
   panelBytes = 32 * dims;
   fold = foldKind;
   exponent = power;
@@ -39,45 +40,65 @@ export function bindCosts(
   tile = scratch;
 }
 
-/** Everything is inlined, so that each kind of fold gets a loop of its own. */
-class Fold {
-  @inline static start(kind: i32, a: v128, b: v128): v128 {
-    const gap = f64x2.sub(a, b);
-    return kind === SUM_OF_SQUARES ? f64x2.mul(gap, gap) : f64x2.abs(gap);
+// Folds are types, not values, so that each gets a loop of its own with no branch inside.
+@unmanaged
+class SumOfSquares {
+  @inline term(gap: v128): v128 {
+    return f64x2.mul(gap, gap);
   }
-
-  @inline static add(kind: i32, total: v128, a: v128, b: v128): v128 {
-    const term = Fold.start(kind, a, b);
-    return kind === LARGEST_SIZE ? f64x2.pmax(total, term) : f64x2.add(total, term);
+  @inline join(total: v128, term: v128): v128 {
+    return f64x2.add(total, term);
   }
+}
 
-  /** Two rows against `count` columns, four columns at a time. */
-  @inline static twoRows(kind: i32, rows: usize, columns: usize, count: i32, out: usize): void {
-    const bytes = <usize>panelBytes;
-    for (const end = out + 8 * count; out < end; out += 32, columns += bytes) {
-      let low = v128.load(columns);
-      let high = v128.load(columns, 16);
-      let first = v128.load64_splat(rows);
-      let second = v128.load64_splat(rows, 8);
-      let firstLow = Fold.start(kind, first, low);
-      let firstHigh = Fold.start(kind, first, high);
-      let secondLow = Fold.start(kind, second, low);
-      let secondHigh = Fold.start(kind, second, high);
-      for (let offset: usize = 32; offset < bytes; offset += 32) {
-        low = v128.load(columns + offset);
-        high = v128.load(columns + offset, 16);
-        first = v128.load64_splat(rows + offset);
-        second = v128.load64_splat(rows + offset, 8);
-        firstLow = Fold.add(kind, firstLow, first, low);
-        firstHigh = Fold.add(kind, firstHigh, first, high);
-        secondLow = Fold.add(kind, secondLow, second, low);
-        secondHigh = Fold.add(kind, secondHigh, second, high);
-      }
-      v128.store(out, firstLow);
-      v128.store(out, firstHigh, 16);
-      v128.store(out, secondLow, 8 * TILE_COLUMNS);
-      v128.store(out, secondHigh, 8 * TILE_COLUMNS + 16);
+@unmanaged
+class SumOfSizes {
+  @inline term(gap: v128): v128 {
+    return f64x2.abs(gap);
+  }
+  @inline join(total: v128, term: v128): v128 {
+    return f64x2.add(total, term);
+  }
+}
+
+@unmanaged
+class LargestSize {
+  @inline term(gap: v128): v128 {
+    return f64x2.abs(gap);
+  }
+  @inline join(total: v128, term: v128): v128 {
+    return f64x2.pmax(total, term);
+  }
+}
+
+/** Two rows against `count` columns, four columns at a time. */
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters
+function foldTwoRows<Fold>(rows: usize, columns: usize, count: i32, out: usize): void {
+  const kind = changetype<Fold>(0);
+  const bytes = <usize>panelBytes;
+  for (const end = out + 8 * count; out < end; out += 32, columns += bytes) {
+    let low = v128.load(columns);
+    let high = v128.load(columns, 16);
+    let first = v128.load64_splat(rows);
+    let second = v128.load64_splat(rows, 8);
+    let firstLow = kind.term(f64x2.sub(first, low));
+    let firstHigh = kind.term(f64x2.sub(first, high));
+    let secondLow = kind.term(f64x2.sub(second, low));
+    let secondHigh = kind.term(f64x2.sub(second, high));
+    for (let offset: usize = 32; offset < bytes; offset += 32) {
+      low = v128.load(columns + offset);
+      high = v128.load(columns + offset, 16);
+      first = v128.load64_splat(rows + offset);
+      second = v128.load64_splat(rows + offset, 8);
+      firstLow = kind.join(firstLow, kind.term(f64x2.sub(first, low)));
+      firstHigh = kind.join(firstHigh, kind.term(f64x2.sub(first, high)));
+      secondLow = kind.join(secondLow, kind.term(f64x2.sub(second, low)));
+      secondHigh = kind.join(secondHigh, kind.term(f64x2.sub(second, high)));
     }
+    v128.store(out, firstLow);
+    v128.store(out, firstHigh, 16);
+    v128.store(out, secondLow, 8 * TILE_COLUMNS);
+    v128.store(out, secondHigh, 8 * TILE_COLUMNS + 16);
   }
 }
 
@@ -113,9 +134,9 @@ export function fillTile(firstRow: i32, firstColumn: i32, count: i32): void {
   for (let row = 0; row < TILE_ROWS; row += 2) {
     const rows = rowPanels + (firstRow >> 2) * panelBytes + 8 * row;
     const out = tile.address(row * TILE_COLUMNS);
-    if (fold === SUM_OF_SQUARES) Fold.twoRows(SUM_OF_SQUARES, rows, columns, count, out);
-    else if (fold === SUM_OF_SIZES) Fold.twoRows(SUM_OF_SIZES, rows, columns, count, out);
-    else Fold.twoRows(LARGEST_SIZE, rows, columns, count, out);
+    if (fold === SUM_OF_SQUARES) foldTwoRows<SumOfSquares>(rows, columns, count, out);
+    else if (fold === SUM_OF_SIZES) foldTwoRows<SumOfSizes>(rows, columns, count, out);
+    else foldTwoRows<LargestSize>(rows, columns, count, out);
   }
   if (exponent === 1) return;
   for (let row = 0; row < TILE_ROWS; row++) raise(tile.address(row * TILE_COLUMNS), count);
@@ -125,4 +146,25 @@ export function fillTile(firstRow: i32, firstColumn: i32, count: i32): void {
 export function pairCost(row: i32, column: i32): f64 {
   fillTile(row & ~3, column & ~3, 4);
   return min(tile[(row & 3) * TILE_COLUMNS + (column & 3)], costCap);
+}
+
+export function isSquaredEuclidean(): bool {
+  return fold === SUM_OF_SQUARES && exponent === 1;
+}
+
+export function coordinate(panels: usize, point: i32, dim: i32): f64 {
+  return load<f64>(panels + (point >> 2) * panelBytes + 32 * dim + 8 * (point & 3));
+}
+
+/** Adds up in the same order as a tile. */
+export function squaredDistance(row: i32, column: i32): f64 {
+  const bytes = <usize>panelBytes;
+  const from = rowPanels + (row >> 2) * panelBytes + 8 * (row & 3);
+  const to = columnPanels + (column >> 2) * panelBytes + 8 * (column & 3);
+  let total: f64 = 0;
+  for (let offset: usize = 0; offset < bytes; offset += 32) {
+    const gap = load<f64>(from + offset) - load<f64>(to + offset);
+    total += gap * gap;
+  }
+  return total;
 }

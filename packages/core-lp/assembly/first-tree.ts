@@ -1,12 +1,19 @@
-// A strongly feasible tree of real arcs, so that every iterate is a plan and no artificial cost eats precision.
+// The start: a greedy plan whose leftovers pass through the root, along arcs that stand in for real ones.
+//
+// A stand-in costs its node's guessed potential plus a penalty. That keeps the potentials near the guess and the
+// subtrees small while most of the pivots are made. `removeStandIns` then leaves a plan of real arcs alone, so
+// no artificial cost can affect the answer or its precision.
 //
 // Invariant: each shipment uses up one of its ends, which becomes the child of the other, so no cycle forms.
 // Only sources, whose arcs point towards the root, can be left to hang by an empty arc.
 import { Floats } from './arrays';
 import { arcCount, arcs } from './candidates';
 import { pairCost } from './costs';
-import { sourcePath } from './pivot';
+import { pivot, sourcePath } from './pivot';
+import { entryOf, cutoff, price } from './sweep';
 import { flow, nodeCount, NONE, parent, parentCost, root, sourceCount, threadTree } from './tree';
+
+let penalty: f64;
 
 function attach(child: i32, above: i32, amount: f64, cost: f64): void {
   parent[child] = above;
@@ -14,33 +21,56 @@ function attach(child: i32, above: i32, amount: f64, cost: f64): void {
   parentCost[child] = cost;
 }
 
-function ship(source: i32, sink: i32, cost: f64, remaining: Floats): void {
-  const amount = min(remaining[source], remaining[sink]);
-  remaining[source] -= amount;
-  remaining[sink] -= amount;
-  if (remaining[sink] === 0) attach(sink, source, amount, cost);
-  else attach(source, sink, amount, cost);
+/** The typical range of reduced costs in a shortlist: the scale on which a guess is right or wrong. */
+function meanShortlistRange(): f64 {
+  let total: f64 = 0;
+  for (let node = 0; node < nodeCount; node++) {
+    if (cutoff[node] < Infinity) total += cutoff[node] - entryOf(node, 0).reducedCost;
+  }
+  return total / nodeCount;
 }
 
 /**
- * Ships greedily along the candidates, then along any arcs. `remaining` holds each node's positive mass, and is
- * used up. The root, the heaviest sink, takes what is left, and with it any rounding difference in the totals.
+ * `remaining` holds each node's positive mass, and is used up. The root, the heaviest sink, absorbs any rounding
+ * difference between the totals.
  */
-export function buildFirstTree(remaining: Floats): void {
+export function buildFirstTree(remaining: Floats, penaltyFactor: f64): void {
   for (let node = 0; node < nodeCount; node++) parent[node] = NONE;
   remaining[root] = 0;
   for (let index = 0; index < arcCount; index++) {
     const arc = arcs[index];
-    if (remaining[arc.source] > 0 && remaining[arc.sink] > 0) ship(arc.source, arc.sink, arc.cost, remaining);
+    const amount = min(remaining[arc.source], remaining[arc.sink]);
+    if (amount === 0) continue;
+    remaining[arc.source] -= amount;
+    remaining[arc.sink] -= amount;
+    if (remaining[arc.sink] === 0) attach(arc.sink, arc.source, amount, arc.cost);
+    else attach(arc.source, arc.sink, amount, arc.cost);
   }
-  for (let source = 0, sink = sourceCount; source < sourceCount && sink < nodeCount;) {
-    if (remaining[source] === 0) source++;
-    else if (remaining[sink] === 0) sink++;
-    else ship(source, sink, pairCost(source, sink - sourceCount), remaining);
-  }
-  for (let source = 0; source < sourceCount; source++) {
-    if (parent[source] === NONE)
-      attach(source, root, remaining[source], pairCost(source, root - sourceCount));
+  penalty = penaltyFactor * meanShortlistRange();
+  for (let node = 0; node < nodeCount; node++) {
+    if (parent[node] !== NONE || node === root) continue;
+    const guess = price[node] - price[root];
+    attach(node, root, remaining[node], penalty + (node < sourceCount ? guess : -guess));
   }
   threadTree(sourcePath);
+}
+
+/** Makes the way through the root dearer. Any sink that hangs from the root does so by a stand-in. */
+export function raisePenalty(factor: f64): void {
+  for (let sink = sourceCount; sink < nodeCount; sink++) {
+    if (parent[sink] === root) parentCost[sink] += 2 * (factor - 1) * penalty;
+  }
+  penalty *= factor;
+}
+
+/** Sends what still passes through the root straight from source to sink. Leaves the potentials stale. */
+export function removeStandIns(): void {
+  for (let source = 0, sink = sourceCount; source < sourceCount && sink < nodeCount;) {
+    if (parent[source] !== root || flow[source] === 0) source++;
+    else if (parent[sink] !== root) sink++;
+    else pivot(source, sink, pairCost(source, sink - sourceCount), 0);
+  }
+  for (let source = 0; source < sourceCount; source++) {
+    if (parent[source] === root) parentCost[source] = pairCost(source, root - sourceCount);
+  }
 }

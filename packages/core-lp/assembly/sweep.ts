@@ -1,10 +1,21 @@
 // Pricing every pair, without storing any but the best.
 //
 // Invariant: after a sweep, each node's shortlist holds its arcs of lowest reduced cost, in rising order, and
-// `cutoff` is the reduced cost of the last. So if any pair at all can improve the tree, a listed one can.
+// misses none below its `cutoff`. So if any pair at all can improve the tree, a listed one can.
 import { Floats } from './arrays';
-import { costCap, fillTile, tile, TILE_COLUMNS, TILE_ROWS } from './costs';
+import { costCap, fillTile, squaredDistance, tile, TILE_COLUMNS, TILE_ROWS } from './costs';
 import { TOLERANCE } from './pricing';
+import {
+  findHits,
+  hits,
+  SCREEN_COLUMNS,
+  SCREEN_ROWS,
+  screenIsOn,
+  setCutoff,
+  setOffset,
+  slotOfColumn,
+  turnScreenOff,
+} from './screen';
 import { nodeCount, NONE, potential, sourceCount } from './tree';
 
 @unmanaged
@@ -33,13 +44,22 @@ export function entryOf(node: i32, rank: i32): Entry {
   return changetype<Entry>(shortlists + (node * shortlistLength + rank) * ENTRY_BYTES);
 }
 
-export function beginSweep(): void {
+/**
+ * A later sweep lists only reduced costs below `nearness` times the range of the node's last shortlist, which
+ * spares it most insertions. That bar is never negative, so it hides no violation.
+ */
+export function beginSweep(isFirst: bool, nearness: f64): void {
   for (let node = 0; node < nodeCount; node++) {
     const slack = TOLERANCE * abs(potential[node]);
     price[node] = potential[node] + (node < sourceCount ? -slack : slack);
-    cutoff[node] = Infinity;
+    cutoff[node] = isFirst ? Infinity : nearness * (cutoff[node] - entryOf(node, 0).reducedCost);
+    if (screenIsOn) {
+      const slot = node < sourceCount ? node : slotOfColumn(node - sourceCount);
+      setOffset(slot, node < sourceCount ? -price[node] : price[node]);
+      setCutoff(slot, cutoff[node]);
+    }
     for (let rank = 0; rank < shortlistLength; rank++) {
-      entryOf(node, rank).reducedCost = Infinity;
+      entryOf(node, rank).reducedCost = cutoff[node];
       entryOf(node, rank).partner = NONE;
     }
   }
@@ -65,12 +85,16 @@ function shortlist(node: i32, partner: i32, cost: f64, reducedCost: f64): void {
   cutoff[node] = changetype<Entry>(last).reducedCost;
 }
 
+function offer(source: i32, sink: i32, cost: f64): void {
+  const reducedCost = cost - price[source] + price[sink];
+  if (reducedCost < cutoff[source]) shortlist(source, sink, cost, reducedCost);
+  if (reducedCost < cutoff[sink]) shortlist(sink, source, cost, reducedCost);
+}
+
 function offerFour(source: i32, firstSink: i32, costs: Floats): void {
   for (let sink = firstSink; sink < min(firstSink + 4, nodeCount); sink++) {
-    const cost = costs[sink - firstSink] < costCap ? costs[sink - firstSink] : costCap;
-    const reducedCost = cost - price[source] + price[sink];
-    if (reducedCost < cutoff[source]) shortlist(source, sink, cost, reducedCost);
-    if (reducedCost < cutoff[sink]) shortlist(sink, source, cost, reducedCost);
+    const cost = costs[sink - firstSink];
+    inline.always(offer(source, sink, cost < costCap ? cost : costCap));
   }
 }
 
@@ -98,8 +122,7 @@ function skipDearPairs(source: i32, firstSink: i32, costs: usize, column: i32, c
   return <i32>(at >> 3);
 }
 
-/** Prices the sources from `start`, a multiple of four, up to `end` against every sink. */
-export function sweepSources(start: i32, end: i32): void {
+function sweepByTiles(start: i32, end: i32): void {
   const columns = (nodeCount - sourceCount + 3) & ~3;
   for (let firstColumn = 0; firstColumn < columns; firstColumn += TILE_COLUMNS) {
     const count = min(TILE_COLUMNS, columns - firstColumn);
@@ -118,24 +141,34 @@ export function sweepSources(start: i32, end: i32): void {
   }
 }
 
-/**
- * The c-transform: lowers `out[row]` to the least cost(row, column) - given[column], for the rows from `start`.
- * `columns` is a multiple of four; `given` is padded with -Infinity, and `out` to whole tiles.
- */
-export function transformRows(start: i32, end: i32, columns: i32, given: Floats, out: Floats): void {
-  const cap = f64x2.splat(costCap);
-  for (let firstColumn = 0; firstColumn < columns; firstColumn += TILE_COLUMNS) {
-    const count = min(TILE_COLUMNS, columns - firstColumn);
-    for (let firstRow = start; firstRow < end; firstRow += TILE_ROWS) {
-      fillTile(firstRow, firstColumn, count);
-      for (let row = 0; row < TILE_ROWS; row++) {
-        let least = f64x2.splat(out[firstRow + row]);
-        for (let column = 0; column < count; column += 2) {
-          const cost = f64x2.pmin(v128.load(tile.address(row * TILE_COLUMNS + column)), cap);
-          least = f64x2.pmin(least, f64x2.sub(cost, v128.load(given.address(firstColumn + column))));
+/** Returns how many pairs had to be priced exactly. */
+function sweepByScreen(start: i32, end: i32): i32 {
+  const sinks = nodeCount - sourceCount;
+  let priced = 0;
+  for (let firstColumn = 0; firstColumn < sinks; firstColumn += TILE_COLUMNS) {
+    const stop = min(firstColumn + TILE_COLUMNS, sinks);
+    for (let firstRow = start; firstRow < end; firstRow += SCREEN_ROWS) {
+      let block = findHits(firstRow, firstColumn, stop);
+      for (; block < stop; block = findHits(firstRow, block + SCREEN_COLUMNS, stop)) {
+        priced += popcnt(hits);
+        for (let left = hits; left !== 0; left &= left - 1) {
+          const source = firstRow + (ctz(left) >> 3);
+          const column = block + (ctz(left) & 7);
+          const sink = sourceCount + column;
+          inline.always(offer(source, sink, squaredDistance(source, column)));
+          setCutoff(source, cutoff[source]);
+          setCutoff(slotOfColumn(column), cutoff[sink]);
         }
-        out[firstRow + row] = min(f64x2.extract_lane(least, 0), f64x2.extract_lane(least, 1));
       }
     }
   }
+  return priced;
+}
+
+/** Prices the sources from `start`, a multiple of four, up to `end` against every sink. */
+export function sweepSources(start: i32, end: i32): void {
+  if (!screenIsOn) sweepByTiles(start, end);
+  // The first sources always pass often, while the sinks' shortlists fill.
+  else if (2 * sweepByScreen(start, end) > (end - start) * (nodeCount - sourceCount) && start > 0)
+    turnScreenOff();
 }

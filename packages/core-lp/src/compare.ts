@@ -5,9 +5,11 @@ import { type SparsePlan, toPlan } from './plan.js';
 import { type Cloud, sum } from './points/cloud.js';
 import { cTransform } from './points/point-costs.js';
 import { type ScaledSolution, solveAtRightScale } from './points/rescale.js';
+import { flowsIfSameMeasure } from './points/same-measure.js';
 import { prepareSide, type Side } from './points/side.js';
 import { unmergeFlows } from './points/unmerge.js';
 import { simplexModule, type SimplexWorkspace } from './simplex/kernels.js';
+import type { Flows } from './simplex/network.js';
 
 /** The result of {@link wasserstein}. */
 export interface WassersteinResult {
@@ -33,8 +35,7 @@ function potentialsOfRows(
   x: Side,
   y: Side,
 ): Potentials {
-  const { model, potentials, optimal, longest } = solution;
-  if (longest === 0) return { f: new Float64Array(x.samples.rows), g: new Float64Array(y.samples.rows) };
+  const { model, potentials, optimal } = solution;
   const spread = (values: Float64Array, { pointOfRow }: Side): Float64Array =>
     new Float64Array(pointOfRow).map((point) => values[point]);
   const g =
@@ -68,17 +69,31 @@ export function compareSides(x: Side, y: Side, { p, metric, maxIterations }: Set
     masses: cloud.masses.map((mass) => mass * factor),
   });
 
+  const clouds = [scaled(x, yTotal), scaled(y, xTotal)] as const;
+
+  const planOf = (flows: Flows): SparsePlan =>
+    toPlan(unmergeFlows(flows, x, y, [yTotal, xTotal]), [x.samples.rows, y.samples.rows], xTotal * yTotal);
+  // A plan that moves nothing is optimal, whatever the budget.
+  const atRest = (flows: Flows): WassersteinResult => ({
+    distance: 0,
+    cost: 0,
+    plan: planOf(flows),
+    potentials: { f: new Float64Array(x.samples.rows), g: new Float64Array(y.samples.rows) },
+    status: 'optimal',
+  });
+  const unmoved = flowsIfSameMeasure(...clouds);
+  if (unmoved) return atRest(unmoved);
+
   return simplexModule.borrow((workspace) => {
-    const clouds = [scaled(x, yTotal), scaled(y, xTotal)] as const;
     const solution = solveAtRightScale(workspace, clouds, ground, { pivots: maxIterations });
+    if (solution.longest === 0) return atRest(solution.flows);
     const { f, g } = potentialsOfRows(workspace, solution, x, y);
     const toCostUnits = timesPower(toMetric(solution.model.unit), p);
     const longest = toMetric(solution.longest);
-    const flows = unmergeFlows(solution.flows, x, y, [yTotal, xTotal]);
     return {
       distance: longest * solution.relativeCost ** (1 / p),
       cost: timesPower(longest, p)(solution.relativeCost),
-      plan: toPlan(flows, [x.samples.rows, y.samples.rows], xTotal * yTotal),
+      plan: planOf(solution.flows),
       potentials: { f: f.map(toCostUnits), g: g.map(toCostUnits) },
       status: solution.optimal ? 'optimal' : 'iteration-limit',
     };

@@ -5,6 +5,8 @@ import type { Cloud } from './cloud.js';
 import { coarsen } from './coarsen.js';
 import { type CostModel, cTransform, withPointCosts } from './point-costs.js';
 
+/** A side this many times smaller than the other is kept whole, which gives it a sharper guess. */
+const LOPSIDED = 3;
 const FEWEST_POINTS_TO_COARSEN = 48;
 /** A guess gains little from the last rounds of a proof. */
 const COARSE_SWEEPS = 2;
@@ -20,10 +22,9 @@ export function solveMultiscale(
   budget: Budget,
 ): Solution {
   function guessPotentials(x: Cloud, y: Cloud): Potentials | undefined {
-    if (Math.max(x.rows, y.rows) < FEWEST_POINTS_TO_COARSEN) return undefined;
-    const [coarseX, coarseY] = [x, y].map((cloud) =>
-      cloud.rows < FEWEST_POINTS_TO_COARSEN ? cloud : coarsen(cloud),
-    );
+    const most = Math.max(x.rows, y.rows);
+    if (most < FEWEST_POINTS_TO_COARSEN) return undefined;
+    const [coarseX, coarseY] = [x, y].map((cloud) => (most > LOPSIDED * cloud.rows ? cloud : coarsen(cloud)));
     const { f, g } = solveLevel(coarseX, coarseY, COARSE_SWEEPS).potentials;
     return { f: cTransform(workspace, model, x, coarseY, g), g: cTransform(workspace, model, y, coarseX, f) };
   }

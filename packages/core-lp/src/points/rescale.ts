@@ -12,8 +12,9 @@ const MOST_POTENTIAL_PER_COST = 1.4e4;
 const LEAST_TRUSTED_COST = 1e-200;
 const FIRST_HEADROOM = 4;
 const HEADROOM_GROWTH = 32;
-/** A flow this small beside both of its ends is the rounding error of fractional masses. */
-const ROUNDING_SHARE = 2 ** -46;
+/** A flow below these shares, of all the mass and of each of its ends, is the rounding error of fractional masses. */
+const CRUMB_OF_TOTAL = 2 ** -48;
+const CRUMB_OF_END = 2 ** -34;
 
 type Clouds = readonly [Cloud, Cloud];
 
@@ -51,8 +52,9 @@ function measureExtent(
 
 /** Left in, such a crumb on an arc to a far cluster could outweigh the whole true cost. */
 function withoutRoundingErrors({ sources, sinks, masses }: Flows, [x, y]: Clouds): Flows {
+  const crumb = CRUMB_OF_TOTAL * sum(x.masses);
   const isReal = (_: number, k: number): boolean =>
-    masses[k] > ROUNDING_SHARE * Math.min(x.masses[sources[k]], y.masses[sinks[k]]);
+    masses[k] > Math.min(crumb, CRUMB_OF_END * x.masses[sources[k]], CRUMB_OF_END * y.masses[sinks[k]]);
   return { sources: sources.filter(isReal), sinks: sinks.filter(isReal), masses: masses.filter(isReal) };
 }
 
@@ -105,8 +107,7 @@ export function solveAtRightScale(
     }
     const model = { norm, order, unit, origin, cap: headroom * (reach / unit) ** order };
     const solution = evaluate(solveMultiscale(workspace, model, clouds, budget), clouds, model);
-    // A plan that moves nothing is optimal, whatever the budget.
-    if (solution.longest === 0) return { ...solution, optimal: true };
+    if (solution.longest === 0) return solution;
     if (!solution.optimal) return { ...(best ?? solution), optimal: false };
 
     const dearest = (solution.longest / reach) ** order;

@@ -25,11 +25,14 @@ interface SimplexKernels {
   bindPaths(fromSource: number, fromSink: number): void;
   bindSweep(entries: number, length: number, prices: number, cutoffs: number): void;
   bindCandidates(list: number, room: number): void;
-  beginSweep(): void;
+  bindScreen(rows: number, columns: number, scratch: number): void;
+  beginSweep(isFirst: boolean, nearness: number): void;
   sweepSources(start: number, end: number): void;
   transformRows(start: number, end: number, columns: number, given: number, out: number): void;
   adoptShortlists(keepFactor: number): number;
-  buildFirstTree(remaining: number): void;
+  buildFirstTree(remaining: number, penaltyFactor: number): void;
+  raisePenalty(factor: number): void;
+  removeStandIns(): void;
   rewindPricing(): void;
   pivotBatch(most: number, blockSize: number): number;
   canImprove(): number;

@@ -2,11 +2,17 @@ import type { Potentials } from '@mongeflow/base';
 import { ROWS_PER_CALL, type SimplexWorkspace } from './kernels.js';
 
 /** Arcs that a sweep keeps for each node. */
-const SHORTLIST_LENGTH = 8;
+const SHORTLIST_LENGTH = 6;
 /** A pricing block holds this many times the square root of the number of candidates. */
-const BLOCK_FACTOR = 0.5;
+const BLOCK_FACTOR = 2;
 /** An older candidate stays while its reduced cost is within this many times the mean. */
 const KEEP_FACTOR = 1.5;
+/** A later sweep lists arcs within this many times the range of the last shortlist. */
+const NEARNESS = 1;
+/** The penalty on the first tree's stand-in arcs, in ranges of a shortlist, and how it rises. */
+const FIRST_PENALTY = 0.5;
+const PENALTY_GROWTH = 3;
+const PENALTY_STAGES = 5;
 const PIVOTS_PER_CALL = 1000;
 const ENTRY_BYTES = 24;
 const ARC_BYTES = 16;
@@ -86,22 +92,27 @@ export class Network {
         sources,
       );
     }
-    this.#priceAllPairs();
+    this.#priceAllPairs(true);
 
     const remaining = floats(nodes);
     workspace.f64(remaining, nodes).set(supply);
     workspace.f64(remaining, nodes).set(demand, sources);
-    kernels.buildFirstTree(remaining);
+    kernels.buildFirstTree(remaining, FIRST_PENALTY);
   }
 
   /** Pivots and prices by turns until no pair can improve the plan, or the budget or the sweeps run out. */
   solve(budget: Budget, mostSweeps = Infinity): Solution {
     const { kernels } = this.#workspace;
     let optimal = false;
+    for (let stage = 0; stage < PENALTY_STAGES; stage++) {
+      if (stage > 0) kernels.raisePenalty(PENALTY_GROWTH);
+      this.#pivotOnCandidates(budget);
+    }
+    kernels.removeStandIns();
     this.#pivotOnCandidates(budget);
     for (let sweep = 0; sweep < mostSweeps; sweep++) {
       kernels.refreshPotentials();
-      this.#priceAllPairs();
+      this.#priceAllPairs(false);
       optimal = !kernels.canImprove();
       if (optimal || budget.pivots === 0) break;
       this.#pivotOnCandidates(budget);
@@ -109,9 +120,9 @@ export class Network {
     return { flows: this.#readFlows(), potentials: this.#readPotentials(), optimal };
   }
 
-  #priceAllPairs(): void {
+  #priceAllPairs(isFirst: boolean): void {
     const { kernels } = this.#workspace;
-    kernels.beginSweep();
+    kernels.beginSweep(isFirst, NEARNESS);
     for (let start = 0; start < this.#sources; start += ROWS_PER_CALL) {
       kernels.sweepSources(start, Math.min(start + ROWS_PER_CALL, this.#sources));
     }
