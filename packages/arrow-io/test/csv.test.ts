@@ -46,6 +46,11 @@ describe('CSV', () => {
     await fc.assert(property, { seed: 1, numRuns: 200 });
   });
 
+  it('rounds decimals exactly as JavaScript does', async () => {
+    const cells = fc.sample(fc.stringMatching(/^-?\d{1,10}(\.\d{0,10})?$/), { seed: 1, numRuns: 5000 });
+    expect((await read(`a\r\n${cells.join('\r\n')}`)).a).toEqual(cells.map(Number));
+  });
+
   it('tells a quoted empty cell from a blank line', async () => {
     expect(await read('a\n1\n""\n\n2\n\n')).toEqual({ a: [1, null, 2] });
   });
@@ -65,6 +70,8 @@ describe('CSV', () => {
     ['a,b\n1,2\n3\n', /line 3 has 1 cell; expected 2/],
     ['a,b\n"x\ny",2\n\nz,4,5\n', /line 5 has 3 cells/],
     ['a,b\n1,2\n3,oops\n', /line 3 has "oops" in column "b"; expected a number/],
+    ['a\n1\n-.\n', /line 3 has "-."/],
+    ['a\n1\n1.2.3\n', /line 3 has "1.2.3"/],
     ['a\n1\n0x10\n', /line 3 has "0x10"/],
     ['a\n1\n 0b11\n', /line 3 has "0b11"/],
     ['a\noops\n1\n2\n', /line 2 has "oops" in column "a"/],

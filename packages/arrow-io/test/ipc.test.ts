@@ -35,6 +35,14 @@ describe('Arrow IPC', () => {
     expect([rows, ...data.slice(-2)]).toEqual([200_000, last.distance, last.delay]);
   });
 
+  it('reads batches that are larger than a chunk', async () => {
+    const a = Float64Array.from({ length: 40_001 }, (_, i) => i);
+    const large = tableFromArrays({ a });
+    const { data } = await readSamples(tableToIPC(large.concat(large)));
+    expect(data.length).toBe(2 * a.length);
+    expect(data.findIndex((value, i) => value !== i % a.length)).toBe(-1);
+  });
+
   it('reads streams that follow one another', async () => {
     const bytes = tableToIPC(small);
     expect(valuesOf(await readFrame(Buffer.concat([bytes, bytes]))).a).toEqual([1, 2, 1, 2]);

@@ -1,4 +1,4 @@
-import type { Input } from './input.js';
+import { CHUNK_BYTES, type Input } from './input.js';
 
 export function joinBytes(parts: readonly Uint8Array[]): Uint8Array {
   const joined = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
@@ -30,7 +30,7 @@ export class ByteReader {
   ) {}
 
   async #next(): Promise<Uint8Array | undefined> {
-    const chunk = this.#ended ? undefined : await this.input.next();
+    const chunk = this.#ended ? undefined : await this.input.next(this.position + this.#unread.length);
     this.#ended = chunk === undefined;
     return chunk;
   }
@@ -57,6 +57,14 @@ export class ByteReader {
 
   /** The next `length` bytes, or fewer at the end, in an aligned buffer of their own. */
   async read(length: number): Promise<Uint8Array> {
+    const { file } = this.input;
+    if (file && length > CHUNK_BYTES) {
+      // Straight from the file, which saves a copy.
+      const direct = await file.read(this.position, length);
+      this.#unread = this.#unread.subarray(direct.length);
+      this.position += direct.length;
+      return direct;
+    }
     const bytes = new Uint8Array(length);
     for (let filled = 0; filled < length;) {
       const part = await this.some(length - filled);

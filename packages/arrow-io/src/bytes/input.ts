@@ -14,21 +14,19 @@ export interface RandomAccess {
 /** An open source: all that a format needs to know of where its bytes come from. */
 export interface Input {
   readonly name: string;
-  /** The next chunk, valid until the next call, or nothing at the end. */
-  next(): Promise<Uint8Array | undefined>;
+  /** The chunk at `position`, valid until the next call, or nothing at the end. Only a file may skip ahead. */
+  next(position: number): Promise<Uint8Array | undefined>;
   /** Absent for a pipe. */
   readonly file?: RandomAccess;
   /** May be called while `next` is waiting, and more than once. */
   close(): Promise<void>;
 }
 
-const CHUNK_BYTES = 2 ** 20;
+export const CHUNK_BYTES = 2 ** 17;
 
 export function fileInput(file: RandomAccess, name: string, close: () => Promise<void>): Input {
-  let position = 0;
-  async function next(): Promise<Uint8Array | undefined> {
+  async function next(position: number): Promise<Uint8Array | undefined> {
     const chunk = await file.read(position, CHUNK_BYTES);
-    position += chunk.length;
     return chunk.length > 0 ? chunk : undefined;
   }
   return { name, next, file, close };

@@ -28,6 +28,32 @@ export function parseNumber(cell: string): number | undefined {
   return undefined;
 }
 
+const EXACT_DIGITS = 15;
+const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
+const [MINUS, POINT, ZERO, RETURN] = [...'-.0\r'].map((character) => character.charCodeAt(0));
+
+/**
+ * The common case of `parseNumber`, for an untrimmed cell, or NaN. It is exact, since up to 15 digits and their
+ * power of ten are both doubles, so that only the division rounds.
+ */
+export function parsePlainNumber(cell: string): number {
+  const end = cell.charCodeAt(cell.length - 1) === RETURN ? cell.length - 1 : cell.length;
+  const start = cell.charCodeAt(0) === MINUS ? 1 : 0;
+  // The point rules out what else JavaScript reads as a number: blanks, and prefixes such as 0x.
+  if (end - start > EXACT_DIGITS) return cell.includes('.') ? +cell : NaN;
+  let digits = 0;
+  let point = -1;
+  for (let i = start; i < end; i++) {
+    const code = cell.charCodeAt(i);
+    if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO);
+    else if (code === POINT && point < 0) point = i;
+    else return NaN;
+  }
+  if (end - start === (point < 0 ? 0 : 1)) return NaN;
+  const size = point < 0 ? digits : digits / POWERS_OF_TEN[end - point - 1];
+  return start === 1 ? -size : size;
+}
+
 export function parseBoolean(cell: string): number | undefined {
   const word = cell.toLowerCase();
   return word === 'true' ? 1 : word === 'false' ? 0 : undefined;

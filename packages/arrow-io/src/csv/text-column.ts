@@ -2,7 +2,7 @@ import type { Notice } from '@mongeflow/base';
 import { describeValue } from '@mongeflow/base/internal';
 import { type Data, makeData, Null } from 'apache-arrow';
 import { booleanData, numberData, textData, timeData } from '../columns/to-arrow.js';
-import { isMissing, parseBoolean, parseNumber, parseTime } from './cells.js';
+import { isMissing, parseBoolean, parseNumber, parsePlainNumber, parseTime } from './cells.js';
 import { badLine } from './records.js';
 
 const TYPES = [
@@ -47,14 +47,16 @@ export class TextColumn {
 
   set(row: number, raw: string, line: number): void {
     if (this.#type === NUMBER) {
-      const value = +raw;
-      // JavaScript also reads blanks as 0, and 0x, 0o and 0b as prefixes. Those take the strict way below.
-      if (value ? !Number.isInteger(value) || !/[box]/i.test(raw) : raw === '0') {
+      const value = parsePlainNumber(raw);
+      if (!Number.isNaN(value)) {
         this.#values[row] = value;
         return;
       }
     }
-    const cell = raw.trim();
+    this.#setAnyCell(row, raw.trim(), line);
+  }
+
+  #setAnyCell(row: number, cell: string, line: number): void {
     if (isMissing(cell)) {
       if (this.#type !== 'text') this.#values[row] = NaN;
       return;

@@ -17,7 +17,8 @@ function openStream(stream: Readable, name: string): Input {
   const input = openBytes(stream, name);
   return {
     name,
-    next: () => input.next().catch((cause: unknown) => Promise.reject(fileError('read', name, cause))),
+    next: (position) =>
+      input.next(position).catch((cause: unknown) => Promise.reject(fileError('read', name, cause))),
     // Ending the iteration would wait for the next chunk, which a quiet pipe may never send.
     close: async () => void stream.destroy(),
   };
