@@ -72,7 +72,6 @@ class LargestSize {
 }
 
 /** Two rows against `count` columns, four columns at a time. */
-// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters
 function foldTwoRows<Fold>(rows: usize, columns: usize, count: i32, out: usize): void {
   const kind = changetype<Fold>(0);
   const bytes = <usize>panelBytes;
