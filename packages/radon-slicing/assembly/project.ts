@@ -1,8 +1,8 @@
 // Inner products of rows with directions. Both are first packed into panels: four rows side by side, column
 // after column, so that the inner loop reads straight ahead. A row's result never depends on its neighbours.
 
-/** Rows are taken in runs of about this size, which stay in the nearest cache while the directions pass. */
-const RUN_BYTES: usize = 16_384;
+/** Rows are taken in runs of about this size, which stay in the cache while the directions pass. */
+const RUN_BYTES: usize = 131_072;
 
 /**
  * Packs row-major `data`, less `centre` (`dims` values), into `panels`, which needs room for `rows` rounded up

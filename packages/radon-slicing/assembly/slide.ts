@@ -15,6 +15,9 @@ function countBelow(at: usize, limit: v128): usize {
 /**
  * Writes `held` without `leaving` and with `entering` to `out`. All are sorted, and each leaving value is among
  * those held. The values between one change and the next are copied in blocks. Every array needs 64 spare bytes.
+ *
+ * WebAssembly has no prefetch, so `heldCount` values at `wanted` are touched on the way: memory then fetches them
+ * while the merge is busy. The result means nothing; it only keeps those reads from being optimised away.
  */
 export function slide(
   held: usize,
@@ -24,7 +27,10 @@ export function slide(
   entering: usize,
   enteringCount: i32,
   out: usize,
-): void {
+  wanted: usize,
+): u32 {
+  const toWanted = wanted - held;
+  let touched: u32 = 0;
   // Infinities end each list, so that no loop needs a second test.
   const heldEnd = held + (usize(heldCount) << 3);
   for (let at: usize = 0; at < BLOCK_BYTES; at += 16) v128.store(heldEnd + at, f64x2.splat(Infinity));
@@ -42,6 +48,7 @@ export function slide(
       v128.store(out, v128.load(held, 16), 16);
       v128.store(out, v128.load(held, 32), 32);
       v128.store(out, v128.load(held, 48), 48);
+      touched ^= load<u32>(held + toWanted);
       if (!(load<f64>(held, 56) < limitValue)) break;
       held += BLOCK_BYTES;
       out += BLOCK_BYTES;
@@ -55,4 +62,5 @@ export function slide(
     held += passed + (enters ^ 8);
     leaving += enters ^ 8;
   }
+  return touched;
 }

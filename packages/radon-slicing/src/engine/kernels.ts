@@ -26,7 +26,8 @@ export interface SlicingKernels {
     entering: Address,
     enteringCount: number,
     out: Address,
-  ): void;
+    wanted: Address,
+  ): number;
   pairUniform(xCount: number, yCount: number, offsets: Address, masses: Address): number;
   pairWeighted(
     x: Address,

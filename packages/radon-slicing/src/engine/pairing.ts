@@ -23,6 +23,7 @@ export class Pairing {
   readonly #table: number;
   #pieces = 0;
   readonly #summarises: boolean;
+  /** For each kept slice, its parts' middle values and then their shifts. */
   readonly #means: number;
   /** Each kept slice's share of the cost that lies within its parts; NaN until it is known. */
   readonly #scatters: Float64Array;

@@ -9,7 +9,7 @@ import { Sorter } from './sorter.js';
 import { rowsWithMass, type WeightedRows } from './weighted-rows.js';
 
 /** Slices at a time from packed rows: enough to pay for reading the rows from memory. */
-const PACKED_BATCH = 32;
+const PACKED_BATCH = 16;
 const MOST_PACKED_BYTES = 256 * 2 ** 20;
 const MOST_BATCH_BYTES = 128 * 2 ** 20;
 

@@ -70,8 +70,12 @@ export class SlidingSlices implements Estimator<Float64Array> {
     const sortedWindow = this.#windowFor(window.rows);
     const pairing = this.#pairingFor(window.rows);
     const distances = new Float64Array(this.#slices);
-    sortedWindow.advance(window, change, (slice, sorted) => {
-      distances[slice] = pairing.distance(this.#reference + slice * this.#sorter.sliceBytes, sorted, slice);
+    const referenceAt = (slice: number): number => this.#reference + slice * this.#sorter.sliceBytes;
+    sortedWindow.advance(window, change, {
+      visit(slice, sorted) {
+        distances[slice] = pairing.distance(referenceAt(slice), sorted, slice);
+      },
+      reads: window.rows === this.#sorter.rows ? referenceAt : undefined,
     });
     return distances;
   }

@@ -7,6 +7,13 @@ import { rowRange } from './slicer.js';
 /** Where more than this share of a window changes, sorting all its values is quicker than merging. */
 const MOST_MERGED_SHARE = 0.2;
 
+/** What is done with each slice of a window, in no fixed order. */
+export interface SliceVisitor {
+  visit(slice: number, sorted: number): void;
+  /** Where an array as long as the window lies that `visit` will read, so that it can be fetched early. */
+  readonly reads?: (slice: number) => number;
+}
+
 /** A window's values on every slice, both in order of arrival and sorted. Each row is projected once. */
 export class SortedWindow {
   readonly #space: SlicingSpace;
@@ -20,6 +27,7 @@ export class SortedWindow {
   /** A merge writes to the spare slot and frees the one that it read, which is then still in the cache. */
   readonly #slots: number[];
   #spare: number;
+  readonly #order: number[];
   readonly #leaving: number;
   readonly #entering: number;
   readonly #scratch: number;
@@ -40,13 +48,14 @@ export class SortedWindow {
     const slots = space.allocate((slices + 1) * slotBytes);
     this.#slots = Array.from({ length: slices }, (_, slice) => slots + slice * slotBytes);
     this.#spare = slots + slices * slotBytes;
+    this.#order = [...this.#slots.keys()];
     this.#leaving = space.allocate(slotBytes);
     this.#entering = space.allocate(slotBytes);
     this.#scratch = space.allocate(space.kernels.sortScratchBytes(capacity));
   }
 
   /** Moves on to `window`, and hands each slice's sorted values to `visit` while they are in the cache. */
-  advance(window: Matrix, change: WindowChange, visit: (slice: number, sorted: number) => void): void {
+  advance(window: Matrix, change: WindowChange, visitor: SliceVisitor): void {
     const held = this.#rows;
     const follows = change.left < held && held - change.left + change.entered === window.rows;
     const { left, entered } = follows ? change : { left: 0, entered: window.rows };
@@ -65,19 +74,29 @@ export class SortedWindow {
     write(0, this.#slots.length, start + 8 * kept, this.#stride);
 
     const { sortValues, slide } = this.#space.kernels;
-    for (let slice = 0; slice < this.#slots.length; slice++) {
+    // Turning round each time starts on the slices that are still in the cache.
+    for (const slice of this.#order.reverse()) {
       const values = start + slice * this.#stride;
       const slot = this.#slots[slice];
       if (merges) {
         sortValues(values, left, this.#leaving, this.#scratch);
         sortValues(values + 8 * kept, entered, this.#entering, this.#scratch);
-        slide(slot, held, this.#leaving, left, this.#entering, entered, this.#spare);
+        slide(
+          slot,
+          held,
+          this.#leaving,
+          left,
+          this.#entering,
+          entered,
+          this.#spare,
+          visitor.reads?.(slice) ?? slot,
+        );
         this.#slots[slice] = this.#spare;
         this.#spare = slot;
       } else {
         sortValues(values, window.rows, slot, this.#scratch);
       }
-      visit(slice, this.#slots[slice]);
+      visitor.visit(slice, this.#slots[slice]);
     }
     this.#oldest += before;
     this.#rows = window.rows;
