@@ -3,7 +3,10 @@ import {
   type Estimator,
   type Problem,
   readProblem,
+  readShape,
   readWeights,
+  requireRows,
+  requireSameDims,
   requireKnownOptions,
 } from '@mongeflow/base/internal';
 import { sliceDistances } from './engine/slice-distances.js';
@@ -47,6 +50,16 @@ export function slicedEstimator(
   };
 }
 
+/** Leaves NaN and the infinities to the projection, which finds them without another pass over the data. */
+function readShapes(xSamples: Samples, ySamples: Samples, { p, seed }: SliceSettings): Problem {
+  const x = readShape(xSamples, 'x');
+  requireRows(x, 'x');
+  const y = readShape(ySamples, 'y');
+  requireRows(y, 'y');
+  requireSameDims(x, y);
+  return { x, y, xWeights: undefined, yWeights: undefined, p, seed };
+}
+
 /**
  * The sliced Wasserstein distance: SW_p(x, y)^p is the mean, over unit vectors t, of W_p(<x, t>, <y, t>)^p.
  * It never exceeds the exact distance, and takes time in proportion to rows x columns x slices.
@@ -57,6 +70,8 @@ export function slicedEstimator(
 export function slicedWasserstein(x: Samples, y: Samples, options: SlicedOptions = {}): SlicedResult {
   requireKnownOptions(options, SLICED_OPTIONS, 'slicedWasserstein');
   const settings = readSliceSettings(options);
-  const problem = readProblem(x, y, options);
+  // Rows of weight 0 are never projected, so with weights the values are checked beforehand.
+  const weighted = options.xWeights !== undefined || options.yWeights !== undefined;
+  const problem = weighted ? readProblem(x, y, options) : readShapes(x, y, settings);
   return slicedDistance(problem, settings, innerProduct(problem.x.dims));
 }

@@ -92,6 +92,24 @@ describe('slicedWasserstein', () => {
     expect(() => slicedWasserstein(x, y, options)).toThrow(message);
   });
 
+  it.each([NaN, Infinity, -Infinity])('names the place of %d, wherever it lies', (bad) => {
+    for (const row of [0, 22, 44]) {
+      const spoilt = y.with(row, [0, 0, bad]);
+      const place = `has ${bad} at row ${row}, column 2`;
+      expect(() => slicedWasserstein(spoilt, x)).toThrow(`x ${place}`);
+      expect(() => slicedWasserstein(x, spoilt, { slices: 1 })).toThrow(`y ${place}`);
+      expect(() => slicedWasserstein(x, spoilt, { yWeights: y.map((_, i) => Number(i !== row)) })).toThrow(
+        `y ${place}`,
+      );
+    }
+    expect(() => slicedWasserstein([[bad]], [[1]])).toThrow(`x has ${bad} at row 0, column 0`);
+  });
+
+  it('refuses empty samples and different widths', () => {
+    expect(() => slicedWasserstein(x, [])).toThrow(/y has no rows/);
+    expect(() => slicedWasserstein(x, [[1, 2]])).toThrow(/x has 3 columns and y has 2/);
+  });
+
   it('refuses what is past its limits', () => {
     expect(() => slicedWasserstein([[-1e308, 0]], [[1e308, 0]])).toThrow(/expected at most 1e\+300/);
     const wide = cloud(1, 1, 1000);

@@ -1,4 +1,5 @@
 import type { Matrix } from '@mongeflow/base';
+import { requireFinite } from '@mongeflow/base/internal';
 import { robustCentre, spacedRows } from './centre.js';
 import { inFours, type SlicingSpace } from './kernels.js';
 import { requireInRange } from './limits.js';
@@ -50,7 +51,9 @@ function featureProjector(
   function packBlock(rows: Matrix, firstRow: number, panels: number, name: string): number {
     const block = slicer.features(rowRange(rows, firstRow, blockRows));
     pack(block, panels);
-    requireInRange(kernels.largestMagnitude(panels, inFours(block.rows) * dims), name);
+    const magnitude = kernels.largestMagnitude(panels, inFours(block.rows) * dims);
+    if (!Number.isFinite(magnitude)) requireFinite(rows, name);
+    requireInRange(magnitude, name);
     return block.rows;
   }
 
