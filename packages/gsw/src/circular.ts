@@ -89,7 +89,9 @@ export function circularSlicing(radius: number): Slicing {
         );
         // On the sphere the centre serves as well as w, and the shorter of the two adds less rounding.
         const [way, share] = reach < centreLength ? [heading, total * reach] : [centre, total];
-        return cloud.pulledSum().map((sum, k) => sum + share * way[k]);
+        const gradient = cloud.pulledSum();
+        for (let k = 0; k < gradient.length; k++) gradient[k] += share * way[k];
+        return gradient;
       },
     };
   };

@@ -65,3 +65,13 @@ test('rows may lie on the pole', () => {
   ).toBeCloseTo(2, 12);
   expect(maxGsw([1, 1], [0, 5], options).distance).toBeCloseTo(Math.sqrt(8.5), 12);
 });
+
+test.each([3000, 10_000])('finds a faint peak beside the circle among %i rows', (rows) => {
+  const random = new Random(3);
+  const [x, y] = [rows, rows - 3].map((count) =>
+    normalRows(random, count, 2).map(([a, b]) => [2 + a / 100, b / 100]),
+  );
+  const slicer = { kind: 'circular', radius: 2 };
+  const nearby = list(81, (i) => unit([1, (i - 40) / 1000]));
+  expect(maxGsw(x, y, { slicer }).distance).toBeGreaterThan(0.999 * bestOf(nearby, x, y, { slicer }));
+});

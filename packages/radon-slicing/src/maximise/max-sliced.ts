@@ -40,8 +40,8 @@ export function maxSlicedEstimator(
  * 2019). It lies between the sliced and the exact distance.
  *
  * The direction is climbed to from many starts. With two columns it is then checked against every other
- * direction; with more it is the highest local maximum found. As it is fitted to these very rows, two samples
- * of one distribution get a distance above 0, the more so the more columns they have.
+ * direction, within a budget of work; with more it is the highest local maximum found. As it is fitted to these
+ * very rows, two samples of one distribution get a distance above 0, the more so the more columns they have.
  *
  * @example
  * const { distance, direction } = maxSlicedWasserstein(x, y);

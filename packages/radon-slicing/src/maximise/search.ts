@@ -27,6 +27,8 @@ export interface Summit extends Peak {
 }
 
 const MOST_STEPS = 200;
+/** Up to this, blind starts cover the sphere. */
+const FEW_DIMS = 4;
 /** Beyond this, a start that knows nothing of the data is nearly at right angles to every peak. */
 const MANY_DIMS = 32;
 /** A window whose distance has changed by more than this factor is searched from scratch. */
@@ -81,9 +83,10 @@ function searchLine(terrain: Terrain): Summit {
 
 /** Searches from scratch. Small samples are the most rugged and the cheapest, so they get the most starts. */
 export function searchCold(terrain: Terrain, known: Float64Array[] = []): Summit {
-  const { full, rough, isLinear, random } = terrain;
+  const { full, isLinear, random } = terrain;
   const { x, y } = full;
   if (x.dims === 1) return searchLine(terrain);
+  const rough = affordable(full, 100) >= 200 ? full : terrain.rough;
   const entrants = clamp(affordable(rough, 1.2), 12, 96);
   const tolerance = clamp(affordable(full, 0.5) ** -2 / 1000, 1e-10, 1e-3);
   const informed = asStarts(terrain, [
@@ -100,9 +103,10 @@ export function searchCold(terrain: Terrain, known: Float64Array[] = []): Summit
   const rules = { entrants, finalists: 3, stepsPerRound: 3, tolerance, isEven: isLinear };
   let finalists = race(rough, [...informed, ...blind], rules);
   if (rough !== full) {
-    // A sketch can miss a faint or a rare difference, so the informed starts get a second chance.
-    const starts = [...finalists.map(({ direction }) => direction), ...informed];
-    finalists = race(full, starts, { ...rules, entrants: 4, finalists: 1 });
+    // A sketch can miss a faint or a rare difference, so the starts that could find one get a second chance.
+    const isNarrow = x.dims <= FEW_DIMS;
+    const starts = [...finalists.map(({ direction }) => direction), ...informed, ...(isNarrow ? blind : [])];
+    finalists = race(full, starts, { ...rules, entrants: isNarrow ? 8 : 4, finalists: 1 });
   }
   const [best] = finalists.map((ascent) => finish(ascent, tolerance)).sort((a, b) => b.distance - a.distance);
   return confirm(terrain, best, 1e-4, clamp(affordable(full, 400), 128, 8192));
