@@ -1,9 +1,10 @@
+import { readdirSync } from 'node:fs';
 import { builtinModules } from 'node:module';
 import js from '@eslint/js';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-/** The siblings that each package may import, besides `base`. Packages not listed may import any. */
+/** The siblings that each package may import, besides `base`. */
 const MAY_IMPORT = {
   base: [],
   'core-lp': [],
@@ -12,8 +13,14 @@ const MAY_IMPORT = {
   'arrow-io': [],
   pipeline: [],
 };
+const MAY_IMPORT_ANY = ['cli', 'bench', 'tooling'];
 /** Packages whose main entry has to load without RxJS. */
 const RXJS_OPTIONAL = ['base', 'core-lp', 'radon-slicing', 'gsw'];
+
+for (const name of readdirSync(new URL('packages', import.meta.url))) {
+  if (!(name in MAY_IMPORT) && !MAY_IMPORT_ANY.includes(name))
+    throw new Error(`Add ${name} to the import table.`);
+}
 
 const NO_ARROW = { regex: '^apache-arrow', message: 'Only arrow-io imports apache-arrow.' };
 const NO_RXJS = { regex: '^rxjs|[/-]rx(/|\\.js$|$)', message: 'RxJS belongs behind the /rx entry.' };
@@ -22,13 +29,23 @@ const NO_NODE = {
   message: 'Node-only code belongs behind the /node entry.',
 };
 const NO_REACHING_ACROSS = {
-  regex: '^\\.\\./.*/(src|dist)/',
+  regex: '\\.\\./[^.].*/(src|dist|assembly)/',
   message: 'Import a sibling by its package name.',
 };
 
 const forbid = (files, ...patterns) => ({
   files,
-  rules: { 'no-restricted-imports': ['error', { patterns: [NO_REACHING_ACROSS, ...patterns] }] },
+  rules: {
+    'no-restricted-imports': ['error', { patterns: [NO_REACHING_ACROSS, ...patterns] }],
+    // That rule does not see import(...).
+    'no-restricted-syntax': [
+      'error',
+      ...[NO_REACHING_ACROSS, ...patterns].map(({ regex, message }) => ({
+        selector: `:matches(ImportExpression, TSImportType)[source.value=/${regex.replaceAll('/', '\\u002F')}/]`,
+        message,
+      })),
+    ],
+  },
 });
 
 function importRules([name, siblings]) {
@@ -69,6 +86,6 @@ export default tseslint.config(
     rules: { 'no-loss-of-precision': 'off', '@typescript-eslint/no-extraneous-class': 'off' },
   },
   { files: ['**/test/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
-  forbid(['packages/cli/src/**', 'examples/src/**'], NO_ARROW),
+  forbid(['packages/cli/src/**', 'examples/src/**', 'packages/*/assembly/**'], NO_ARROW),
   Object.entries(MAY_IMPORT).flatMap(importRules),
 );

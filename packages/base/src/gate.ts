@@ -1,27 +1,27 @@
 /**
- * Back-pressure, which RxJS lacks. A stage that can fall behind makes a gate, subscribes upstream within it,
- * and closes it while it is busy. The nearest of our stages upstream finds the gate and emits only
- * while it is open. Subscribing is synchronous, so the gate passes through any operators in between.
+ * Back-pressure, which RxJS lacks. Each of our sources and stages emits within its gate, and only while that is
+ * open. A later stage that cannot finish with an item at once holds the gate that the item came through. Emitting
+ * is synchronous, so this works through any synchronous operators in between, and for any number of subscribers.
  */
 export class Gate {
-  /** Whether the source itself can wait, so that closing this gate piles nothing up. */
-  claimed = false;
-  /** Rows that bounded queues upstream have dropped. */
+  /** Rows that bounded queues have dropped before this gate. */
   dropped = 0;
-  #open = true;
+  #holds = 0;
   #waiting: (() => void)[] = [];
 
+  /** @param sourceWaits Whether the source itself can wait, so that holding this gate piles nothing up. */
+  constructor(public sourceWaits: boolean) {}
+
   get isOpen(): boolean {
-    return this.#open;
+    return this.#holds === 0;
   }
 
-  close(): void {
-    this.#open = false;
+  hold(): void {
+    this.#holds++;
   }
 
-  open(): void {
-    this.#open = true;
-    this.wake();
+  release(): void {
+    if (--this.#holds === 0) this.wake();
   }
 
   /** Lets those who wait look again, so that one that has been unsubscribed can clean up. */
@@ -29,7 +29,7 @@ export class Gate {
     for (const resume of this.#waiting.splice(0)) resume();
   }
 
-  /** Resolves at the next `open()` or `wake()`. The gate may be closed when the caller runs. */
+  /** Resolves when the gate opens, or at `wake()`. It may be held when the caller runs. */
   opened(): Promise<void> {
     return new Promise((resolve) => this.#waiting.push(resolve));
   }
@@ -37,25 +37,18 @@ export class Gate {
 
 let current: Gate | undefined;
 
-/** Runs `job` so that whatever it subscribes to finds `gate`. */
-export function withinGate<Result>(gate: Gate | undefined, job: () => Result): Result {
+/** Runs `emit` so that the stages it reaches find `gate`. */
+export function withinGate<Result>(gate: Gate | undefined, emit: () => Result): Result {
   const outer = current;
   current = gate;
   try {
-    return job();
+    return emit();
   } finally {
     current = outer;
   }
 }
 
-/** The gate of the stage that is subscribing now, or one that is always open. The caller must obey it. */
-export function downstreamGate(): Gate {
-  return current ?? new Gate();
-}
-
-/** The same, for a source that can wait. */
-export function claimGate(): Gate {
-  const gate = downstreamGate();
-  gate.claimed = true;
-  return gate;
+/** The gate of the item that is being emitted, unless it comes from a source that is not ours. */
+export function emittingGate(): Gate | undefined {
+  return current;
 }

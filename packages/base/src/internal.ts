@@ -4,7 +4,7 @@ export { describeValue } from './errors.js';
 export type { Estimator, WindowChange } from './estimator.js';
 export { isFrame } from './frame.js';
 export { concatFrames, LabelCodes, sliceFrame } from './frame-rows.js';
-export { claimGate, downstreamGate, Gate, withinGate } from './gate.js';
+export { Gate, withinGate } from './gate.js';
 export { changeBetween, isMarked, markWindow } from './lineage.js';
 export {
   DISTANCE_OPTIONS,
@@ -18,7 +18,6 @@ export {
 export { type Problem, readProblem } from './problem.js';
 export { Random } from './random.js';
 export { isList, readSamples, readShape, requireFinite, requireRows, requireSameDims } from './samples.js';
-export { Turns } from './turns.js';
 export { readWeights } from './weights.js';
 export { KernelModule, Workspace } from './workspace.js';
 export { groundDistance, type Norm, readMetric, unitRows } from './ground.js';

@@ -34,7 +34,7 @@ export function monitor(stream: string, flags: MonitorFlags): Promise<void> {
 
     const features = reference.columns.map(({ name }) => name);
 
-    let [rows, updates, judged, read] = [0, 0, 0, ''];
+    let [rows, updates, judged, end, read] = [0, 0, 0, 0, ''];
     const updatesPrinted = readBatches(stream, {
       columns: features,
       onNotice,
@@ -47,7 +47,8 @@ export function monitor(stream: string, flags: MonitorFlags): Promise<void> {
       estimates(trackers),
       consume((update) => {
         updates++;
-        judged = update.rows[1];
+        judged += update.rows[1] - Math.max(end, update.rows[0]);
+        end = update.rows[1];
         const printed = print({ type: 'update', ...update });
         terminal.tick(() => `${nameOf(stream)}: ${counted(judged, 'row')} compared, ${read} read`);
         return printed;
@@ -58,7 +59,7 @@ export function monitor(stream: string, flags: MonitorFlags): Promise<void> {
     if (updates === 0) {
       onNotice({
         code: 'no-window',
-        message: `${nameOf(stream)} has ${counted(rows, 'row')}, too few for one window of ${flags.window}; lower --window`,
+        message: `${nameOf(stream)} has ${counted(rows, 'row')}, too few for one window of ${flags.window}${rows > 0 ? '; lower --window' : ''}`,
       });
     }
     await print({ type: 'summary', rows, updates, leftover: rows - judged });

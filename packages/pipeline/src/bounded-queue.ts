@@ -1,6 +1,6 @@
 import { type Frame, MongeflowError, type Samples } from '@mongeflow/base';
 import {
-  downstreamGate,
+  Gate,
   isFrame,
   isList,
   readChoice,
@@ -43,7 +43,7 @@ export function boundedQueue<Batch extends Samples | Frame | { numRows: number }
 
   return (source) =>
     new Observable((subscriber) => {
-      const gate = downstreamGate();
+      const gate = new Gate(false);
       const queue: { batch: Batch; rows: number }[] = [];
       let queuedRows = 0;
       let draining = false;
@@ -57,10 +57,10 @@ export function boundedQueue<Batch extends Samples | Frame | { numRows: number }
 
       function drain(): void {
         draining = true;
-        while (queue.length > 0 && gate.isOpen) subscriber.next(takeOldest().batch);
+        while (queue.length > 0 && gate.isOpen) withinGate(gate, () => subscriber.next(takeOldest().batch));
         if (queue.length > 0 && !subscriber.closed) return void gate.opened().then(drain);
         draining = false;
-        if (finish) withinGate(gate, finish);
+        finish?.();
       }
 
       function end(signal: () => void): void {
@@ -91,7 +91,7 @@ export function boundedQueue<Batch extends Samples | Frame | { numRows: number }
         if (!draining) drain();
       }
 
-      subscribeUpstream(source, undefined, subscriber, {
+      subscribeUpstream(source, subscriber, {
         next(batch) {
           try {
             if (!finish) offer(batch);

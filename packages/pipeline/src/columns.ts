@@ -52,6 +52,14 @@ export function requireWellFormed(frame: Frame, owner: string): void {
           `expected a ${expected.name} with ${widthOf(column)} for each of ${frame.rows} rows`,
       );
     }
+    const stray =
+      column.kind === 'category' ? column.codes.findIndex((code) => code >= column.labels.length) : -1;
+    if (stray >= 0) {
+      throw new MongeflowError(
+        'invalid-input',
+        `column ${describeValue(column.name)} of ${owner} has code ${values[stray]} in its row ${stray}; expected the index of a label, or -1`,
+      );
+    }
   }
 }
 

@@ -66,18 +66,25 @@ export function windows(
   const size = readCount(options.size, 'size');
   const hop = readCount(options.hop ?? size, 'hop');
 
-  return stage<Samples | Frame, SampleWindow | FrameWindow>((upstream) => {
+  return stage<Samples | Frame, SampleWindow | FrameWindow>((gate) => {
     let cutter: { ofFrames: boolean; cut: Cutter<Frame & Matrix> } | undefined;
     let streamRow = 0;
     return {
       keep: copyBatch,
       *step(item) {
-        const batch = isFrame(item) ? item : readShape(item, 'the stream', streamRow);
+        let batch: Frame | Matrix;
+        try {
+          batch = isFrame(item) ? item : readShape(item, 'the stream', streamRow);
+        } catch (error) {
+          // Row by row, the windows before the bad row are not lost.
+          if (Array.isArray(item) && item.length > 1) for (const row of item) yield* this.step([row]);
+          throw error;
+        }
         if (batch.rows === 0) return;
         const ofFrames = isFrame(batch);
         cutter ??= {
           ofFrames,
-          cut: ofFrames ? frameCutter(batch, size, hop) : sampleCutter(batch, size, hop),
+          cut: isFrame(batch) ? frameCutter(batch, size, hop) : sampleCutter(batch, size, hop),
         };
         if (cutter.ofFrames !== ofFrames) {
           throw new MongeflowError(
@@ -86,7 +93,7 @@ export function windows(
           );
         }
         for (const window of cutter.cut(batch as Frame & Matrix, streamRow)) {
-          yield upstream.dropped > 0 ? { ...window, dropped: upstream.dropped } : window;
+          yield gate.dropped > 0 ? { ...window, dropped: gate.dropped } : window;
         }
         streamRow += batch.rows;
       },

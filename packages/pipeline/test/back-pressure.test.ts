@@ -1,5 +1,20 @@
 import { execFileSync } from 'node:child_process';
-import { concat, from, map, of, Subject, takeUntil, tap, timer } from 'rxjs';
+import {
+  concat,
+  connect,
+  from,
+  groupBy,
+  map,
+  merge,
+  mergeMap,
+  of,
+  share,
+  Subject,
+  switchMap,
+  takeUntil,
+  tap,
+  timer,
+} from 'rxjs';
 import { describe, expect, it } from 'vitest';
 import { against, boundedQueue, consume, pull, windows } from '../src/index.js';
 import { collect, pause, range } from './support.js';
@@ -27,6 +42,55 @@ describe('back-pressure', () => {
       ),
     );
     expect(consumed).toBe(120);
+  });
+
+  const cut = windows({ size: 1 });
+  it.each([
+    [
+      'share',
+      (source, slow) => ((shared) => merge(shared.pipe(cut), shared.pipe(cut, slow)))(source.pipe(share())),
+    ],
+    ['connect', (source, slow) => source.pipe(connect((shared) => shared.pipe(cut, slow)))],
+    [
+      'groupBy',
+      (source, slow) =>
+        source.pipe(
+          groupBy(([value]) => value % 3),
+          mergeMap((group) => group.pipe(cut, slow)),
+        ),
+    ],
+    [
+      'a late start',
+      (source, slow) =>
+        timer(0).pipe(
+          switchMap(() => source.pipe(cut)),
+          slow,
+        ),
+    ],
+  ])('holds the source through %s', async (_, shape) => {
+    let [read, consumed] = [0, 0];
+    const source = pull(range(40).map((value) => [value])).pipe(tap(() => read++));
+    await collect(
+      shape(
+        source,
+        consume(() => pause().then(() => expect(read).toBe(++consumed))),
+      ),
+    );
+    expect(consumed).toBe(40);
+  });
+
+  it('goes on for other subscribers when one fails', async () => {
+    const shared = pull([range(50)]).pipe(cut, share());
+    const failing = collect(shared.pipe(consume(() => Promise.reject(new Error('full')))));
+    const [failed, finished] = await Promise.allSettled([failing, collect(shared)]);
+    expect(failed.reason.message).toBe('full');
+    expect(finished.value).toHaveLength(50);
+  });
+
+  it('refuses to read an iterator twice', async () => {
+    const source = pull([1, 2].values());
+    expect(await collect(source)).toEqual([1, 2]);
+    await expect(collect(source)).rejects.toThrow(/read once/);
   });
 
   it('keeps memory flat behind a slow consumer', () => {
@@ -61,7 +125,7 @@ describe('back-pressure', () => {
       const batch = new Float64Array(2);
       for (let i = 0; i < 3; i++) yield batch.fill(i);
     }
-    const cut = await collect(from(reusing()).pipe(windows({ size: 1 }), consume(pause)));
+    const cut = await collect(concat(pull([[]]), from(reusing())).pipe(windows({ size: 1 }), consume(pause)));
     expect(cut.map(({ samples }) => samples.data[0])).toEqual([0, 0, 1, 1, 2, 2]);
   });
 

@@ -69,17 +69,17 @@ describe('windows', () => {
     expect(await collect(from(endless()).pipe(windows({ size: 2 }), take(3)))).toHaveLength(3);
   });
 
-  it('emits the windows before a bad row, then names it', () => {
+  it.each([NaN, 'five'])('emits the windows before %j, then names it', (bad) => {
     const seen = [];
-    of([1, 2, 3, 4, NaN, 6])
+    of([1, 2, 3, 4, bad, 6])
       .pipe(windows({ size: 2 }))
       .subscribe({ next: ({ rows }) => seen.push(rows), error: (error) => seen.push(error.message) });
-    expect(seen).toEqual([[0, 2], [2, 4], expect.stringContaining('NaN at row 4')]);
+    expect(seen).toEqual([[0, 2], [2, 4], expect.stringContaining('at row 4')]);
   });
 
   it.each([
     [of([[1, 2]], [[1]]), /1 columns at row 1; expected 2/],
-    [of([[1, 2]], [[1, 2], [1]]), /row 2 has 1 values/],
+    [of([[1, 2]], [[1, 2], [1]]), /1 columns at row 2; expected 2/],
     [of([1], frameOf(numbers('a', [1]))), /between frames and samples at row 1/],
     [of({ rows: 2, columns: [numbers('a', [1])] }), /column "a".*length 1/],
     [of('text'), /expected an array of rows/],

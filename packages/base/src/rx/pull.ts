@@ -1,6 +1,21 @@
 import { Observable } from 'rxjs';
-import { claimGate, withinGate } from '../gate.js';
+import { MongeflowError } from '../errors.js';
+import { Gate, withinGate } from '../gate.js';
+import { invalidOption } from '../options.js';
 import { Turns } from '../turns.js';
+
+type Items<Item> = AsyncIterable<Item> | Iterable<Item>;
+
+function requireIterable<Item>(items: Items<Item>): Items<Item> {
+  if (
+    typeof items === 'object' &&
+    items !== null &&
+    (Symbol.asyncIterator in items || Symbol.iterator in items)
+  ) {
+    return items;
+  }
+  throw invalidOption('the source of pull', items, 'an iterable, or a function that returns one');
+}
 
 /**
  * An observable that takes the next item only when the stages after it are ready, unlike RxJS's `from`.
@@ -10,29 +25,37 @@ export function pull<Item>(
   source:
     AsyncIterable<Item> | Iterable<Item> | ((signal: AbortSignal) => AsyncIterable<Item> | Iterable<Item>),
 ): Observable<Item> {
+  let isUsedUp = false;
+
+  function open(signal: AbortSignal): Items<Item> {
+    if (typeof source === 'function') return requireIterable(source(signal));
+    if (isUsedUp) {
+      throw new MongeflowError(
+        'invalid-input',
+        'an iterator given to pull can be read once; to subscribe again, give a function that makes one',
+      );
+    }
+    isUsedUp = 'next' in requireIterable(source) || 'getReader' in source || 'pipe' in source;
+    return source;
+  }
+
   return new Observable((subscriber) => {
-    const gate = claimGate();
+    const gate = new Gate(true);
     const turns = new Turns();
     const stop = new AbortController();
 
-    async function ready(): Promise<void> {
-      while (!gate.isOpen && !subscriber.closed) await gate.opened();
-    }
-
     async function run(): Promise<void> {
-      for await (const item of typeof source === 'function' ? source(stop.signal) : source) {
-        if (!gate.isOpen) await ready();
-        subscriber.next(item);
+      for await (const item of open(stop.signal)) {
+        withinGate(gate, () => subscriber.next(item));
         if (turns.isOver) await turns.pass();
-        if (!gate.isOpen) await ready();
+        while (!gate.isOpen && !subscriber.closed) await gate.opened();
         if (subscriber.closed) return;
       }
     }
 
     run().then(
-      // Within the gate, so that the next source of a `concat` or a `retry` obeys it too.
-      () => withinGate(gate, () => subscriber.complete()),
-      (error: unknown) => withinGate(gate, () => subscriber.error(error)),
+      () => subscriber.complete(),
+      (error: unknown) => subscriber.error(error),
     );
     return () => {
       stop.abort();

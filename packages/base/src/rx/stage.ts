@@ -1,5 +1,5 @@
 import { Observable, type OperatorFunction } from 'rxjs';
-import { downstreamGate, Gate, withinGate } from '../gate.js';
+import { emittingGate, Gate, withinGate } from '../gate.js';
 import { Turns } from '../turns.js';
 import { subscribeUpstream } from './subscribe-upstream.js';
 
@@ -13,36 +13,39 @@ export interface Steps<In, Out> {
 }
 
 /**
- * An operator that takes part in back-pressure: it emits only while the gate after it is open, and keeps the
- * gate before it closed while it has work in hand. It is synchronous as long as nothing has to wait.
+ * An operator that takes part in back-pressure: it emits only while its own gate is open, and holds the gates
+ * before it while it has work in hand. It is synchronous as long as nothing has to wait.
  */
-export function stage<In, Out>(start: (upstream: Gate) => Steps<In, Out>): OperatorFunction<In, Out> {
+export function stage<In, Out>(start: (gate: Gate) => Steps<In, Out>): OperatorFunction<In, Out> {
   return (source) =>
     new Observable((subscriber) => {
-      const downstream = downstreamGate();
-      const upstream = new Gate();
+      const gate = new Gate(false);
       const turns = new Turns();
-      const steps = start(upstream);
+      const steps = start(gate);
       const backlog: Iterator<Out | Promise<Out>>[] = [];
+      const held = new Set<Gate>();
+      const dropsCounted = new WeakMap<Gate, number>();
       let busy = false;
-      let dropsPassedOn = 0;
 
-      function emit(output: Out): void {
-        downstream.dropped += upstream.dropped - dropsPassedOn;
-        dropsPassedOn = upstream.dropped;
-        withinGate(downstream, () => subscriber.next(output));
+      function countDrops(before: Gate): void {
+        gate.dropped += before.dropped - (dropsCounted.get(before) ?? 0);
+        dropsCounted.set(before, before.dropped);
       }
 
-      function fail(error: unknown): void {
-        withinGate(downstream, () => subscriber.error(error));
+      function releaseAll(): void {
+        for (const before of held) before.release();
+        held.clear();
       }
+
+      const emit = (output: Out): void => withinGate(gate, () => subscriber.next(output));
+      const fail = (error: unknown): void => subscriber.error(error);
 
       /** Works through the backlog, and returns what to wait for if it has to stop. */
       function advance(): Promise<void> | undefined {
         while (backlog.length > 0 && !subscriber.closed) {
-          if (!downstream.isOpen) return downstream.opened();
+          if (!gate.isOpen) return gate.opened();
           // Behind a source that cannot wait, giving way would only pile up its items.
-          if (upstream.claimed && turns.isOver) return turns.pass();
+          if (gate.sourceWaits && turns.isOver) return turns.pass();
           const { done, value } = backlog[0].next();
           if (done) backlog.shift();
           else if (value instanceof Promise) return value.then(emit);
@@ -55,13 +58,9 @@ export function stage<In, Out>(start: (upstream: Gate) => Steps<In, Out>): Opera
         busy = true;
         try {
           const pause = advance();
-          if (pause) {
-            upstream.close();
-            pause.then(work, fail);
-          } else {
-            busy = false;
-            upstream.open();
-          }
+          if (pause) return void pause.then(work, fail);
+          busy = false;
+          releaseAll();
         } catch (error) {
           fail(error);
         }
@@ -76,18 +75,29 @@ export function stage<In, Out>(start: (upstream: Gate) => Steps<In, Out>): Opera
         yield* steps.step(item);
       }
 
+      function receive(item: In): void {
+        const before = emittingGate();
+        gate.sourceWaits = before?.sourceWaits ?? false;
+        if (before) countDrops(before);
+        if (before && !held.has(before)) {
+          held.add(before);
+          before.hold();
+        }
+        enqueue(outputsOf(steps.keep && (busy || !gate.sourceWaits) ? steps.keep(item) : item));
+      }
+
       // An error waits its turn too, so that what came before it is not lost.
       function* ending(failure?: { error: unknown }): Generator<Out> {
         if (failure) throw failure.error;
         yield* steps.end?.() ?? [];
-        withinGate(downstream, () => subscriber.complete());
+        subscriber.complete();
       }
 
-      subscribeUpstream(source, upstream, subscriber, {
-        next: (item) => enqueue(outputsOf(steps.keep && !upstream.claimed ? steps.keep(item) : item)),
+      subscriber.add(releaseAll);
+      subscribeUpstream(source, subscriber, {
+        next: receive,
         error: (error: unknown) => enqueue(ending({ error })),
         complete: () => enqueue(ending()),
       });
-      downstream.claimed ||= upstream.claimed;
     });
 }

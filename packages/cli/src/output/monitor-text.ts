@@ -7,8 +7,7 @@ export function monitorText(): (record: Exclude<MonitorRecord, { type: 'notice' 
   let columns: TableColumn[] | undefined;
   return (record) => {
     if (record.type === 'summary') {
-      const leftover =
-        record.leftover > 0 ? `; ${counted(record.leftover, 'row')} after the last window` : '';
+      const leftover = record.leftover > 0 ? `; ${counted(record.leftover, 'row')} in no window` : '';
       return `${counted(record.rows, 'row')}, ${counted(record.updates, 'update')}${leftover}`;
     }
     const estimates = Object.entries(record.estimates);
