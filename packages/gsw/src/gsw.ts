@@ -8,12 +8,13 @@ import {
   slicedEstimator,
   type SliceSettings,
 } from '@mongeflow/radon-slicing/internal';
+import { defaultSlicer } from './default-slicer.js';
 import { sliceMethod } from './slice-method.js';
-import { defaultSlicer, readSlicer, type Slicer } from './slicer.js';
+import { readSlicer, type Slicer } from './slicer.js';
 
 /** Options of {@link gsw}. */
 export interface GswOptions extends SlicedOptions {
-  /** Default: circular, with a radius of twice the root of the number of columns, which suits standardised data. */
+  /** Default: circular, with a radius that reaches past the data; 2√columns where that is standardised. */
   readonly slicer?: Slicer;
 }
 
@@ -36,7 +37,8 @@ export function gsw(x: Samples, y: Samples, options: GswOptions = {}): GswResult
   requireKnownOptions(options, GSW_OPTIONS, 'gsw');
   const settings = readSliceSettings(options);
   const problem = readProblem(x, y, options);
-  const slicer = readSlicer(options.slicer) ?? defaultSlicer(problem.x.dims);
+  const slicer =
+    readSlicer(options.slicer) ?? defaultSlicer([problem.x, problem.xWeights], [problem.y, problem.yWeights]);
   const { sliceFunction, check } = sliceMethod(slicer, problem.x, problem.xWeights);
   check?.(problem.y, problem.yWeights);
   return { ...slicedDistance(problem, settings, sliceFunction), slicer };
@@ -47,13 +49,11 @@ export function gswEstimator(
   reference: Matrix,
   settings: SliceSettings,
   xWeights?: ArrayLike<number>,
-  slicer = defaultSlicer(reference.dims),
+  given?: Slicer,
 ): Estimator<GswResult> {
-  const { sliceFunction, check } = sliceMethod(
-    slicer,
-    reference,
-    readWeights(xWeights, reference.rows, 'xWeights'),
-  );
+  const weights = readWeights(xWeights, reference.rows, 'xWeights');
+  const slicer = given ?? defaultSlicer([reference, weights]);
+  const { sliceFunction, check } = sliceMethod(slicer, reference, weights);
   const sliced = slicedEstimator(reference, settings, sliceFunction, xWeights);
   return {
     update(window, change) {

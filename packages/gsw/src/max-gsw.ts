@@ -8,12 +8,13 @@ import {
 } from '@mongeflow/base/internal';
 import type { MaxSlicedResult } from '@mongeflow/radon-slicing';
 import { maxSlicedDistance, maxSlicedEstimator } from '@mongeflow/radon-slicing/internal';
+import { defaultSlicer } from './default-slicer.js';
 import { sliceMethod } from './slice-method.js';
-import { defaultSlicer, readSlicer, type Slicer } from './slicer.js';
+import { readSlicer, type Slicer } from './slicer.js';
 
 /** Options of {@link maxGsw}. */
 export interface MaxGswOptions extends DistanceOptions {
-  /** Default: circular, with a radius of twice the root of the number of columns, which suits standardised data. */
+  /** Default: circular, with a radius that reaches past the data; 2√columns where that is standardised. */
   readonly slicer?: Slicer;
 }
 
@@ -36,7 +37,8 @@ export const MAX_GSW_OPTIONS: readonly string[] = [...DISTANCE_OPTIONS, 'slicer'
 export function maxGsw(x: Samples, y: Samples, options: MaxGswOptions = {}): MaxGswResult {
   requireKnownOptions(options, MAX_GSW_OPTIONS, 'maxGsw');
   const problem = readProblem(x, y, options);
-  const slicer = readSlicer(options.slicer) ?? defaultSlicer(problem.x.dims);
+  const slicer =
+    readSlicer(options.slicer) ?? defaultSlicer([problem.x, problem.xWeights], [problem.y, problem.yWeights]);
   const { lift, slicing, check } = sliceMethod(slicer, problem.x, problem.xWeights);
   check?.(problem.y, problem.yWeights);
   return { ...maxSlicedDistance({ ...problem, x: lift(problem.x), y: lift(problem.y) }, slicing), slicer };
@@ -47,13 +49,11 @@ export function maxGswEstimator(
   reference: Matrix,
   settings: { p: number; seed: number },
   xWeights?: ArrayLike<number>,
-  slicer = defaultSlicer(reference.dims),
+  given?: Slicer,
 ): Estimator<MaxGswResult> {
-  const { lift, slicing, check } = sliceMethod(
-    slicer,
-    reference,
-    readWeights(xWeights, reference.rows, 'xWeights'),
-  );
+  const weights = readWeights(xWeights, reference.rows, 'xWeights');
+  const slicer = given ?? defaultSlicer([reference, weights]);
+  const { lift, slicing, check } = sliceMethod(slicer, reference, weights);
   const maximiser = maxSlicedEstimator(lift(reference), settings, xWeights, slicing);
   return {
     update(window, change) {

@@ -60,12 +60,3 @@ export function readSlicer(slicer: Slicer | undefined): Slicer | undefined {
       return { kind: 'polynomial', degree: readDegree(slicer.degree) };
   }
 }
-
-/**
- * A circular slicer costs about as much as a linear one in any dimension, keeps the samples' units, and does
- * not inflate outliers as powers do. This radius is twice the typical length of a standardised row. It depends
- * on no values, so distances stay symmetric, and comparable from one window to the next.
- */
-export function defaultSlicer(dims: number): Slicer {
-  return { kind: 'circular', radius: 2 * Math.sqrt(dims) };
-}

@@ -75,3 +75,8 @@ test.each([3000, 10_000])('finds a faint peak beside the circle among %i rows', 
   const nearby = list(81, (i) => unit([1, (i - 40) / 1000]));
   expect(maxGsw(x, y, { slicer }).distance).toBeGreaterThan(0.999 * bestOf(nearby, x, y, { slicer }));
 });
+
+test.each([1, 1e3, 1e17, 1e200])('the default slicer sees a move along a circle of radius %d', (size) => {
+  const { distance } = maxGsw([[size, 0]], [[0, size]]);
+  expect(distance / (size * Math.SQRT2)).toBeCloseTo(1, 3);
+});
