@@ -12,6 +12,7 @@ const MAY_IMPORT = {
   gsw: ['radon-slicing'],
   'arrow-io': [],
   pipeline: [],
+  drift: ['pipeline', 'radon-slicing', 'gsw'],
 };
 const MAY_IMPORT_ANY = ['cli', 'bench', 'tooling'];
 /** Packages whose main entry has to load without RxJS. */

@@ -1,17 +1,52 @@
+import type { Frame } from './frame.js';
 import type { Matrix } from './samples.js';
 
 /** Row numbers in a stream, counted from 0. The end is excluded. */
 export type RowRange = readonly [start: number, end: number];
 
-/** A window's rows beside the reference, as `against` emits them. */
-export interface Comparison {
+/** Instants in milliseconds since 1970 UTC. */
+export type TimeRange = readonly [start: number, end: number];
+
+/** A length along a stream: a number of rows, or a duration such as `'90s'`, `'15m'`, `'1h'` or `'7d'`. */
+export type Span = number | string;
+
+/** Where a window lies in its stream. Every result for that window carries the same fields. */
+export interface WindowPlace {
+  /** The segment, where the stream is split by a column. Rows are then counted for each segment. */
+  readonly key?: string;
+  /** From the window's first row to its last. Where times came out of order, other windows' rows lie between. */
   readonly rows: RowRange;
+  /** For windows of a duration, their bounds, the end excluded; for others, their earliest and latest time. */
+  readonly time?: TimeRange;
+  /** How many rows a bounded queue has dropped so far. Absent while there are none. */
+  readonly dropped?: number;
+}
+
+/** How a window was cut. */
+export interface WindowCut {
+  readonly unit: 'rows' | 'milliseconds';
+  readonly size: number;
+  readonly hop: number;
+  /** The stream's number for each of the window's rows. Absent where they simply count up through `rows`. */
+  readonly rowNumbers?: Float64Array;
+  /** The time of each of the window's rows, where the stream has a time column. */
+  readonly rowTimes?: Float64Array;
+}
+
+/** A window's rows beside the reference, as `against` emits them. */
+export interface Comparison extends WindowPlace {
   /** The `x` of every distance. Another object than last time makes estimators start afresh. */
   readonly reference: Matrix;
   /** The `y` of every distance. */
   readonly samples: Matrix;
-  /** How many rows a bounded queue has dropped so far. Absent while there are none. */
-  readonly dropped?: number;
+  /**
+   * Both sides before scaling and encoding, with the same features in the same order. Absent for a stream of
+   * samples. The reference is the same object for as long as `reference` is.
+   */
+  readonly frames?: { readonly reference: Frame; readonly window: Frame };
+  readonly cut?: WindowCut;
+  /** How often this segment has been re-baselined. Absent until it has; a rolling reference does not count. */
+  readonly baseline?: number;
 }
 
 /**

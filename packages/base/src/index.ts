@@ -3,7 +3,15 @@
  * @module @mongeflow/base
  */
 export { type ErrorCode, MongeflowError, type Notice } from './errors.js';
-export type { Comparison, EstimatorSpec, RowRange } from './estimator.js';
+export type {
+  Comparison,
+  EstimatorSpec,
+  RowRange,
+  Span,
+  TimeRange,
+  WindowCut,
+  WindowPlace,
+} from './estimator.js';
 export type { CategoryColumn, Column, EmbeddingColumn, Frame, NumberColumn, TimeColumn } from './frame.js';
 export type { DistanceOptions, Status } from './options.js';
 export type { FlatSamples, Matrix, Samples } from './samples.js';

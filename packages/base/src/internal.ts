@@ -15,9 +15,11 @@ export {
   readSeed,
   requireKnownOptions,
 } from './options.js';
+export { placeOf } from './place.js';
 export { type Problem, readProblem } from './problem.js';
 export { Random } from './random.js';
 export { isList, readSamples, readShape, requireFinite, requireRows, requireSameDims } from './samples.js';
+export { type Length, readSpan } from './span.js';
 export { readWeights } from './weights.js';
 export { KernelModule, Workspace } from './workspace.js';
 export { groundDistance, type Norm, readMetric, unitRows } from './ground.js';

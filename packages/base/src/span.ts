@@ -1,0 +1,36 @@
+import type { WindowCut } from './estimator.js';
+import { invalidOption } from './options.js';
+
+const MILLISECONDS: Record<string, number> = {
+  ms: 1,
+  s: 1e3,
+  m: 6e4,
+  min: 6e4,
+  h: 36e5,
+  d: 864e5,
+  w: 6048e5,
+};
+
+export interface Length {
+  readonly unit: WindowCut['unit'];
+  readonly length: number;
+}
+
+/** Reads a number of rows, or a duration such as `'1h'` or `'1h30m'`. */
+export function readSpan(span: unknown, name: string): Length {
+  if (typeof span === 'number' && Number.isSafeInteger(span) && span >= 1)
+    return { unit: 'rows', length: span };
+  let total = 0;
+  const unread = String(span).replace(
+    /\s*(\d+(?:\.\d+)?)\s*(ms|min|[smhdw])\s*/gy,
+    (_, count: string, unit: string) => {
+      total += Number(count) * MILLISECONDS[unit];
+      return '';
+    },
+  );
+  const length = Math.round(total);
+  if (typeof span === 'string' && unread === '' && length >= 1 && Number.isSafeInteger(length)) {
+    return { unit: 'milliseconds', length };
+  }
+  throw invalidOption(name, span, 'a whole number of rows, or a duration such as 90s, 15m, 1h, 7d or 2w');
+}

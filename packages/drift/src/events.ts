@@ -1,0 +1,120 @@
+import type { Notice, WindowPlace } from '@mongeflow/base';
+
+/** The way in which columns have changed. */
+export type CauseKind = 'location' | 'spread' | 'shape' | 'dependence' | 'category' | 'missing';
+
+/** A quantity in the reference, and in the rows that were judged. */
+export interface BeforeAndAfter {
+  readonly reference: number;
+  readonly current: number;
+}
+
+/** The share of rows that hold a category. */
+export interface CategoryShare extends BeforeAndAfter {
+  readonly label: string;
+}
+
+/** One change that was found. */
+export interface Cause {
+  /** One column, or two whose dependence changed, or the leading ones of a change that is spread over many. */
+  readonly columns: readonly string[];
+  readonly kind: CauseKind;
+  /** The change in one sentence, for people. It quotes names and labels as JSON strings. */
+  readonly message: string;
+  /** The size that `minEffect` is compared with: in standard deviations, correlation or share of rows. */
+  readonly effect: number;
+  /** Allowing for all the tests that were made. */
+  readonly pValue: number;
+  /** The change in a column's mean, in its own units. For an embedding, the length of that change. */
+  readonly shift?: number;
+  /** For `spread`: the standard deviation. */
+  readonly deviation?: BeforeAndAfter;
+  /** For `dependence`: the correlation of normal scores. */
+  readonly correlation?: BeforeAndAfter;
+  /** For `missing`: the share of rows. */
+  readonly missing?: BeforeAndAfter;
+  /** For `category`: those whose shares changed most. A new one has a share of 0 in the reference. */
+  readonly categories?: readonly CategoryShare[];
+}
+
+/** One feature of one window, beside the reference. */
+export interface ColumnReport {
+  readonly name: string;
+  /**
+   * W1 in the column's own units; for categories, the share of rows that would have to change; for an embedding,
+   * the distance between the means. Null where every value is missing.
+   */
+  readonly distance: number | null;
+  /** The change in the mean of a numeric column, in its own units. */
+  readonly shift?: number;
+  /** The share of rows that are null, NaN or infinite. */
+  readonly missing: number;
+  /** The commonest categories that the reference lacks, with their shares of the rows. */
+  readonly newCategories?: readonly { readonly label: string; readonly share: number }[];
+}
+
+/** Whether some rows differ from the reference by more than chance. */
+export interface Verdict {
+  /** Minus the base-10 logarithm of `pValue`. */
+  readonly score: number;
+  readonly threshold: number;
+  /** Across all columns and statistics together. */
+  readonly pValue: number;
+  /** Whether `score` is above `threshold`; null where there is too little data to say. */
+  readonly drift: boolean | null;
+  readonly columns: readonly ColumnReport[];
+  /** Ranked. Present where `drift` is true. */
+  readonly causes?: readonly Cause[];
+}
+
+/** Where to look, once drift has been found. */
+export interface Explanation {
+  /** The unit direction, in standardised numeric columns, along which the rows differ most from the reference. */
+  readonly direction?: readonly { readonly name: string; readonly weight: number | readonly number[] }[];
+  /** The rows that the reference makes least likely, most unusual first, each with the columns to blame. */
+  readonly unusualRows: readonly { readonly row: number; readonly columns: readonly string[] }[];
+}
+
+/** The verdict on one window. */
+export interface UpdateEvent<Results = Record<string, unknown>> extends WindowPlace, Verdict {
+  readonly type: 'update';
+  readonly estimates: Results;
+}
+
+/** Drift has begun. */
+export interface IncidentOpened extends Explanation {
+  readonly type: 'incident';
+  readonly state: 'open';
+  readonly key?: string;
+  /** The end of the window that opened it. */
+  readonly row: number;
+  /** The first changed row, as estimated. */
+  readonly onset: number;
+  /** From the onset to the end of that window. */
+  readonly time?: WindowPlace['time'];
+  /** Ranked, and measured on the rows since the onset. */
+  readonly causes: readonly Cause[];
+}
+
+/** Drift has ended. */
+export interface IncidentResolved {
+  readonly type: 'incident';
+  readonly state: 'resolved';
+  readonly key?: string;
+  /** The end of the window that resolved it. */
+  readonly row: number;
+  /** From the onset to the end of that window. */
+  readonly time?: WindowPlace['time'];
+  /** The rows are like the reference again, or the reference was replaced. */
+  readonly reason: 'recovered' | 'rebaselined';
+}
+
+/** Something that a user should know about the reference or the stream. Each is told once for a reference. */
+export interface NoticeEvent extends Notice {
+  readonly type: 'notice';
+  readonly key?: string;
+}
+
+/** What a monitor emits. An update comes before the incident that it opens or resolves. */
+export type DriftEvent<Results = Record<string, unknown>> =
+  UpdateEvent<Results> | IncidentOpened | IncidentResolved | NoticeEvent;

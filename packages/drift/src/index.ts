@@ -1,0 +1,5 @@
+/**
+ * Calibrated drift verdicts, incidents and their causes.
+ * @module @mongeflow/drift
+ */
+export type * from './events.js';
