@@ -3,3 +3,8 @@
  * @module @mongeflow/drift
  */
 export type * from './events.js';
+export { type Backtest, type BacktestResult, startBacktest } from './backtest/backtest.js';
+export type { Episode, LabelledRows } from './backtest/episodes.js';
+export type { IncidentsPerPeriod } from './backtest/periods.js';
+export type { BacktestIncident } from './backtest/replay.js';
+export type { LabelScore, ScoredEpisode } from './backtest/score.js';
