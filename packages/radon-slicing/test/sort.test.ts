@@ -17,6 +17,9 @@ const SHAPES = {
   ascending: (_, i) => i,
   descending: (_, i) => -i,
   sawtooth: (_, i) => i % 64,
+  // Each run fills a bucket without crowding it, so its values have the furthest to go.
+  'tight descending runs': (_, i) => Math.floor(i / 23) - 1e-9 * (i % 23),
+  'tight shuffled runs': (random, i) => Math.floor(i / 23) + 1e-9 * random.uniform(),
   'clusters within clusters': (random) =>
     listOf(6, (k) => random.below(2) * 300 ** k).reduce((a, b) => a + b) + random.uniform(),
 };

@@ -4,18 +4,20 @@ import { Lanes } from '../lanes';
 /**
  * Sweeps a sorting network along each half of the values, in a lane of its own, with no branch on the data.
  * Each step sorts the next four values, merges them with the four largest so far (Batcher's odd-even merge),
- * puts the lower four down and carries the rest on.
+ * puts the lower four down and carries the rest on. Where one of the four is less than a value put down
+ * earlier, in either half, their address in the first half is listed in `stragglers`. Returns the list's end.
  */
-export function sweepNetwork(values: usize, count: i32): void {
-  const half = usize(count >> 3) << 5;
-  if (half === 0) return;
+function sweepNetwork(values: usize, half: usize, stragglers: usize): usize {
   let held0 = f64x2.splat(-Infinity);
   let held1 = held0;
   let held2 = held0;
   let held3 = held0;
+  let largestDown = held0;
   // The first step puts down those infinities, and the second overwrites them.
   let out = values;
-  for (let at = values, end = values + half; at < end; out = at, at += 32) {
+  let at = values;
+  const end = values + half;
+  do {
     const near = v128.load(at);
     const nearNext = v128.load(at, 16);
     const far = v128.load(at + half);
@@ -47,40 +49,56 @@ export function sweepNetwork(values: usize, count: i32): void {
     const odd0 = f64x2.pmin(held1, next1);
     const odd1 = f64x2.pmin(oddA, oddB);
     const odd2 = f64x2.pmax(oddA, oddB);
+    const fourth = f64x2.pmin(even2, odd1);
 
     Lanes.storeApart(out, half, even0, f64x2.pmin(even1, odd0));
-    Lanes.storeApart(out + 16, half, f64x2.pmax(even1, odd0), f64x2.pmin(even2, odd1));
+    Lanes.storeApart(out + 16, half, f64x2.pmax(even1, odd0), fourth);
+    store<usize>(stragglers, out);
+    stragglers += usize(v128.any_true(f64x2.lt(even0, largestDown))) << 2;
+    largestDown = f64x2.pmax(largestDown, fourth);
     held0 = f64x2.pmax(even2, odd1);
     held1 = f64x2.pmin(even3, odd2);
     held2 = f64x2.pmax(even3, odd2);
     held3 = f64x2.pmax(held3, next3);
-  }
+    out = at;
+    at += 32;
+  } while (at < end);
   Lanes.storeApart(out, half, held0, held1);
   Lanes.storeApart(out + 16, half, held2, held3);
+  return stragglers;
 }
 
-/** Insertion sort that skips eight values at a time where they are in order. */
-export function insertStragglers(values: usize, count: i32): void {
-  const end = values + (usize(count) << 3);
-  for (let block = values; block + 8 < end; block += 64) {
-    const descents = v128.or(
-      v128.or(
-        f64x2.lt(v128.load(block, 8), v128.load(block)),
-        f64x2.lt(v128.load(block, 24), v128.load(block, 16)),
-      ),
-      v128.or(
-        f64x2.lt(v128.load(block, 40), v128.load(block, 32)),
-        f64x2.lt(v128.load(block, 56), v128.load(block, 48)),
-      ),
-    );
-    if (!v128.any_true(descents)) continue;
-    for (let at = block + 8, stop = min(block + 72, end); at < stop; at += 8) {
-      const value = load<f64>(at);
-      let hole = at;
-      for (; hole > values && load<f64>(hole - 8) > value; hole -= 8) store<f64>(hole, load<f64>(hole - 8));
-      store<f64>(hole, value);
-    }
+/** Moves the value at `at` back among the sorted ones from `first` on, and tells whether it moved. */
+function insert(first: usize, at: usize): bool {
+  const value = load<f64>(at);
+  let hole = at;
+  for (; hole > first; hole -= 8) {
+    const before = load<f64>(hole - 8);
+    if (before <= value) break;
+    store<f64>(hole, before);
   }
+  store<f64>(hole, value);
+  return hole < at;
+}
+
+/** As `insert`, for a run of values up to `end` that are in order among themselves. */
+function insertRun(first: usize, at: usize, end: usize): void {
+  while (at < end && inline.always(insert(first, at))) at += 8;
+}
+
+/** `scratch` needs room for an address for every eight values. */
+export function finishValues(values: usize, count: i32, scratch: usize): void {
+  const half = usize(count >> 3) << 5;
+  const middle = values + half;
+  if (half > 0) {
+    for (const end = sweepNetwork(values, half, scratch); scratch < end; scratch += 4) {
+      const four = load<usize>(scratch);
+      insertRun(values, four, four + 32);
+      insertRun(middle, four + half, four + half + 32);
+    }
+    insertRun(values, middle, middle + half);
+  }
+  for (let at = middle + half, end = values + (usize(count) << 3); at < end; at += 8) insert(values, at);
 }
 
 /** Insertion sort that moves each value's row number with it. Equal values keep their order. */

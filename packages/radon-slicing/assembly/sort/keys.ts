@@ -1,8 +1,11 @@
-// Bucket numbers for a distribution sort. Invariant: a larger value never gets a smaller key.
+// Gives each value the key of its bucket, and counts it there. Invariant: a larger value never gets a smaller key.
 // Keys are written four at a time, so up to three values past the end are read and keyed.
 import { Lanes } from '../lanes';
+import { Counter } from './buckets';
 
 export const SAMPLE_BYTES: usize = 512;
+/** Counting follows this far behind the keys, so that it never waits for one. */
+const LAG_BYTES: usize = 128;
 
 /** Puts `size` scattered values in order, by an insertion that has no branch to mispredict. */
 function drawSortedSample(values: usize, count: i32, sample: usize, size: i32): void {
@@ -26,7 +29,14 @@ function drawSortedSample(values: usize, count: i32, sample: usize, size: i32): 
  * enough to the distribution function of both light and heavy tails, and no outlier can stretch it.
  * Returns false, having written nothing, where the sample has no usable spread.
  */
-export function writeSquashedKeys(values: usize, count: i32, keys: usize, buckets: i32, sample: usize): bool {
+export function writeSquashedKeys(
+  values: usize,
+  count: i32,
+  keys: usize,
+  counters: usize,
+  buckets: i32,
+  sample: usize,
+): bool {
   const size = count < 200 ? 7 : count < 4000 ? 15 : 55;
   drawSortedSample(values, count, sample, size);
   const trimmed = usize(size >> 3) << 3;
@@ -42,7 +52,9 @@ export function writeSquashedKeys(values: usize, count: i32, keys: usize, bucket
   const signBit = i32x4.splat(0x80000000);
   // Adding 2^23 leaves a float's whole part in its low bits, which is quicker than a conversion.
   const middle = f32x4.splat(f32((1 << 23) + (buckets >> 1) - 1));
-  const lowBits = i32x4.splat((1 << 23) - 1);
+  const origin = i32x4.splat(i32(counters) - (reinterpret<i32>(f32(1 << 23)) << 2));
+  const firstKey = keys;
+  const lagEnd = keys + LAG_BYTES;
   const end = keys + (usize(count) << 2);
   // Were the test at the top, V8 would work out all of the above again on each round.
   do {
@@ -51,10 +63,13 @@ export function writeSquashedKeys(values: usize, count: i32, keys: usize, bucket
     const u = Lanes.firsts(low, high);
     const sign = v128.and(u, signBit);
     const offset = f32x4.sub(reach, f32x4.div(reach, f32x4.add(one, v128.xor(u, sign))));
-    v128.store(keys, v128.and(f32x4.add(middle, v128.xor(offset, sign)), lowBits));
+    v128.store(keys, i32x4.add(origin, i32x4.shl(f32x4.add(middle, v128.xor(offset, sign)), 2)));
+    if (keys >= lagEnd) Counter.growFour(keys - LAG_BYTES);
     keys += 16;
     values += 32;
   } while (keys < end);
+  let uncounted = keys < lagEnd ? firstKey : keys - LAG_BYTES;
+  for (; uncounted < end; uncounted += 4) Counter.grow(load<usize>(uncounted));
   return true;
 }
 
@@ -68,7 +83,7 @@ function orderedBits(value: f64): i64 {
  * Keys by the leading bits in which the values differ. Each round uses up some of the 64 bits, which bounds
  * the work on any input. Returns false, having written nothing, where all values are equal.
  */
-export function writeRadixKeys(values: usize, count: i32, keys: usize, buckets: i32): bool {
+export function writeRadixKeys(values: usize, count: i32, keys: usize, counters: usize, buckets: i32): bool {
   const end = values + (usize(count) << 3);
   let least = i64.MAX_VALUE;
   let most = i64.MIN_VALUE;
@@ -81,7 +96,10 @@ export function writeRadixKeys(values: usize, count: i32, keys: usize, buckets: 
   const keyBits = i64(31 - clz(buckets));
   const shift = max<i64>(0, 64 - clz(most - least) - keyBits);
   do {
-    store<i32>(keys, i32((inline.always(orderedBits(load<f64>(values))) - least) >>> shift));
+    const bucket = usize((inline.always(orderedBits(load<f64>(values))) - least) >>> shift);
+    const key = counters + (bucket << 2);
+    store<usize>(keys, key);
+    Counter.grow(key);
     keys += 4;
     values += 8;
   } while (values < end);
