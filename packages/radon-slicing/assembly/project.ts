@@ -25,22 +25,6 @@ export function packRows(data: usize, rows: i32, dims: i32, centre: usize, panel
   }
 }
 
-/** Projects packed rows on one plain vector. `out` needs room for `rows` rounded up to a multiple of 4. */
-export function projectOnto(panels: usize, rows: i32, dims: i32, direction: usize, out: usize): void {
-  const directionEnd = direction + (usize(dims) << 3);
-  for (const end = out + (usize(rows) << 3); out < end; out += 32) {
-    let low = f64x2.splat(0);
-    let high = low;
-    for (let at = direction; at < directionEnd; at += 8, panels += 32) {
-      const factor = v128.load64_splat(at);
-      low = f64x2.add(low, f64x2.mul(v128.load(panels), factor));
-      high = f64x2.add(high, f64x2.mul(v128.load(panels, 16), factor));
-    }
-    v128.store(out, low);
-    v128.store(out, high, 16);
-  }
-}
-
 /** A run of row panels against one panel of directions a, b, c and d, with all sixteen sums in registers. */
 function projectRun(
   panels: usize,
