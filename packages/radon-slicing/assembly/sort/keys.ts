@@ -1,4 +1,5 @@
-// Gives each value the key of its bucket, and counts it there. Invariant: a larger value never gets a smaller key.
+// Gives each value the key of its bucket, and counts it there.
+// Invariant: a larger value never gets a smaller key.
 // Keys are written four at a time, so up to three values past the end are read and keyed.
 import { Lanes } from '../lanes';
 import { Counter } from './buckets';
