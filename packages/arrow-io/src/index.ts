@@ -5,6 +5,13 @@
 export type { ByteSource } from './bytes/input.js';
 export type { ArrowData } from './columns/batch-columns.js';
 export { frameFromArrow } from './frames.js';
-export type { FrameOptions, Progress, ReadOptions, SampleOptions } from './options.js';
+export type {
+  FrameOptions,
+  Progress,
+  ReadOptions,
+  SampleOptions,
+  SkippedRow,
+  TextOptions,
+} from './options.js';
 export { readFrame, readSamples } from './read.js';
 export { samplesFromArrow } from './samples.js';

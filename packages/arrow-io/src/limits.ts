@@ -4,6 +4,8 @@ export const MAX_MESSAGE_BYTES = 2 ** 31;
 export const MAX_BATCH_ROWS = 2 ** 28;
 export const MAX_HELD_BYTES = 2 ** 30;
 export const MAX_LINE_LENGTH = 16 * 2 ** 20;
+export const MAX_RECORD_LINES = 1000;
+export const MAX_HELD_CELLS = 500_000;
 export const MAX_COLUMNS = 100_000;
 
 export const inMebibytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;

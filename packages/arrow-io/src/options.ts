@@ -1,5 +1,6 @@
-import type { Notice } from '@mongeflow/base';
+import type { Column, Notice } from '@mongeflow/base';
 import { invalidOption, readChoice, requireKnownOptions } from '@mongeflow/base/internal';
+import { checkTextOptions, TEXT_OPTIONS } from './text/check-options.js';
 
 /** Which columns to take. Names match exactly or, failing that, whatever their case and surrounding spaces. */
 export interface FrameOptions {
@@ -24,11 +25,59 @@ export interface Progress {
   readonly totalBytes?: number;
 }
 
+/** A row of text that `onBadRow: 'skip'` left out. */
+export interface SkippedRow {
+  /** Counted from 1. */
+  readonly line: number;
+  /** What the error would have said. */
+  readonly message: string;
+  /** How many rows have been skipped, with this one. */
+  readonly count: number;
+}
+
+/** How text is read. What is not given is told from the first lines. Other formats ignore these options. */
+export interface TextOptions {
+  /** A label that `TextDecoder` knows, such as `'windows-1252'` or `'utf-16le'`. Default: `'utf-8'`. */
+  readonly encoding?: string;
+  /** The character between cells. `' '` stands for any run of spaces and tabs. */
+  readonly separator?: string;
+  /** The decimal mark. The other one may then group thousands. */
+  readonly decimal?: '.' | ',';
+  /** Whether the table's first line names the columns. If not, they are `column1`, `column2` and so on. */
+  readonly header?: boolean;
+  /** How many lines come before the table. */
+  readonly skipLines?: number;
+  /** The order of day, month and year in dates such as 03/04/2026. */
+  readonly dateOrder?: 'dmy' | 'mdy' | 'ymd';
+  /** Columns to read as categories, whatever they hold. */
+  readonly categories?: readonly string[];
+  /** The cells that mean no value, in place of the usual spellings. An empty cell always does. */
+  readonly missingValues?: readonly string[];
+  /**
+   * The columns to expect, such as a reference frame's `columns`. A column of the same name is read as that kind,
+   * and an input with no header takes these names, in this order.
+   */
+  readonly like?: readonly {
+    readonly name: string;
+    readonly kind: Column['kind'];
+    readonly labels?: readonly string[];
+  }[];
+  /**
+   * Whether to judge a column on the fewest rows that settle it, and not on its first 1,000. Default: true when
+   * `readBatches` reads a stream, whose rows must not wait.
+   */
+  readonly live?: boolean;
+  /** For a ragged row, a bad quote or a stray word: throw (`'refuse'`, the default), or go on (`'skip'`). */
+  readonly onBadRow?: 'refuse' | 'skip';
+  /** Hears of each row that is skipped. */
+  readonly onSkippedRow?: (row: SkippedRow) => void;
+}
+
 /**
  * Options of every reader. For `readBatches`, `columns` and `exclude` only say what will be needed: the other
  * columns keep their place in the batches, but may be left undecoded as nulls, and what they hold is not checked.
  */
-export interface ReadOptions extends FrameOptions {
+export interface ReadOptions extends FrameOptions, TextOptions {
   /** What messages call the input. Default: its path. */
   readonly name?: string;
   /** Called as bytes are read. */
@@ -37,19 +86,20 @@ export interface ReadOptions extends FrameOptions {
 
 export const FRAME_OPTIONS = ['columns', 'exclude', 'onNotice'];
 export const SAMPLE_OPTIONS = [...FRAME_OPTIONS, 'missing'];
-export const READ_OPTIONS = [...FRAME_OPTIONS, 'name', 'onProgress'];
+export const READ_OPTIONS = [...FRAME_OPTIONS, ...TEXT_OPTIONS, 'name', 'onProgress'];
 
 export function checkOptions(options: ReadOptions & SampleOptions, known: string[], owner: string): void {
   requireKnownOptions(options, known, owner);
-  for (const key of ['columns', 'exclude'] as const) {
+  for (const key of ['columns', 'exclude', 'categories', 'missingValues'] as const) {
     const names = options[key];
     if (names !== undefined && !(Array.isArray(names) && names.every((name) => typeof name === 'string')))
-      throw invalidOption(key, names, 'an array of column names');
+      throw invalidOption(key, names, `an array of ${key === 'missingValues' ? 'strings' : 'column names'}`);
   }
   if (options.columns?.length === 0) throw invalidOption('the length of columns', 0, 'at least one name');
-  for (const key of ['onNotice', 'onProgress'] as const) {
+  for (const key of ['onNotice', 'onProgress', 'onSkippedRow'] as const) {
     if (options[key] !== undefined && typeof options[key] !== 'function')
       throw invalidOption(key, options[key], 'a function');
   }
   if (options.missing !== undefined) readChoice(options.missing, 'missing', ['refuse', 'drop']);
+  checkTextOptions(options);
 }

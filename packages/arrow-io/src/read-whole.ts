@@ -20,7 +20,7 @@ export async function collectFrame(open: Opener, options: ReadOptions): Promise<
   const maker = new FrameMaker(options);
   const frames: Frame[] = [];
   let name = '';
-  for await (const batch of decode(open, options)) {
+  for await (const batch of decode(open, { ...options, live: options.live ?? false })) {
     name = originOf(batch);
     const frame = maker.convert(batch);
     if (frame.rows > 0) frames.push(frame);
@@ -41,7 +41,7 @@ export async function collectSamples(open: Opener, options: ReadOptions & Sample
   const maker = new SampleMaker(options);
   const parts: Matrix[] = [];
   let name = '';
-  for await (const batch of decode(open, options)) {
+  for await (const batch of decode(open, { ...options, live: options.live ?? false })) {
     name = originOf(batch);
     parts.push(...maker.push(batch));
   }

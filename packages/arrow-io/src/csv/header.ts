@@ -1,47 +1,133 @@
-import { MongeflowError } from '@mongeflow/base';
-import { describeValue } from '@mongeflow/base/internal';
-import { MAX_COLUMNS } from '../limits.js';
-import { parseNumber, parseTime } from './cells.js';
-import { badLine } from './records.js';
+import { columnFinder, describeValue, listNames } from '@mongeflow/base/internal';
+import { badLine, type Reporter } from '../text/faults.js';
+import { MissingValues } from '../text/missing.js';
+import { filledWidth, type HeadLine, isDatum } from './head-line.js';
+import type { Layout, TableStart } from './layout.js';
 
-const OTHER_SEPARATORS = { ';': 'semicolons', '\t': 'tabs', '|': 'bars' };
+const HEADER_OPTION = 'the option header (--header or --no-header)';
+const NUMBERED_NAME = /^column\d+$/;
+/** What pandas calls its index after a round trip. */
+const PANDAS_INDEX = /^Unnamed: 0(?:\.\d+)?$/;
+/** A row of data is unlikely to count from 0 for this many cells. */
+const LONG_NUMBERING = 5;
 
-const isValue = (cell: string): boolean => (parseNumber(cell) ?? parseTime(cell)) !== undefined;
+const countsFrom = (start: number, cells: string[]): boolean =>
+  cells.every((cell, i) => cell === String(start + i));
 
-/** pandas names the columns of a bare matrix 0, 1, 2 and so on. */
-const isNumbering = (names: string[]): boolean =>
-  names.length > 1 && names.every((name, i) => name === String(i));
+function hasHeader({ separator, first, second, hasRowLabels }: TableStart, reporter: Reporter): boolean {
+  const { header, like = [], missingValues } = reporter.options;
+  if (header !== undefined) return header;
+  const { cells } = first.split(separator);
+  const below = second?.split(separator).cells ?? [];
+  const find = columnFinder(cells);
+  if (hasRowLabels || (like.length > 0 && like.every(({ name }) => find(name) >= 0))) return true;
+  if (like.length > 0 && like.every(({ name }) => NUMBERED_NAME.test(name))) return false;
+  const missing = new MissingValues(missingValues);
+  const values = cells.filter(isDatum);
+  if (values.length === 0)
+    return !cells.every((cell, i) => missing.inAnyColumn(cell) || like[i]?.labels?.includes(cell));
+  const doubt = (found: string): Error =>
+    badLine(reporter.file, first.line, `${found}, so it may be a header or a row; set ${HEADER_OPTION}`);
+  const words = cells.filter((cell, i) => !isDatum(cell) && !missing.has(cell) && isDatum(below[i] ?? ''));
+  if (words.length > values.length) return true;
+  // pandas numbers the columns of a bare matrix, and wide tables have years for names.
+  const isNumbering = countsFrom(0, values);
+  if (values.length > 1 && /^(?:19|20)\d\d$/.test(values[0]) && countsFrom(+values[0], values)) return true;
+  if (isNumbering && cells[0] === '' && below[0] === '0') return true;
+  if (words.length > 0) throw doubt(`has ${describeValue(words[0])} above a value, and values beside it`);
+  if (!isNumbering || values.length < filledWidth(cells)) return false;
+  const isAboveFractions = below.every((cell) => cell === '' || /[.,]/.test(cell)) && below.length > 0;
+  if (values.length === 1 && !isAboveFractions) return false;
+  if (values.length === 1 || (values.length < LONG_NUMBERING && !isAboveFractions))
+    throw doubt('counts from 0');
+  reporter.notice(
+    'numbered-header',
+    `line ${first.line} counts from 0, and is read as a header; ${HEADER_OPTION} overrides this`,
+  );
+  return true;
+}
 
-/** The column names. A first line that is not a comma-separated header is refused, lest it be misread. */
-export function readHeader(cells: string[], name: string, line: number): string[] {
-  const names = cells.map((cell) => cell.trim());
-  const text = names.join(',');
-  const refuse = (fault: string): Error => badLine(name, line, fault);
-  if (text.includes('\0')) throw refuse('is not text; expected Arrow IPC, or CSV saved as UTF-8');
-  if (/^(?:\{|\[\s*(?:$|[[{"\d-]))/.test(text))
-    throw refuse('looks like JSON, which is not supported; expected Arrow IPC or CSV');
-  if (/\r(?!\n)/.test(text)) throw refuse('ends with a bare carriage return; expected LF or CRLF');
-  for (const [separator, plural] of Object.entries(OTHER_SEPARATORS)) {
-    if (text.split(separator).length > names.length)
-      throw refuse(`is separated by ${plural}, which is not supported; expected commas`);
-  }
-  if (names.length > MAX_COLUMNS) {
-    throw new MongeflowError(
-      'too-large',
-      `${name} has ${names.length} columns; expected at most ${MAX_COLUMNS}`,
+/** A repeated name gets a suffix, as in pandas. */
+function distinctNames(cells: string[], reporter: Reporter): string[] {
+  const taken = new Set(cells);
+  const repeats = new Map<string, number>();
+  return cells.map((name) => {
+    if (name === '' || PANDAS_INDEX.test(name)) return '';
+    let count = repeats.get(name);
+    repeats.set(name, 0);
+    if (count === undefined) return name;
+    while (taken.has(`${name}.${++count}`));
+    repeats.set(name, count);
+    const renamed = `${name}.${count}`;
+    reporter.notice(
+      'duplicate-name',
+      `names column ${describeValue(name)} twice; the second is called ${describeValue(renamed)}`,
+      name,
     );
+    return renamed;
+  });
+}
+
+function namesWithoutHeader({ separator, first, second }: TableStart, reporter: Reporter): string[] {
+  const { like = [] } = reporter.options;
+  const { cells } = first.split(separator);
+  const isTrailing =
+    cells.length > 1 && cells.at(-1) === '' && !second?.split(separator).cells[cells.length - 1];
+  const width = isTrailing && like.length !== cells.length ? cells.length - 1 : cells.length;
+  const isNamed = like.some(({ name }) => !NUMBERED_NAME.test(name));
+  if (isNamed && like.length !== width) {
+    const expected = `a header, or the ${like.length} columns ${listNames(like.map(({ name }) => name))}`;
+    throw badLine(reporter.file, first.line, `has ${width} cells and is no header; expected ${expected}`);
   }
-  const given = names.filter((column) => column !== '');
-  if (given.length === 0) throw refuse('names no columns; expected a header');
-  if (2 * given.filter(isValue).length > given.length && !isNumbering(given))
-    throw refuse(
-      `holds values, such as ${describeValue(given.find(isValue))}; expected a header of column names`,
+  const names = Array.from({ length: width }, (_, i) => (isNamed ? like[i].name : `column${i + 1}`));
+  if (reporter.options.header === undefined || isNamed)
+    reporter.notice(
+      'no-header',
+      `has no header, so its columns are called ${listNames(names)}; ${HEADER_OPTION} overrides this`,
     );
-  const seen = new Set<string>();
-  for (const column of given) {
-    if (seen.has(column))
-      throw refuse(`names column ${describeValue(column)} twice; expected distinct names`);
-    seen.add(column);
-  }
   return names;
+}
+
+/** Decides whether the table's first line is a header. NumPy writes one as the `comment` above the rows. */
+export function nameColumns(start: TableStart, comment: HeadLine | undefined, reporter: Reporter): Layout {
+  const { separator, first, hasRowLabels } = start;
+  const { header: stated, columns } = reporter.options;
+  let headerLine = first;
+  if (!hasHeader(start, reporter)) {
+    const above =
+      stated === undefined && comment?.nextLine === first.line ? comment.split(separator) : undefined;
+    if (
+      !comment ||
+      above?.values !== 0 ||
+      above.width !== first.split(separator).width ||
+      /\s/.test(above.width === 1 ? above.cells[0] : '')
+    ) {
+      return {
+        separator,
+        names: namesWithoutHeader(start, reporter),
+        widthLine: first.line,
+        firstLine: first.line,
+      };
+    }
+    headerLine = comment;
+    reporter.notice(
+      'comment-header',
+      `line ${comment.line} is a comment, and is read as the header; ${HEADER_OPTION} overrides this`,
+    );
+  }
+  const header = headerLine.split(separator).cells;
+  if (header.length === 1 && header[0][0] === '"')
+    throw badLine(
+      reporter.file,
+      headerLine.line,
+      'opens a quote that is never closed, or has text after a closing quote',
+    );
+  const names = [...(hasRowLabels ? [''] : []), ...distinctNames(header, reporter)];
+  if (filledWidth(names) === 0)
+    throw badLine(reporter.file, headerLine.line, 'names no columns; expected a header');
+  const width = Math.max(filledWidth(names), start.second?.split(separator).width ?? 0);
+  const unnamed = names.flatMap((name, i) => (name === '' && i < width ? [i + 1] : []));
+  if (unnamed.length > 0 && !columns)
+    reporter.notice('unnamed-column', `has no name for column ${unnamed.join(', ')}, which is left out`);
+  return { separator, names, header, widthLine: headerLine.line, firstLine: headerLine.nextLine };
 }

@@ -1,87 +1,52 @@
-import { MongeflowError } from '@mongeflow/base';
-import { Field, makeData, Null, RecordBatch, Schema, Struct } from 'apache-arrow';
+import type { RecordBatch } from 'apache-arrow';
 import type { ByteReader } from '../bytes/byte-reader.js';
-import { UNTYPED } from '../columns/arrow-types.js';
-import { neededColumns } from '../columns/selection.js';
 import type { ReadOptions } from '../options.js';
-import { readHeader } from './header.js';
-import { badLine, readRecords, type Records } from './records.js';
-import { TextColumn } from './text-column.js';
+import { Reporter } from '../text/faults.js';
+import { readLines } from '../text/lines.js';
+import { TextTable } from '../text/text-table.js';
+import { Head } from './head.js';
+import type { Layout } from './layout.js';
+import { RecordSplitter } from './records.js';
 
-/** Turns the records under one header into batches. */
-class TextTable {
-  hasRows = false;
-  readonly #needed: (TextColumn | undefined)[];
-
-  constructor(
-    readonly names: string[],
-    readonly file: string,
-    options: ReadOptions,
-  ) {
-    const needed = neededColumns(names, options);
-    this.#needed = names.map((name, i) =>
-      name !== '' && needed.has(i) ? new TextColumn(name, file, options.onNotice) : undefined,
-    );
-    const unnamed = names.flatMap((name, i) => (name === '' ? [i + 1] : []));
-    if (unnamed.length > 0 && !options.columns) {
-      options.onNotice?.({
-        code: 'unnamed-column',
-        message: `${file} has no name for column ${unnamed.join(', ')}, which is left out`,
-      });
-    }
-  }
-
-  /** The rows before a bad one are still given, so that what is read never depends on the chunks. */
-  *convert({ rows, lines }: Records): Generator<RecordBatch> {
-    const columns = this.#needed;
-    for (const column of columns) column?.startBatch(rows.length);
-    let row = 0;
-    try {
-      for (; row < rows.length; row++) {
-        const cells = rows[row];
-        const line = lines[row];
-        if (cells.length !== columns.length) {
-          const found = `${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}`;
-          throw badLine(this.file, line, `has ${found}; expected ${columns.length}, as in the header`);
-        }
-        for (let i = 0; i < columns.length; i++) columns[i]?.set(row, cells[i], line);
-      }
-    } finally {
-      if (row > 0) yield this.#batch(row);
-    }
-  }
-
-  *end(): Generator<RecordBatch> {
-    for (const column of this.#needed) column?.end();
-    if (!this.hasRows) yield this.#batch(0);
-  }
-
-  #batch(length: number): RecordBatch {
-    this.hasRows = true;
-    const fields: Field[] = [];
-    const children = this.names.flatMap((name, i) => {
-      if (name === '') return [];
-      const column = this.#needed[i];
-      const data = column?.finishBatch(length) ?? makeData({ type: new Null(), length });
-      fields.push(
-        new Field(name, data.type, true, column?.hasType === false ? new Map([[UNTYPED, '']]) : null),
-      );
-      return [data];
-    });
-    return new RecordBatch(new Schema(fields), makeData({ type: new Struct(fields), length, children }));
-  }
+function startBody(
+  layout: Layout,
+  reporter: Reporter,
+  isLive: boolean,
+): { table: TextTable; splitter: RecordSplitter } {
+  // Semicolons are what spreadsheets write where the comma is the decimal mark.
+  const table = new TextTable(layout.names, reporter, { isLive, doubtsPoints: layout.separator === ';' });
+  return { table, splitter: new RecordSplitter(layout, reporter, table) };
 }
 
-/** Comma-separated UTF-8 text with a header. */
+/** Delimited text, in whatever dialect its first lines show. */
 export async function* readCsv(bytes: ByteReader, options: ReadOptions): AsyncGenerator<RecordBatch> {
-  const { name } = bytes.input;
-  let table: TextTable | undefined;
-  for await (const { rows, lines } of readRecords(bytes)) {
-    const start = table ? 0 : 1;
-    table ??= new TextTable(readHeader(rows[0], name, lines[0]), name, options);
-    yield* table.convert({ rows: rows.slice(start), lines: lines.slice(start) });
+  const reporter = new Reporter(bytes.input.name, options);
+  const isLive = options.live ?? !bytes.input.file;
+  const head = new Head(reporter);
+  let body: ReturnType<typeof startBody> | undefined;
+
+  function begin({ layout, rest }: { layout: Layout; rest: string }): NonNullable<typeof body> {
+    body = startBody(layout, reporter, isLive);
+    body.splitter.push(rest);
+    return body;
   }
-  if (!table)
-    throw new MongeflowError('empty-samples', `${name} has only blank lines; expected a header and rows`);
-  yield* table.end();
+
+  try {
+    for await (const text of readLines(bytes, options.encoding)) {
+      if (body) body.splitter.push(text);
+      else {
+        const start = head.push(text);
+        if (start) body = begin(start);
+      }
+      if (body) yield* body.table.flush();
+    }
+    body ??= begin(head.end());
+    body.splitter.end();
+  } catch (error) {
+    // The rows before a bad line are still given, so that what is read never depends on the chunks.
+    if (body) yield* body.table.flush(true);
+    throw error;
+  }
+  yield* body.table.end();
+  reporter.end();
 }

@@ -1,87 +1,121 @@
-import { MongeflowError } from '@mongeflow/base';
-import Papa from 'papaparse';
-import type { ByteReader } from '../bytes/byte-reader.js';
-import { MAX_LINE_LENGTH } from '../limits.js';
+import { MAX_LINE_LENGTH, MAX_RECORD_LINES } from '../limits.js';
+import { optionName, type Reporter } from '../text/faults.js';
+import { countOf, tooLong } from '../text/lines.js';
+import type { TextTable } from '../text/text-table.js';
+import { COMMENT, filledWidth } from './head-line.js';
+import type { Layout } from './layout.js';
+import { Tokenizer } from './tokenizer.js';
 
-/** Small enough that a piece's cells die young, which is what keeps garbage collection cheap. */
-const PIECE_BYTES = 2 ** 16;
+/** A quote that has swallowed this many lines shaped like rows was left open, and a live stream need not wait. */
+const SWALLOWED_ROWS = 20;
+const NEVER_CLOSED = 'opens a quote that is never closed';
 
-/** Rows of cells, with the line on which each starts. */
-export interface Records {
-  readonly rows: string[][];
-  readonly lines: number[];
-}
+/** Splits the lines under a header into rows of the right width. After a bad quote, it goes on with the next line. */
+export class RecordSplitter {
+  readonly #tokenizer: Tokenizer;
+  /** Unnamed columns at the end come from trailing separators, which a row need not have. */
+  readonly #leastWidth: number;
+  /** The line on which the next record starts. */
+  #line: number;
+  #open = { lines: [] as string[], length: 0, swallowedRows: 0 };
 
-export const badLine = (name: string, line: number, fault: string): MongeflowError =>
-  new MongeflowError('invalid-input', `${name} line ${line} ${fault}`);
+  constructor(
+    readonly layout: Layout,
+    readonly reporter: Reporter,
+    readonly table: TextTable,
+  ) {
+    this.#tokenizer = new Tokenizer(layout.separator);
+    this.#leastWidth = filledWidth(layout.names);
+    this.#line = layout.firstLine;
+  }
 
-function lineBreaksIn(cells: readonly string[]): number {
-  let count = 0;
-  for (const cell of cells) for (let at = -1; (at = cell.indexOf('\n', at + 1)) >= 0;) count++;
-  return count;
-}
-
-/** Splits text into records as their lines arrive. Blank lines are skipped; a CR stays on the last cell. */
-export async function* readRecords(bytes: ByteReader): AsyncGenerator<Records> {
-  const { name } = bytes.input;
-  const decoder = new TextDecoder('utf-8', { fatal: true });
-  const parser = new Papa.Parser({ delimiter: ',', newline: '\n', fastMode: false });
-  let unparsed = '';
-  let line = 1;
-
-  function decodeText(piece: Uint8Array): string {
-    try {
-      return decoder.decode(piece, { stream: piece.length > 0 });
-    } catch (cause) {
-      throw new MongeflowError(
-        'invalid-input',
-        `${name} has bytes that are not UTF-8, on or after line ${line}; expected Arrow IPC, or CSV saved as UTF-8`,
-        { cause },
-      );
+  push(text: string): void {
+    const rows = this.#open.lines.length === 0 ? this.#tokenizer.lines(text) : undefined;
+    if (!rows) return this.#takeLines(text.split('\n').slice(0, -1));
+    // Comments are told by their text, since a quoted cell may start like one.
+    const lines = text.includes('#') ? text.split('\n') : undefined;
+    for (let i = 0; i < rows.length; i++) {
+      if (!(lines && this.#isComment(lines[i]))) this.#takeRow(rows[i]);
+      this.#line++;
     }
   }
 
-  function* parse(text: string): Generator<Records> {
-    const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(text, 0, true);
-    const hasQuotes = text.includes('"');
-    const records: Records = { rows: [], lines: [] };
-    const firstLine = line;
-    let rawLines: string[] | undefined;
-    for (const cells of data.slice(0, errors[0]?.row)) {
-      // A line of just "" is a missing value, and the parser gives the same for a blank line.
-      const isBlank =
-        cells.length === 1 &&
-        cells[0].trim() === '' &&
-        !(hasQuotes && (rawLines ??= text.split('\n'))[line - firstLine].includes('"'));
-      if (!isBlank) {
-        records.rows.push(cells);
-        records.lines.push(line);
-      }
-      line += hasQuotes ? 1 + lineBreaksIn(cells) : 1;
-    }
-    if (records.rows.length > 0) yield records;
-    if (errors.length > 0)
-      throw badLine(
-        name,
-        line,
-        'has text after a closing quote; expected a comma, or "" for a quote in a cell',
-      );
-    unparsed = unparsed.slice(meta.cursor);
+  end(): void {
+    while (this.#open.lines.length > 0) this.#takeLines(this.#giveUp(NEVER_CLOSED));
   }
 
-  for (let ended = false; !ended;) {
-    const piece = await bytes.some(PIECE_BYTES);
-    ended = piece.length === 0;
-    const text = decodeText(piece) + (ended ? '\n' : '');
-    bytes.report(bytes.position);
-    unparsed += text;
-    if (text.includes('\n')) yield* parse(unparsed.slice(0, unparsed.lastIndexOf('\n') + 1));
-    if (unparsed.length > MAX_LINE_LENGTH) {
-      throw new MongeflowError(
-        'too-large',
-        `${name} line ${line} runs past ${MAX_LINE_LENGTH} characters; expected a line break or a closing quote`,
-      );
+  #takeLines(lines: string[]): void {
+    const stack = lines.reverse();
+    for (let text; (text = stack.pop()) !== undefined;) {
+      const fault = this.#takeLine(text);
+      if (fault) stack.push(...this.#giveUp(fault).reverse());
     }
   }
-  if (unparsed !== '') throw badLine(name, line, 'opens a quote that is never closed');
+
+  #takeLine(text: string): string | undefined {
+    const open = this.#open;
+    const continues = open.lines.length > 0;
+    if (!continues && this.#isComment(text)) return void this.#line++;
+    open.lines.push(text);
+    if ((open.length += text.length) > MAX_LINE_LENGTH) throw tooLong(this.reporter.file, this.#line);
+    // A quote in front puts the parser where the lines before left it, without reading them again.
+    let cells = this.#tokenizer.record(continues ? `"${text}` : text);
+    if (continues && Array.isArray(cells)) cells = this.#tokenizer.record(open.lines.join('\n'));
+    if (cells === 'malformed')
+      return continues
+        ? NEVER_CLOSED
+        : 'has text after a closing quote; expected a separator, or "" for a quote in a cell';
+    if (cells === 'open') {
+      const separators = countOf(this.layout.separator, text);
+      open.swallowedRows = separators > 0 && separators + 1 >= this.#leastWidth ? open.swallowedRows + 1 : 0;
+      if (open.swallowedRows > SWALLOWED_ROWS) return NEVER_CLOSED;
+      return open.lines.length < MAX_RECORD_LINES
+        ? undefined
+        : `${NEVER_CLOSED} in ${MAX_RECORD_LINES} lines`;
+    }
+    // A row that has the wrong width across several lines more likely comes from two stray quotes.
+    if (continues && !this.#fits(cells)) return `opens a quote, and ${this.#wrongWidth(cells)}`;
+    // In a table of one column, "" is a missing value and not a blank line.
+    if (text === '""' && this.layout.names.length === 1) this.table.add(cells, this.#line);
+    else this.#takeRow(cells);
+    this.#line += open.lines.length;
+    this.#open = { lines: [], length: 0, swallowedRows: 0 };
+    return undefined;
+  }
+
+  /** Reports the first line of the open record, and returns the others. */
+  #giveUp(fault: string): string[] {
+    const others = this.#open.lines.slice(1);
+    this.#open = { lines: [], length: 0, swallowedRows: 0 };
+    this.reporter.badRow(this.#line++, fault);
+    return others;
+  }
+
+  #isComment(text: string): boolean {
+    if (text[0] !== '#') return false;
+    if (!COMMENT.test(text) && (this.#leastWidth === 1 || text.includes(this.layout.separator))) return false;
+    this.reporter.notice('comments', `line ${this.#line} is skipped as a comment, as is any other like it`);
+    return true;
+  }
+
+  #fits(cells: string[]): boolean {
+    const { length } = this.layout.names;
+    return cells.length > length ? filledWidth(cells) <= length : cells.length >= this.#leastWidth;
+  }
+
+  #wrongWidth({ length }: string[]): string {
+    const { names, widthLine } = this.layout;
+    const remedy = `if that line does not start the table, set ${optionName('skipLines')} or ${optionName('separator')}`;
+    const found = `has ${length} ${length === 1 ? 'cell' : 'cells'}; expected ${names.length}, as on line ${widthLine}`;
+    return this.#line - widthLine > SWALLOWED_ROWS ? found : `${found}; ${remedy}`;
+  }
+
+  #takeRow(cells: string[]): void {
+    if (filledWidth(cells) === 0) return;
+    if (!this.#fits(cells)) return this.reporter.badRow(this.#line, this.#wrongWidth(cells));
+    const { header } = this.layout;
+    if (header && header.length > 1 && header.every((name, i) => name === cells[i]?.trim()))
+      return this.reporter.notice('repeated-header', `line ${this.#line} repeats the header, and is skipped`);
+    this.table.add(cells, this.#line);
+  }
 }

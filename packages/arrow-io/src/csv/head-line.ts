@@ -1,0 +1,57 @@
+import { MongeflowError } from '@mongeflow/base';
+import { MAX_COLUMNS } from '../limits.js';
+import { isBoolean, isValue } from '../text/kinds.js';
+import { countOf } from '../text/lines.js';
+import { Tokenizer } from './tokenizer.js';
+
+export const COMMENT = /^#+(?: |$)/;
+
+/** The number of cells up to the last that is not blank. */
+export function filledWidth(cells: readonly string[]): number {
+  let width = cells.length;
+  while (width > 0 && cells[width - 1].trim() === '') width--;
+  return width;
+}
+
+export const isDatum = (cell: string): boolean => isValue(cell) || isBoolean(cell);
+
+/** What a line holds, if a certain separator is the right one. */
+export interface Split {
+  readonly cells: string[];
+  readonly width: number;
+  readonly filled: number;
+  /** How many cells are numbers, times or booleans. */
+  readonly values: number;
+}
+
+/** A record near the top of the input, whose separator is not yet known. */
+export class HeadLine {
+  readonly #splits = new Map<string, Split>();
+
+  constructor(
+    readonly text: string,
+    readonly line: number,
+    readonly file: string,
+    readonly followsGap = false,
+  ) {}
+
+  get nextLine(): number {
+    return this.line + countOf('\n', this.text) + 1;
+  }
+
+  split(separator: string): Split {
+    let split = this.#splits.get(separator);
+    if (split) return split;
+    const record = new Tokenizer(separator).record(this.text);
+    const cells = (Array.isArray(record) ? record : [this.text]).map((cell) => cell.trim());
+    if (cells.length > MAX_COLUMNS && separator !== ' ') {
+      const fault = `has ${cells.length} columns; expected at most ${MAX_COLUMNS}`;
+      throw new MongeflowError('too-large', `${this.file} line ${this.line} ${fault}`);
+    }
+    const filled = cells.filter(Boolean);
+    const values = separator === ' ' && isValue(this.text.trim()) ? 0 : filled.filter(isDatum).length;
+    split = { cells, width: filledWidth(cells), filled: filled.length, values };
+    this.#splits.set(separator, split);
+    return split;
+  }
+}

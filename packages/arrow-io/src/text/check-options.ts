@@ -1,0 +1,51 @@
+import { invalidOption, readChoice } from '@mongeflow/base/internal';
+import type { TextOptions } from '../options.js';
+import { DATE_ORDERS } from './times.js';
+
+export const TEXT_OPTIONS: (keyof TextOptions)[] = [
+  'encoding',
+  'separator',
+  'decimal',
+  'header',
+  'skipLines',
+  'dateOrder',
+  'categories',
+  'missingValues',
+  'like',
+  'live',
+  'onBadRow',
+  'onSkippedRow',
+];
+const KINDS = ['number', 'category', 'embedding', 'time'];
+
+export function checkTextOptions(options: TextOptions): void {
+  const { encoding, separator, decimal, skipLines, dateOrder, like, onBadRow } = options;
+  try {
+    if (encoding !== undefined) new TextDecoder(encoding);
+  } catch {
+    throw invalidOption('encoding (--encoding)', encoding, 'a label such as utf-8, windows-1252 or utf-16le');
+  }
+  if (separator !== undefined && !(typeof separator === 'string' && /^[^"\r\n\ufeff]$/.test(separator)))
+    throw invalidOption(
+      'separator (--separator)',
+      separator,
+      'one character, and not a quote or a line break',
+    );
+  if (skipLines !== undefined && !(Number.isSafeInteger(skipLines) && skipLines >= 0))
+    throw invalidOption('skipLines (--skip-lines)', skipLines, 'a whole number, 0 or more');
+  if (decimal !== undefined) readChoice(decimal, 'decimal (--decimal)', ['.', ',']);
+  if (dateOrder !== undefined) readChoice(dateOrder, 'dateOrder (--date-order)', DATE_ORDERS);
+  if (onBadRow !== undefined) readChoice(onBadRow, 'onBadRow (--on-bad-row)', ['refuse', 'skip']);
+  for (const key of ['header', 'live'] as const) {
+    if (options[key] !== undefined && typeof options[key] !== 'boolean')
+      throw invalidOption(key, options[key], 'true or false');
+  }
+  if (
+    like !== undefined &&
+    !(
+      Array.isArray(like) &&
+      like.every((column) => typeof column?.name === 'string' && KINDS.includes(column.kind))
+    )
+  )
+    throw invalidOption('like', like, "an array of { name, kind }, such as a frame's columns");
+}

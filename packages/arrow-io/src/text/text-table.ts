@@ -1,0 +1,128 @@
+import { columnFinder, unknownColumn } from '@mongeflow/base/internal';
+import { Field, makeData, Null, RecordBatch, Schema, Struct } from 'apache-arrow';
+import { UNTYPED } from '../columns/arrow-types.js';
+import { neededColumns } from '../columns/selection.js';
+import type { ReadOptions } from '../options.js';
+import type { Reporter } from './faults.js';
+import { isBoolean, type TextKind } from './kinds.js';
+import { Lookahead, WAIT } from './lookahead.js';
+import { MissingValues } from './missing.js';
+import { hasLeadingZero, parsePlainNumber } from './numbers.js';
+import { TextColumn } from './text-column.js';
+
+/** The kinds that the caller has stated, by position. */
+function statedKinds(names: string[], { like = [], categories = [] }: ReadOptions, file: string): TextKind[] {
+  const find = columnFinder(names);
+  const kinds: TextKind[] = [];
+  for (const { name, kind, labels = [] } of like) {
+    if (kind === 'embedding' || find(name) < 0) continue;
+    const isAll = (test: (label: string) => boolean): boolean => labels.length > 0 && labels.every(test);
+    const areCodes = labels.some(hasLeadingZero) && isAll((label) => /^\d+$/.test(label));
+    kinds[find(name)] = isAll(isBoolean) ? 'boolean' : areCodes ? 'code' : kind;
+  }
+  for (const name of categories) {
+    if (find(name) < 0) throw unknownColumn(name, names.filter(Boolean), file);
+    kinds[find(name)] = 'category';
+  }
+  return kinds;
+}
+
+/** Turns rows of text cells into batches. Rows wait only while a doubt about one of their cells is open. */
+export class TextTable {
+  readonly #ahead: Lookahead;
+  readonly #columns: TextColumn[];
+  readonly #readsPlainly: boolean;
+  #lines: number[] = [];
+  #hasBatch = false;
+
+  /** A column named `''` is left out. `doubtsPoints` says that 1.234 may well mean 1234. */
+  constructor(
+    readonly names: string[],
+    readonly reporter: Reporter,
+    { isLive, doubtsPoints }: { isLive: boolean; doubtsPoints: boolean },
+  ) {
+    const { options, file } = reporter;
+    const ahead = (this.#ahead = new Lookahead(isLive));
+    const context = { reporter, ahead, doubtsPoints, missing: new MissingValues(options.missingValues) };
+    const needed = neededColumns(names, options);
+    const kinds = statedKinds(names, options, file);
+    this.#columns = names.flatMap((name, i) =>
+      name !== '' && needed.has(i) ? [new TextColumn(name, i, context, kinds[i])] : [],
+    );
+    // parsePlainNumber would not see that a number such as -999 is missing.
+    this.#readsPlainly = !options.missingValues?.some((cell) => /\d/.test(cell));
+  }
+
+  /** Takes a row that has a cell for every named column. */
+  add(cells: string[], line: number): void {
+    this.#ahead.rows.push(cells);
+    this.#lines.push(line);
+  }
+
+  /** The rows that can be converted now. Those before a bad one are still given. */
+  *flush(isLast = false): Generator<RecordBatch> {
+    const ahead = this.#ahead;
+    ahead.ended = isLast;
+    if (ahead.rows.length === 0) return;
+    for (const column of this.#columns) column.startBatch(ahead.rows.length);
+    let kept = 0;
+    try {
+      for (; ahead.position < ahead.rows.length; ahead.position++) {
+        const line = this.#lines[ahead.position];
+        const fault = this.#setRow(kept, ahead.rows[ahead.position], line);
+        if (fault === undefined) kept++;
+        else if (fault === WAIT) break;
+        else this.reporter.badRow(line, fault);
+      }
+    } catch (error) {
+      ahead.position = ahead.rows.length;
+      throw error;
+    } finally {
+      if (ahead.position > 0) {
+        ahead.rows = ahead.rows.slice(ahead.position);
+        this.#lines = this.#lines.slice(ahead.position);
+        ahead.position = 0;
+      }
+      if (kept > 0) yield this.#batch(kept);
+    }
+  }
+
+  *end(): Generator<RecordBatch> {
+    yield* this.flush(true);
+    for (const column of this.#columns) column.audit();
+    if (!this.#hasBatch) yield this.#batch(0);
+  }
+
+  #setRow(row: number, cells: string[], line: number): string | typeof WAIT | undefined {
+    const columns = this.#columns;
+    const readsPlainly = this.#readsPlainly;
+    for (let i = 0; i < columns.length; i++) {
+      const column = columns[i];
+      const cell = cells[column.position];
+      if (readsPlainly && column.plainMark !== 0) {
+        const value = parsePlainNumber(cell, column.plainMark);
+        column.values[row] = value;
+        if (!Number.isNaN(value)) continue;
+      }
+      const fault = column.set(row, cell.trim(), line);
+      if (fault !== undefined) return fault;
+    }
+    return undefined;
+  }
+
+  #batch(length: number): RecordBatch {
+    this.#hasBatch = true;
+    const fields: Field[] = [];
+    let next = 0;
+    const children = this.names.flatMap((name, i) => {
+      if (name === '') return [];
+      const column = this.#columns[next]?.position === i ? this.#columns[next++] : undefined;
+      const data = column?.finishBatch(length) ?? makeData({ type: new Null(), length });
+      fields.push(
+        new Field(name, data.type, true, column?.hasKind === false ? new Map([[UNTYPED, '']]) : null),
+      );
+      return [data];
+    });
+    return new RecordBatch(new Schema(fields), makeData({ type: new Struct(fields), length, children }));
+  }
+}
