@@ -1,63 +1,51 @@
-import { type Comparison, type Frame, type Matrix, MongeflowError, type Samples } from '@mongeflow/base';
+import type { Comparison, Frame, Samples } from '@mongeflow/base';
+import { invalidOption, requireKnownOptions } from '@mongeflow/base/internal';
 import {
-  describeValue,
-  isFrame,
-  readSamples,
-  requireKnownOptions,
-  requireSameDims,
-} from '@mongeflow/base/internal';
-import { defer, map, type OperatorFunction } from 'rxjs';
-import { encode } from './encoding/encode.js';
-import { type EncodingOptions, fitEncoding } from './encoding/fit.js';
-import { WindowEncoder } from './encoding/window-encoder.js';
-import type { FrameWindow, SampleWindow } from './windows.js';
-
-function asFrame({ data, dims, rows }: Matrix): Frame {
-  return { rows, columns: [{ kind: 'embedding', name: 'samples', dims, values: data }] };
-}
-
-function wrongWindow(window: unknown, reference: 'a frame' | 'samples'): MongeflowError {
-  const { frame, samples } = (window ?? {}) as Partial<FrameWindow & SampleWindow>;
-  return new MongeflowError(
-    'invalid-input',
-    frame || samples
-      ? `the reference is ${reference} and the stream holds ${frame ? 'frames' : 'samples'}; expected both of one kind`
-      : `against received ${describeValue(window)} that is no window; expected windows() before it`,
-  );
-}
+  defer,
+  filter,
+  ignoreElements,
+  isObservable,
+  map,
+  NEVER,
+  type OperatorFunction,
+  takeUntil,
+  tap,
+} from 'rxjs';
+import { readEncodingOptions } from './encoding/fit.js';
+import { Notices } from './notices.js';
+import { type AgainstOptions, type MovingReference, readReference } from './references/options.js';
+import { Pairing } from './references/pairing.js';
+import type { FrameWindow, SampleWindow } from './windowing/window.js';
 
 /**
- * Pairs each window with a fixed reference, ready for the `track...` operators. The reference is samples or a
- * frame, as the stream is, and is copied. Scaling and encoding are learnt from it once: see {@link encoder}.
+ * Pairs each window with a reference, ready for the `track...` operators. A fixed reference is samples or a
+ * frame, as the stream is, and is copied; each key of a split stream is compared with its own rows of it. A
+ * {@link MovingReference} follows the stream. Scaling and encoding are learnt from each reference: see
+ * {@link encoder}.
  */
 export function against(
-  reference: Samples | Frame,
-  options: EncodingOptions = {},
+  reference: Samples | Frame | MovingReference,
+  options: AgainstOptions = {},
 ): OperatorFunction<SampleWindow | FrameWindow, Comparison> {
-  requireKnownOptions(options, ['scale', 'missing'], 'against');
-  const ofFrames = isFrame(reference);
-  const referenceFrame = ofFrames ? reference : asFrame(readSamples(reference, 'the reference'));
-  const encoding = fitEncoding(referenceFrame, options);
-  const points = encode(referenceFrame, encoding, 'the reference');
+  requireKnownOptions(options, ['scale', 'missing', 'rebaseline', 'onNotice', 'onCounts'], 'against');
+  const { rebaseline = NEVER, onNotice, onCounts } = options;
+  if (!isObservable(rebaseline)) throw invalidOption('rebaseline', rebaseline, 'an observable of requests');
+  const encoding = readEncodingOptions(options);
+  const { given, motion } = readReference(reference);
 
   return (source) =>
     defer(() => {
-      const encoder = new WindowEncoder(encoding);
-
-      function pointsOf(window: Partial<SampleWindow & FrameWindow>): Matrix {
-        const { frame, samples, rows } = window ?? {};
-        if (rows && ofFrames && frame) return encoder.encode(frame, frame, rows[0]);
-        if (!rows || ofFrames || !samples) throw wrongWindow(window, ofFrames ? 'a frame' : 'samples');
-        requireSameDims(points, samples, 'the reference', 'the stream');
-        return options.scale === 'standard' ? encoder.encode(samples, asFrame(samples), rows[0]) : samples;
-      }
-
+      const pairing = new Pairing(given, motion, encoding, new Notices(onNotice));
+      const requests = rebaseline.pipe(
+        tap((request) => pairing.rebaseline(request)),
+        ignoreElements(),
+      );
       return source.pipe(
-        map((window) => {
-          const samples = pointsOf(window);
-          const { rows, dropped } = window;
-          return { rows, reference: points, samples, ...(dropped ? { dropped } : {}) };
-        }),
+        // Never fires: it listens for as long as the stream lasts, and passes on a bad request's error.
+        takeUntil(requests),
+        map((window) => pairing.pair(window)),
+        filter((comparison) => comparison !== undefined),
+        tap({ complete: () => onCounts?.({ unreferenced: pairing.unreferenced }) }),
       );
     });
 }

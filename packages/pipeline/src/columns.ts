@@ -28,9 +28,25 @@ export function isMissing(column: Column, row: number): boolean {
   return false;
 }
 
+/** The first row that has a value, or -1. */
+export function firstValueRow(column: Column, rows: number): number {
+  for (let row = 0; row < rows; row++) if (!isMissing(column, row)) return row;
+  return -1;
+}
+
 export function isAllMissing(column: Column, rows: number): boolean {
-  for (let row = 0; row < rows; row++) if (!isMissing(column, row)) return false;
-  return true;
+  return firstValueRow(column, rows) < 0;
+}
+
+export function hasType(column: ColumnType, type: ColumnType): boolean {
+  return column.kind === type.kind && widthOf(column) === widthOf(type);
+}
+
+export function wrongType(column: ColumnType, type: ColumnType, owner: string): MongeflowError {
+  return new MongeflowError(
+    column.kind === type.kind ? 'dimension-mismatch' : 'invalid-input',
+    `column ${describeValue(type.name)} of ${owner} holds ${describeType(column)}; expected ${describeType(type)}`,
+  );
 }
 
 export function missingColumn(type: ColumnType, rows: number): Column {
@@ -63,25 +79,30 @@ export function requireWellFormed(frame: Frame, owner: string): void {
   }
 }
 
-/** The frame's columns of these names and types, in this order. An empty column passes for any type. */
-export function alignColumns(frame: Frame, types: readonly ColumnType[], owner: string): Frame {
-  const inPlace = (type: ColumnType, column: Column | undefined): boolean =>
-    column?.name === type.name && column.kind === type.kind && widthOf(column) === widthOf(type);
-  if (frame.columns.length === types.length && types.every((type, k) => inPlace(type, frame.columns[k]))) {
-    return frame;
-  }
+/**
+ * The frame's columns of these names and types, in this order. An empty column passes for any type. With
+ * `onMismatch`, a column that is absent or of another type is reported and counts as missing.
+ */
+export function alignColumns(
+  frame: Frame,
+  types: readonly ColumnType[],
+  owner: string,
+  onMismatch?: (error: MongeflowError, name: string) => void,
+): Frame {
+  const inPlace = (type: ColumnType, k: number): boolean =>
+    frame.columns[k].name === type.name && hasType(frame.columns[k], type);
+  if (frame.columns.length === types.length && types.every(inPlace)) return frame;
   const names = frame.columns.map(({ name }) => name);
   const find = columnFinder(names);
   const columns = types.map((type) => {
     const found = frame.columns[find(type.name)];
-    if (!found) throw unknownColumn(type.name, names, owner);
-    const column = { ...found, name: type.name };
-    if (inPlace(type, column)) return column;
-    if (isAllMissing(column, frame.rows)) return missingColumn(type, frame.rows);
-    throw new MongeflowError(
-      column.kind === type.kind ? 'dimension-mismatch' : 'invalid-input',
-      `column ${describeValue(type.name)} of ${owner} holds ${describeType(column)}; expected ${describeType(type)}`,
-    );
+    if (found && hasType(found, type)) return { ...found, name: type.name };
+    if (!found || !isAllMissing(found, frame.rows)) {
+      const error = found ? wrongType(found, type, owner) : unknownColumn(type.name, names, owner);
+      if (!onMismatch) throw error;
+      onMismatch(error, type.name);
+    }
+    return missingColumn(type, frame.rows);
   });
   return { rows: frame.rows, columns };
 }

@@ -1,13 +1,10 @@
-import { type Comparison, MongeflowError, type RowRange } from '@mongeflow/base';
-import { invalidOption } from '@mongeflow/base/internal';
+import { type Comparison, MongeflowError, type WindowPlace } from '@mongeflow/base';
+import { invalidOption, placeOf } from '@mongeflow/base/internal';
 import { defer, finalize, map, type OperatorFunction, Subject } from 'rxjs';
 
 /** Every estimate of one window, by the names given to {@link estimates}. */
-export interface Estimates<Results> {
-  readonly rows: RowRange;
+export interface Estimates<Results> extends WindowPlace {
   readonly estimates: Results;
-  /** How many rows a bounded queue has dropped so far. Absent while there are none. */
-  readonly dropped?: number;
 }
 
 /** Turns an operator that answers each input at once into a function. */
@@ -56,8 +53,7 @@ export function estimates<Results extends Record<string, unknown>>(trackers: {
       return source.pipe(
         map((comparison) => {
           const results = Object.fromEntries(running.map(({ name, step }) => [name, step(comparison)]));
-          const { rows, dropped } = comparison;
-          return { rows, estimates: results as Results, ...(dropped ? { dropped } : {}) };
+          return { ...placeOf(comparison), estimates: results as Results };
         }),
         finalize(() => running.forEach(({ close }) => close())),
       );

@@ -1,12 +1,15 @@
 import { type Column, type Frame, MongeflowError, type Notice } from '@mongeflow/base';
 import { columnFinder, describeValue, requireKnownOptions, unknownColumn } from '@mongeflow/base/internal';
 import { isAllMissing } from './columns.js';
+import { whyRowId } from './row-ids.js';
 
 /** Options of {@link chooseFeatures}. */
 export interface FeatureOptions {
   /** The columns to use. Default: every usable one. */
   readonly columns?: readonly string[];
   readonly exclude?: readonly string[];
+  /** Columns that are no features but stay in the frame, if it has them: the `by` column, for {@link against}. */
+  readonly keep?: readonly string[];
   /** Told of each column that is left out without having been excluded. */
   readonly onNotice?: (notice: Notice) => void;
 }
@@ -16,9 +19,12 @@ function whyUnusable(column: Column, rows: number): string | undefined {
   return column.kind === 'time' ? 'it holds times' : undefined;
 }
 
-/** The reference's columns that can be compared. Naming one in `columns` that cannot be is an error. */
+/**
+ * The reference's columns that can be compared: not times, row ids or empty ones. Naming a column in `columns`
+ * keeps one that looks like an id, and is an error for the other kinds.
+ */
 export function chooseFeatures(reference: Frame, options: FeatureOptions = {}): Frame {
-  requireKnownOptions(options, ['columns', 'exclude', 'onNotice'], 'chooseFeatures');
+  requireKnownOptions(options, ['columns', 'exclude', 'keep', 'onNotice'], 'chooseFeatures');
   const names = reference.columns.map(({ name }) => name);
   const find = columnFinder(names);
   function named(name: string): Column {
@@ -27,14 +33,27 @@ export function chooseFeatures(reference: Frame, options: FeatureOptions = {}): 
     return column;
   }
   const excluded = new Set(options.exclude?.map(named));
-  const columns = [...new Set(options.columns?.map(named) ?? reference.columns)].filter((column) => {
-    if (excluded.has(column)) return false;
-    const reason = whyUnusable(column, reference.rows);
-    if (reason === undefined) return true;
+  const kept = new Set(options.keep?.flatMap((name) => reference.columns[find(name)] ?? []));
+  const candidates = [...new Set(options.columns?.map(named) ?? reference.columns)].filter(
+    (column) => !excluded.has(column) && !kept.has(column),
+  );
+  const unusable = candidates.map((column) => whyUnusable(column, reference.rows));
+  const orIds = candidates.map(
+    (column, k) => unusable[k] ?? (options.columns ? undefined : whyRowId(column)),
+  );
+  // Where nothing else is left, what looks like an id must be the data.
+  const reasons = orIds.includes(undefined) ? orIds : unusable;
+  const columns = candidates.filter((column, k) => {
+    if (reasons[k] === undefined) return true;
     const name = describeValue(column.name);
-    if (options.columns)
-      throw new MongeflowError('unsupported-column', `column ${name} is unusable: ${reason}`);
-    options.onNotice?.({ code: 'column-left-out', message: `column ${name} is left out: ${reason}` });
+    if (options.columns) {
+      throw new MongeflowError('unsupported-column', `column ${name} is unusable: ${reasons[k]}`);
+    }
+    const advice = unusable[k] ? '' : '. Name it among the columns to keep it';
+    options.onNotice?.({
+      code: 'column-left-out',
+      message: `column ${name} is left out: ${reasons[k]}${advice}`,
+    });
     return false;
   });
   if (columns.length === 0) {
@@ -43,5 +62,5 @@ export function chooseFeatures(reference: Frame, options: FeatureOptions = {}): 
       'the reference has no usable column left; expected at least one',
     );
   }
-  return { rows: reference.rows, columns };
+  return { rows: reference.rows, columns: [...columns, ...kept] };
 }

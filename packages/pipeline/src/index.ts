@@ -9,11 +9,8 @@ export { encoder } from './encoder.js';
 export type { EncodingOptions } from './encoding/fit.js';
 export { type Estimates, estimates } from './estimates.js';
 export { chooseFeatures, type FeatureOptions } from './features.js';
+export type { AgainstOptions, MovingReference, Rebaseline } from './references/options.js';
 export { type Sampled, subsample } from './subsample.js';
-export {
-  type FrameWindow,
-  type SampleWindow,
-  type WindowOptions,
-  type WindowPlace,
-  windows,
-} from './windows.js';
+export type { WindowOptions } from './windowing/options.js';
+export type { FrameWindow, RowCounts, SampleWindow } from './windowing/window.js';
+export { windows } from './windows.js';

@@ -1,5 +1,5 @@
 import type { Comparison, Matrix } from '@mongeflow/base';
-import { Random, readCount, readSeed, requireKnownOptions } from '@mongeflow/base/internal';
+import { placeOf, Random, readCount, readSeed, requireKnownOptions } from '@mongeflow/base/internal';
 import { defer, map, type OperatorFunction } from 'rxjs';
 
 /** How many rows of each side were used. */
@@ -34,21 +34,26 @@ export function subsample<Result extends object>(
 
   return (source) =>
     defer(() => {
-      let kept: { from: Matrix; reference: Matrix } | undefined;
+      const keptByKey = new Map<string | undefined, { from: Matrix; reference: Matrix }>();
       let sampled: Sampled | undefined;
 
       function thin(comparison: Comparison): Comparison {
         const from = comparison.reference;
         const shorter = Math.min(from.rows, comparison.samples.rows);
         const limit = Math.floor(Math.min(mostRows, Math.max(Math.sqrt(mostPairs), mostPairs / shorter)));
+        let kept = keptByKey.get(comparison.key);
         if (kept?.from !== from || kept.reference.rows !== Math.min(limit, from.rows)) {
           kept = { from, reference: atMost(limit, from, random) };
+          keptByKey.set(comparison.key, kept);
         }
         const { reference } = kept;
         const samples = atMost(limit, comparison.samples, random);
         const isWhole = reference === from && samples === comparison.samples;
         sampled = isWhole ? undefined : { reference: reference.rows, current: samples.rows };
-        return { ...comparison, reference, samples };
+        // The frames and the cut describe rows that a subsample no longer has.
+        return isWhole
+          ? comparison
+          : { ...placeOf(comparison), baseline: comparison.baseline, reference, samples };
       }
 
       return source.pipe(

@@ -1,101 +1,95 @@
-import { type Frame, type Matrix, MongeflowError, type RowRange, type Samples } from '@mongeflow/base';
-import { isFrame, readCount, readShape, requireKnownOptions } from '@mongeflow/base/internal';
+import { type Frame, type Matrix, MongeflowError, type Samples } from '@mongeflow/base';
+import { isFrame, markWindow, readShape } from '@mongeflow/base/internal';
 import { stage } from '@mongeflow/base/internal-rx';
 import type { Observable } from 'rxjs';
 import { copyBatch } from './batches.js';
-import { alignColumns, requireWellFormed, typeOf } from './columns.js';
+import { Notices } from './notices.js';
 import { CountWindows } from './windowing/count-windows.js';
-import { FrameStore } from './windowing/frame-store.js';
+import { FrameCutter } from './windowing/frame-cutter.js';
+import { readSettings, type WindowOptions } from './windowing/options.js';
 import { SampleStore } from './windowing/sample-store.js';
+import type { Context } from './windowing/series.js';
+import type { FrameWindow, SampleWindow } from './windowing/window.js';
 
-/** Options of {@link windows}. */
-export interface WindowOptions {
-  /** Rows in a window. */
-  readonly size: number;
-  /** Rows from the start of one window to the start of the next. Default `size`: tumbling windows. */
-  readonly hop?: number;
+type Window = SampleWindow | FrameWindow;
+
+interface Cutter {
+  push(batch: Frame | Matrix, streamRow: number): Iterable<Window>;
+  end?(): Iterable<Window>;
 }
 
-/** Where a window lies in its stream. */
-export interface WindowPlace {
-  readonly rows: RowRange;
-  /** How many rows a bounded queue has dropped so far. Absent while there are none. */
-  readonly dropped?: number;
-}
-
-/** A window over a stream of samples. */
-export interface SampleWindow extends WindowPlace {
-  readonly samples: Matrix;
-}
-
-/** A window over a stream of frames. */
-export interface FrameWindow extends WindowPlace {
-  readonly frame: Frame;
-}
-
-type Cutter<Batch> = (batch: Batch, streamRow: number) => Iterable<SampleWindow | FrameWindow>;
-
-function sampleCutter(first: Matrix, size: number, hop: number): Cutter<Matrix> {
-  const cutter = new CountWindows(new SampleStore(first.dims), size, hop);
-  return function* (batch) {
-    for (const { rows, content } of cutter.push(batch)) yield { rows, samples: content };
-  };
-}
-
-function frameCutter(first: Frame, size: number, hop: number): Cutter<Frame> {
-  const cutter = new CountWindows(new FrameStore(first), size, hop);
-  const types = first.columns.map(typeOf);
-  return function* (batch, streamRow) {
-    const owner = `the stream from row ${streamRow}`;
-    requireWellFormed(batch, owner);
-    for (const { rows, content } of cutter.push(alignColumns(batch, types, owner)))
-      yield { rows, frame: content };
+function sampleCutter(first: Matrix, { settings: { cut, time, by }, tally }: Context): Cutter {
+  if ((time ?? by) !== undefined) {
+    throw new MongeflowError(
+      'invalid-input',
+      `the stream holds samples, which have no named columns; expected frames, to use ${time === undefined ? 'by' : 'time'}`,
+    );
+  }
+  const cutter = new CountWindows(new SampleStore(first.dims), cut, tally);
+  return {
+    *push(batch: Matrix) {
+      for (const { rows, content } of cutter.push(batch)) {
+        yield { rows, samples: markWindow(content, cutter, rows[0]), cut };
+      }
+    },
   };
 }
 
 /**
- * Cuts a stream of samples or frames into windows: window k holds rows `k * hop` up to `k * hop + size`.
- * How the rows were batched changes nothing. Rows after the last whole window are in none.
+ * Cuts a stream of samples or frames into windows. How the rows were batched changes nothing.
+ *
+ * With a number of rows, window k holds rows `k * hop` up to `k * hop + size`, and rows after the last whole
+ * window are in none. With a duration, it holds those times, counted from 1970, and closes once a row arrives
+ * that is `lateness` or more past its end. Rows whose windows have all closed are left out and counted.
  */
 export function windows(
   options: WindowOptions,
 ): <Batch extends Samples | Frame>(
   source: Observable<Batch>,
 ) => Observable<Batch extends Frame ? FrameWindow : SampleWindow> {
-  requireKnownOptions(options, ['size', 'hop'], 'windows');
-  const size = readCount(options.size, 'size');
-  const hop = readCount(options.hop ?? size, 'hop');
+  const settings = readSettings(options);
 
-  return stage<Samples | Frame, SampleWindow | FrameWindow>((gate) => {
-    let cutter: { ofFrames: boolean; cut: Cutter<Frame & Matrix> } | undefined;
-    let streamRow = 0;
+  return stage<Samples | Frame, Window>((gate) => {
+    const tally = { rows: 0, windowed: 0, late: 0, untimed: 0, unkeyed: 0, overMaxKeys: 0 };
+    const context = { settings, tally, notices: new Notices(options.onNotice) };
+    let cutter: Cutter | undefined;
+
+    function* withDrops(cut: Iterable<Window>): Generator<Window> {
+      for (const window of cut) yield gate.dropped > 0 ? { ...window, dropped: gate.dropped } : window;
+    }
+
     return {
       keep: copyBatch,
       *step(item) {
         let batch: Frame | Matrix;
         try {
-          batch = isFrame(item) ? item : readShape(item, 'the stream', streamRow);
+          batch = isFrame(item) ? item : readShape(item, 'the stream', tally.rows);
         } catch (error) {
           // Row by row, the windows before the bad row are not lost.
           if (Array.isArray(item) && item.length > 1) for (const row of item) yield* this.step([row]);
           throw error;
         }
         if (batch.rows === 0) return;
-        const ofFrames = isFrame(batch);
-        cutter ??= {
-          ofFrames,
-          cut: isFrame(batch) ? frameCutter(batch, size, hop) : sampleCutter(batch, size, hop),
-        };
-        if (cutter.ofFrames !== ofFrames) {
+        cutter ??= isFrame(batch) ? new FrameCutter(batch, context) : sampleCutter(batch, context);
+        if (cutter instanceof FrameCutter !== isFrame(batch)) {
           throw new MongeflowError(
             'invalid-input',
-            `the stream changes between frames and samples at row ${streamRow}; expected one of them throughout`,
+            `the stream changes between frames and samples at row ${tally.rows}; expected one of them throughout`,
           );
         }
-        for (const window of cutter.cut(batch as Frame & Matrix, streamRow)) {
-          yield gate.dropped > 0 ? { ...window, dropped: gate.dropped } : window;
+        yield* withDrops(cutter.push(batch, tally.rows));
+        tally.rows += batch.rows;
+      },
+      *end() {
+        yield* withDrops(cutter?.end?.() ?? []);
+        const { rows, windowed, ...leftOut } = tally;
+        if (tally.late > rows / 2) {
+          context.notices.tell(
+            'mostly-late',
+            `${tally.late} of ${rows} rows were late, and were never compared. Sort the rows by time, or allow more lateness`,
+          );
         }
-        streamRow += batch.rows;
+        options.onCounts?.({ rows, leftover: rows - windowed, ...leftOut });
       },
     };
   }) as ReturnType<typeof windows>;

@@ -23,6 +23,7 @@ describe('windows', () => {
         expect(cut).toEqual(
           startsOf(70, size, hop).map((start) => ({
             rows: [start, start + size],
+            cut: { unit: 'rows', size, hop },
             samples: { rows: size, dims: 2, data: Float64Array.from(rows.slice(start, start + size).flat()) },
           })),
         );

@@ -1,11 +1,12 @@
 import { defer, finalize, map, type Observable } from 'rxjs';
 import { describeValue, MongeflowError } from '../errors.js';
-import type { Comparison, Estimator, EstimatorSpec, RowRange } from '../estimator.js';
+import type { Comparison, Estimator, EstimatorSpec, WindowPlace } from '../estimator.js';
 import { changeBetween, isMarked } from '../lineage.js';
+import { placeOf } from '../place.js';
 import { type Matrix, readSamples, requireSameDims } from '../samples.js';
 
 /** A distance's result for one window. */
-export type Tracked<Result> = Result & { readonly rows: RowRange; readonly dropped?: number };
+export type Tracked<Result> = Result & WindowPlace;
 
 /** An operator that gives one result for each comparison, at once, and carries its own description. */
 export interface Tracker<Result> {
@@ -13,18 +14,21 @@ export interface Tracker<Result> {
   readonly spec: EstimatorSpec;
 }
 
-/** Wraps a package's estimator as an operator. Each subscription, and each new reference, gets its own. */
+/** Wraps a package's estimator as an operator. Each subscription, key and new reference, gets its own. */
 export function track<Result extends object>(
   spec: EstimatorSpec,
   start: (reference: Matrix) => Estimator<Result>,
 ): Tracker<Result> {
   const operator = (source: Observable<Comparison>): Observable<Tracked<Result>> =>
     defer(() => {
-      let running: { estimator: Estimator<Result>; reference: Matrix; window?: Matrix } | undefined;
+      const byKey = new Map<
+        string | undefined,
+        { estimator: Estimator<Result>; reference: Matrix; window?: Matrix }
+      >();
 
-      function stop(): void {
-        running?.estimator.close();
-        running = undefined;
+      function stop(key: string | undefined): void {
+        byKey.get(key)?.estimator.close();
+        byKey.delete(key);
       }
 
       function step(comparison: Comparison): Tracked<Result> {
@@ -34,20 +38,25 @@ export function track<Result extends object>(
             `${spec.name} received ${describeValue(comparison)} with no reference; expected windows() and against() before it`,
           );
         }
-        const { rows, reference, samples, dropped } = comparison;
+        const { key, reference, samples } = comparison;
+        let running = byKey.get(key);
         if (running?.reference !== reference) {
-          stop();
+          stop(key);
           running = { estimator: start(readSamples(reference, 'the reference')), reference };
+          byKey.set(key, running);
         }
         // What `windows` cut was checked as it arrived.
         const window = isMarked(samples) ? samples : readSamples(samples, 'the window');
         requireSameDims(reference, window, 'the reference', 'the window');
         const change = changeBetween(running.window, window);
         running.window = window;
-        return { ...running.estimator.update(window, change), rows, ...(dropped ? { dropped } : {}) };
+        return { ...running.estimator.update(window, change), ...placeOf(comparison) };
       }
 
-      return source.pipe(map(step), finalize(stop));
+      return source.pipe(
+        map(step),
+        finalize(() => [...byKey.keys()].forEach(stop)),
+      );
     });
   return Object.assign(operator, { spec });
 }

@@ -8,6 +8,8 @@ import type { Scaling } from './scaling.js';
 export interface Origin {
   readonly owner: string;
   readonly firstRow: number;
+  /** Each row's number, where they do not count up. */
+  readonly rowNumbers?: Float64Array;
 }
 
 /** One column's coordinates within the encoded rows. */
@@ -17,17 +19,18 @@ interface Slot {
   readonly stride: number;
 }
 
-function refuse(column: Column, row: number, { owner, firstRow }: Origin): never {
+function refuse(column: Column, row: number, { owner, firstRow, rowNumbers }: Origin): never {
+  const number = rowNumbers?.[row] ?? firstRow + row;
   const place = `column ${describeValue(column.name)} of ${owner}`;
   if (isMissing(column, row)) {
     throw new MongeflowError(
       'missing-value',
-      `${place} is null, NaN or infinite at row ${firstRow + row}; expected a value in every row`,
+      `${place} is null, NaN or infinite at row ${number}; expected a value in every row`,
     );
   }
   throw new MongeflowError(
     'out-of-range',
-    `${place} overflows at row ${firstRow + row} when scaled; expected a value nearer to the reference's`,
+    `${place} overflows at row ${number} when scaled; expected a value nearer to the reference's`,
   );
 }
 

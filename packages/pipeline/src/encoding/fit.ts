@@ -43,13 +43,20 @@ function commonestLabels({ codes, labels }: CategoryColumn, rows: readonly numbe
     .map(([label]) => label);
 }
 
+export function readEncodingOptions({ scale, missing }: EncodingOptions): Required<EncodingOptions> {
+  return {
+    scale: readChoice(scale ?? 'none', 'scale', ['standard', 'none']),
+    missing: readChoice(missing ?? 'refuse', 'missing', ['refuse', 'fill']),
+  };
+}
+
 export function fitEncoding(
   reference: Frame,
   options: EncodingOptions & { weights?: ArrayLike<number> },
 ): Encoding {
   requireKnownOptions(options, ['scale', 'missing', 'weights'], 'the encoding');
-  const standardise = readChoice(options.scale ?? 'none', 'scale', ['standard', 'none']) === 'standard';
-  const missing = readChoice(options.missing ?? 'refuse', 'missing', ['refuse', 'fill']);
+  const { scale, missing } = readEncodingOptions(options);
+  const standardise = scale === 'standard';
   requireWellFormed(reference, 'the reference');
   requireRows(reference, 'the reference');
   const weights = readWeights(options.weights, reference.rows, 'weights');

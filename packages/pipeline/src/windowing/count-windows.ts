@@ -1,36 +1,38 @@
-import type { RowRange } from '@mongeflow/base';
-import { markWindow } from '@mongeflow/base/internal';
+import type { RowRange, WindowCut } from '@mongeflow/base';
 import type { RowStore } from './store.js';
+import type { Tally } from './window.js';
 
 /** Cuts windows of `size` rows, one every `hop` rows, however the rows were batched. */
 export class CountWindows<Rows extends { rows: number }> {
   #seen = 0;
   #held = 0;
-  #nextEnd: number;
+  nextEnd: number;
 
   constructor(
     private readonly store: RowStore<Rows>,
-    private readonly size: number,
-    private readonly hop: number,
+    private readonly cut: WindowCut,
+    private readonly tally: Tally,
   ) {
-    this.#nextEnd = size;
+    this.nextEnd = cut.size;
   }
 
   /** The windows that this batch completes. Its rows are read only as far as the window being drawn. */
   *push(batch: Rows): Generator<{ rows: RowRange; content: Rows }> {
+    const { size, hop } = this.cut;
     for (let taken = 0; taken < batch.rows;) {
-      const count = Math.min(batch.rows - taken, this.#nextEnd - this.#seen, this.size);
+      const count = Math.min(batch.rows - taken, this.nextEnd - this.#seen, size);
       this.store.append(batch, taken, taken + count, this.#seen);
       taken += count;
       this.#seen += count;
       this.#held += count;
-      const start = this.#nextEnd - this.size;
-      if (this.#seen === this.#nextEnd) {
+      const start = this.nextEnd - size;
+      if (this.#seen === this.nextEnd) {
         this.#forgetBefore(start);
-        this.#nextEnd += this.hop;
-        yield { rows: [start, this.#seen], content: markWindow(this.store.view(), this, start) };
+        this.nextEnd += hop;
+        this.tally.windowed += start === 0 ? size : Math.min(size, hop);
+        yield { rows: [start, this.#seen], content: this.store.view() };
       }
-      this.#forgetBefore(this.#nextEnd - this.size);
+      this.#forgetBefore(this.nextEnd - size);
     }
   }
 

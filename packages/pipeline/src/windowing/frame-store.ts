@@ -1,24 +1,25 @@
 import type { Column, Frame } from '@mongeflow/base';
 import { LabelCodes } from '@mongeflow/base/internal';
-import { widthOf } from '../columns.js';
+import { type ColumnType, hasType, missingColumn, typeOf, widthOf } from '../columns.js';
 import { RowBuffer } from './row-buffer.js';
 import type { RowStore } from './store.js';
 
 interface ColumnStore {
+  readonly type: ColumnType;
   append(column: Column, start: number, end: number): void;
   dropOldest(rows: number): void;
-  view(): Column;
+  view(rows: number): Column;
 }
 
-function valueStore(template: Exclude<Column, { kind: 'category' }>): ColumnStore {
-  const width = widthOf(template);
+function valueStore(type: ColumnType): ColumnStore {
+  const width = widthOf(type);
   const buffer = new RowBuffer(width);
-  const header = { ...template, values: buffer.view() };
   return {
-    append: ({ values }: typeof template, start, end) =>
+    type,
+    append: ({ values }: Exclude<Column, { kind: 'category' }>, start, end) =>
       buffer.extend(end - start).set(values.subarray(start * width, end * width)),
     dropOldest: (rows) => buffer.dropOldest(rows),
-    view: () => ({ ...header, values: buffer.view() }),
+    view: (rows) => ({ ...type, values: buffer.view(rows) }) as Column,
   };
 }
 
@@ -26,41 +27,47 @@ function valueStore(template: Exclude<Column, { kind: 'category' }>): ColumnStor
 function categoryStore(name: string): ColumnStore {
   const held: (string | undefined)[] = [];
   return {
+    type: { kind: 'category', name },
     append({ codes, labels }: Extract<Column, { kind: 'category' }>, start, end) {
       for (let i = start; i < end; i++) held.push(codes[i] < 0 ? undefined : labels[codes[i]]);
     },
     dropOldest: (rows) => void held.splice(0, rows),
-    view() {
+    view(rows) {
       const numbering = new LabelCodes();
-      const codes = new Int32Array(held.length);
-      held.forEach((label, i) => (codes[i] = label === undefined ? -1 : numbering.codeOf(label)));
+      const codes = new Int32Array(rows);
+      for (let i = 0; i < rows; i++) {
+        const label = held[i];
+        codes[i] = label === undefined ? -1 : numbering.codeOf(label);
+      }
       return { kind: 'category', name, codes, labels: numbering.labels };
     },
   };
 }
 
-/** Takes frames that all have the columns of `template`, in its order. */
+/** Takes frames with the same columns in the same order. One may change its type only while it is all missing. */
 export class FrameStore implements RowStore<Frame> {
-  readonly #columns: ColumnStore[];
-  #rows = 0;
-
-  constructor(template: Frame) {
-    this.#columns = template.columns.map((column) =>
-      column.kind === 'category' ? categoryStore(column.name) : valueStore(column),
-    );
-  }
+  readonly #columns: ColumnStore[] = [];
+  rows = 0;
 
   append(frame: Frame, start: number, end: number): void {
-    this.#columns.forEach((store, k) => store.append(frame.columns[k], start, end));
-    this.#rows += end - start;
+    frame.columns.forEach((column, k) => {
+      if (!this.#columns[k] || !hasType(column, this.#columns[k].type)) {
+        this.#columns[k] =
+          column.kind === 'category' ? categoryStore(column.name) : valueStore(typeOf(column));
+        this.#columns[k].append(missingColumn(column, this.rows), 0, this.rows);
+      }
+      this.#columns[k].append(column, start, end);
+    });
+    this.rows += end - start;
   }
 
   dropOldest(rows: number): void {
     for (const store of this.#columns) store.dropOldest(rows);
-    this.#rows -= rows;
+    this.rows -= rows;
   }
 
-  view(): Frame {
-    return { rows: this.#rows, columns: this.#columns.map((store) => store.view()) };
+  /** The oldest `rows` rows. */
+  view(rows = this.rows): Frame {
+    return { rows, columns: this.#columns.map((store) => store.view(rows)) };
   }
 }

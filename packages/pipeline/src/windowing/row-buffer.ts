@@ -30,7 +30,8 @@ export class RowBuffer {
     this.#start += rows * this.width;
   }
 
-  view(): Float64Array {
-    return this.#values.subarray(this.#start, this.#end);
+  /** The oldest `rows` rows. */
+  view(rows = this.rows): Float64Array {
+    return this.#values.subarray(this.#start, this.#start + rows * this.width);
   }
 }

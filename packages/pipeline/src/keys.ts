@@ -1,0 +1,15 @@
+import { type Column, MongeflowError } from '@mongeflow/base';
+import { describeValue } from '@mongeflow/base/internal';
+import { describeType, isMissing } from './columns.js';
+
+/** The segment that a row belongs to, or `undefined` where the value is missing. */
+export function keyAt(column: Column, row: number, owner: string, firstRow = 0): string | undefined {
+  if (isMissing(column, row)) return undefined;
+  if (column.kind === 'category') return column.labels[column.codes[row]];
+  if (column.kind === 'number' && Number.isInteger(column.values[row])) return String(column.values[row]);
+  const found = column.kind === 'number' ? column.values[row] : describeType(column);
+  throw new MongeflowError(
+    'unsupported-column',
+    `column ${describeValue(column.name)} of ${owner} holds ${found} at row ${firstRow + row}; expected categories or whole numbers to split by`,
+  );
+}

@@ -1,0 +1,33 @@
+import type { Notice } from '@mongeflow/base';
+import { describeValue } from '@mongeflow/base/internal';
+
+/** Passes notices on, so that a fault that repeats does not flood the output. */
+export class Notices {
+  readonly #told = new Set<string>();
+
+  constructor(private readonly listener: ((notice: Notice) => void) | undefined) {}
+
+  get areHeard(): boolean {
+    return this.listener !== undefined;
+  }
+
+  tell(code: string, message: string): void {
+    this.listener?.({ code, message });
+  }
+
+  /** Tells only the first notice of each code and subject. */
+  once(code: string, message: string, subject = ''): void {
+    if (this.#told.has(`${code} ${subject}`)) return;
+    this.#told.add(`${code} ${subject}`);
+    this.tell(code, message);
+  }
+}
+
+/** Follows a row number or a noun, to say which segment is meant. */
+export function ofKey(key: string | undefined): string {
+  return key === undefined ? '' : ` of key ${describeValue(key)}`;
+}
+
+export function describeTime(time: number): string {
+  return new Date(time).toISOString();
+}

@@ -1,0 +1,104 @@
+import { type Frame, MongeflowError, type TimeRange } from '@mongeflow/base';
+import { type Notices, ofKey } from '../notices.js';
+import { pickRows, rowsWhere } from '../pick-rows.js';
+import { mostHeldRows, NO_STAMPS, pickStamped, StampedStore } from '../windowing/stamped-store.js';
+import type { FrameWindow } from '../windowing/window.js';
+import type { Motion } from './options.js';
+
+/** Where a window starts, in the unit that it was cut by. */
+export function startOf({ cut, rows, time }: FrameWindow): number {
+  return cut.unit === 'rows' ? rows[0] : (time as TimeRange)[0];
+}
+
+export function requireFit({ kind, unit, length }: Motion, { cut }: FrameWindow): void {
+  let expected: string | undefined;
+  if (unit === 'milliseconds' && !cut.rowTimes)
+    expected = 'a number of rows, as the windows have no time column';
+  else if (kind === 'earlier' && unit === 'rows' && cut.unit !== unit)
+    expected = 'a duration, as the windows are';
+  else if (kind === 'earlier' && unit === cut.unit && length < cut.size) {
+    expected = `at least the ${cut.size} of a window, so that the two do not overlap`;
+  }
+  if (expected)
+    throw new MongeflowError('invalid-option', `${kind} is ${length} ${unit}; expected ${expected}`);
+}
+
+/** One key's rows from `from` on that windows have left behind. The latest window therefore holds none of them. */
+export class History {
+  readonly #store = new StampedStore();
+  /** The time from which the rows are complete. */
+  #since = Infinity;
+
+  constructor(
+    private readonly from: number,
+    private readonly notices: Notices,
+  ) {}
+
+  get rows(): number {
+    return this.#store.rows;
+  }
+
+  /** Takes in the rows of `previous` that lie before `next`. */
+  advance(previous: FrameWindow, next: FrameWindow): void {
+    const { frame, cut, rows, time } = previous;
+    const start = startOf(next);
+    const times = cut.rowTimes ?? NO_STAMPS;
+    const numberAt = (row: number): number => cut.rowNumbers?.[row] ?? rows[0] + row;
+    const hasLeft = (row: number): boolean => (cut.unit === 'rows' ? numberAt(row) : times[row]) < start;
+    const left = rowsWhere(frame.rows, (row) => hasLeft(row) && numberAt(row) >= this.from);
+    if (left.length === 0) return;
+    const picked = pickStamped({ ...frame, times, numbers: NO_STAMPS }, left);
+    this.#store.append({ ...picked, numbers: Float64Array.from(left, numberAt) });
+    if (time) this.#since = Math.min(this.#since, time[0]);
+  }
+
+  oldest(rows: number): Frame {
+    return this.#store.view(rows);
+  }
+
+  /** Drops the rows that neither this window nor a later one can be compared with. */
+  trim({ kind, unit, length }: Motion, window: FrameWindow): void {
+    const { rows, times, numbers } = this.#store;
+    const [start, end] = window.time ?? [-Infinity, Infinity];
+    let stale = 0;
+    if (unit === 'milliseconds') {
+      while (stale < rows && !(times[stale] >= start - length && times[stale] <= end + length)) stale++;
+      const most = mostHeldRows(window.frame);
+      if (rows - stale > most) {
+        stale = rows - most;
+        this.notices.once(
+          'history-cut',
+          `the ${kind} reference${ofKey(window.key)} needs more than ${most} past rows; only the latest ${most} are kept`,
+        );
+      }
+    } else if (kind === 'rolling') stale = Math.max(0, rows - length);
+    else while (stale < rows && numbers[stale] < window.rows[0] - length) stale++;
+    this.#store.dropOldest(stale);
+  }
+
+  /** The rows to compare a window with, after `trim`; nothing if the past is too short. */
+  referenceFor({ kind, unit, length }: Motion, { rows, time, cut }: FrameWindow): Frame | undefined {
+    const { times, numbers } = this.#store;
+    if (unit === 'rows') {
+      if (kind === 'rolling') return this.rows < length ? undefined : this.#store.view();
+      return rows[0] - length < this.from ? undefined : this.#where((row) => numbers[row] < rows[1] - length);
+    }
+    if (!time) return undefined;
+    const [start, end] = [time[0] - length, time[1] - length];
+    if (kind === 'rolling') {
+      return start < this.#since
+        ? undefined
+        : this.#where((row) => times[row] >= start && times[row] <= time[0]);
+    }
+    // A window of rows includes its latest time, and one of a duration excludes its end.
+    const isBeforeEnd = (at: number): boolean => (cut.unit === 'rows' ? at <= end : at < end);
+    return this.#where((row) => times[row] >= start && isBeforeEnd(times[row]));
+  }
+
+  #where(isWanted: (row: number) => boolean): Frame | undefined {
+    const wanted = rowsWhere(this.rows, isWanted);
+    return wanted.length === 0
+      ? undefined
+      : pickRows(this.#store.view(wanted[wanted.length - 1] + 1), wanted);
+  }
+}

@@ -1,0 +1,97 @@
+import {
+  type Frame,
+  type Matrix,
+  MongeflowError,
+  type Notice,
+  type Samples,
+  type Span,
+} from '@mongeflow/base';
+import {
+  isFrame,
+  type Length,
+  readSamples,
+  readSpan,
+  requireKnownOptions,
+  requireRows,
+} from '@mongeflow/base/internal';
+import type { Observable } from 'rxjs';
+import { copyBatch } from '../batches.js';
+import { requireWellFormed } from '../columns.js';
+import type { EncodingOptions } from '../encoding/fit.js';
+
+/** A reference that is taken from the stream's own past. Give one of `rolling` and `earlier`. */
+export interface MovingReference {
+  /** So many rows, or so long a time, just before the window. It is renewed once for each window length. */
+  readonly rolling?: Span;
+  /** The window's own period, this much earlier, such as `'7d'`. */
+  readonly earlier?: Span;
+  /** Stands in until the stream's past is long enough. Without it, those windows are left out. */
+  readonly initial?: Frame | Samples;
+}
+
+/** Asks {@link against} for a new reference. */
+export interface Rebaseline {
+  /** The segment. Default: every one. */
+  readonly key?: string;
+  /** The new reference, from the next window on. Default: the stream's own rows. */
+  readonly reference?: Frame | Samples;
+  /** The first of the stream's rows to use, no earlier than the latest window. Default: the row after that window. */
+  readonly from?: number;
+  /** How many of the stream's rows to use. Default: as many as the old reference had. */
+  readonly rows?: number;
+}
+
+/** Options of {@link against}. */
+export interface AgainstOptions extends EncodingOptions {
+  /** Each request takes effect at once, so one that is made downstream applies to the very next window. */
+  readonly rebaseline?: Observable<Rebaseline>;
+  /** Told of new baselines, of windows that have no reference, and of keys and columns that a reference lacks. */
+  readonly onNotice?: (notice: Notice) => void;
+  /** Told, when the stream completes, how many windows were left out for want of a reference. */
+  readonly onCounts?: (counts: { readonly unreferenced: number }) => void;
+}
+
+export interface Motion extends Length {
+  readonly kind: 'rolling' | 'earlier';
+}
+
+/** A private copy of rows that the user gave as a reference. */
+export interface Given {
+  readonly frame: Frame;
+  readonly ofFrames: boolean;
+}
+
+export function asFrame({ data, dims, rows }: Matrix): Frame {
+  return { rows, columns: [{ kind: 'embedding', name: 'samples', dims, values: data }] };
+}
+
+export function readGiven(reference: Frame | Samples): Given {
+  if (!isFrame(reference)) {
+    return { frame: copyBatch(asFrame(readSamples(reference, 'the reference'))), ofFrames: false };
+  }
+  requireWellFormed(reference, 'the reference');
+  requireRows(reference, 'the reference');
+  return { frame: copyBatch(reference), ofFrames: true };
+}
+
+function isMoving(reference: unknown): reference is MovingReference {
+  const names = ['rolling', 'earlier', 'initial'];
+  return typeof reference === 'object' && reference !== null && names.some((name) => name in reference);
+}
+
+export function readReference(reference: Frame | Samples | MovingReference): {
+  given?: Given;
+  motion?: Motion;
+} {
+  if (!isMoving(reference)) return { given: readGiven(reference) };
+  requireKnownOptions(reference, ['rolling', 'earlier', 'initial'], 'the reference');
+  const { rolling, earlier, initial } = reference;
+  if ((rolling === undefined) === (earlier === undefined)) {
+    throw new MongeflowError(
+      'invalid-option',
+      `the reference has ${rolling === undefined ? 'neither rolling nor' : 'both rolling and'} earlier; expected one of them`,
+    );
+  }
+  const kind = rolling === undefined ? 'earlier' : 'rolling';
+  return { given: initial && readGiven(initial), motion: { kind, ...readSpan(rolling ?? earlier, kind) } };
+}

@@ -1,0 +1,155 @@
+import { type Comparison, type Frame, type Matrix, MongeflowError } from '@mongeflow/base';
+import {
+  columnFinder,
+  describeValue,
+  invalidOption,
+  placeOf,
+  readCount,
+  requireKnownOptions,
+  requireSameDims,
+} from '@mongeflow/base/internal';
+import { alignColumns } from '../columns.js';
+import type { EncodingOptions } from '../encoding/fit.js';
+import { WindowEncoder } from '../encoding/window-encoder.js';
+import { type Notices, ofKey } from '../notices.js';
+import type { FrameWindow, SampleWindow } from '../windowing/window.js';
+import { FixedReference } from './fixed.js';
+import { asFrame, type Given, type Motion, readGiven, type Rebaseline } from './options.js';
+import type { Context, Prepared } from './prepared.js';
+import { Segment } from './segment.js';
+
+type Window = Omit<FrameWindow, 'frame'> & { readonly frame?: Frame; readonly samples?: Matrix };
+
+interface Lane {
+  readonly segment: Segment;
+  encoder?: WindowEncoder;
+}
+
+function requireWindow(window: Window, given: Given | undefined): void {
+  const { rows, frame, samples } = window ?? {};
+  if (!rows || !(frame || samples)) {
+    throw new MongeflowError(
+      'invalid-input',
+      `against received ${describeValue(window)} that is no window; expected windows() before it`,
+    );
+  }
+  if (given && given.ofFrames !== Boolean(frame)) {
+    throw new MongeflowError(
+      'invalid-input',
+      `the reference is ${given.ofFrames ? 'a frame' : 'samples'} and the stream holds ${frame ? 'frames' : 'samples'}; expected both of one kind`,
+    );
+  }
+}
+
+/** The state of one subscription to `against`. */
+export class Pairing implements Context {
+  unreferenced = 0;
+  readonly #lanes = new Map<string | undefined, Lane>();
+  /** What a key that is yet to come starts with. */
+  #fixed: FixedReference | undefined;
+  /** Requests for every key that came before any key was known. */
+  readonly #early: { request: Rebaseline; fixed?: FixedReference }[] = [];
+  #latestGiven: Given | undefined;
+  #hasCompared = false;
+
+  constructor(
+    given: Given | undefined,
+    private readonly motion: Motion | undefined,
+    readonly encoding: EncodingOptions,
+    readonly notices: Notices,
+  ) {
+    this.#fixed = given && new FixedReference(given, this);
+    this.#latestGiven = given;
+  }
+
+  featuresOf(past: Frame): Frame {
+    if (!this.#fixed) return past;
+    const find = columnFinder(past.columns.map(({ name }) => name));
+    const columns = this.#fixed.given.frame.columns.flatMap(({ name }) => {
+      const column = past.columns[find(name)];
+      return column ? [{ ...column, name }] : [];
+    });
+    return { rows: past.rows, columns };
+  }
+
+  rebaseline(request: Rebaseline): void {
+    requireKnownOptions(request, ['key', 'reference', 'from', 'rows'], 'a request to re-baseline');
+    const { key, reference, from, rows } = request;
+    if (key !== undefined && typeof key !== 'string') throw invalidOption('key', key, 'a string');
+    if (from !== undefined) readCount(from, 'from', 0);
+    if (rows !== undefined) readCount(rows, 'rows');
+    const fixed = reference && new FixedReference(readGiven(reference), this, key !== undefined);
+    this.#latestGiven = fixed?.given ?? this.#latestGiven;
+    if (key !== undefined) return this.#laneOf(key).segment.rebaseline(request, fixed);
+    this.#fixed = fixed ?? this.#fixed;
+    if (this.#lanes.size === 0) this.#early.push({ request, fixed });
+    for (const { segment } of this.#lanes.values()) segment.rebaseline(request, fixed);
+  }
+
+  /** The window beside its reference, or nothing while it has none. */
+  pair(window: Window & (FrameWindow | SampleWindow)): Comparison | undefined {
+    requireWindow(window, this.#latestGiven);
+    const { cut, key, rows } = window;
+    const frame = window.frame ?? asFrame(window.samples as Matrix);
+    const lane = this.#laneOf(key);
+    const { segment } = lane;
+    const prepared = segment.referenceFor({ ...window, frame });
+    if (!prepared) {
+      this.unreferenced++;
+      if (segment.isCollecting) return undefined;
+      this.notices.once(
+        'no-reference-yet',
+        `the window from row ${rows[0]}${ofKey(key)} has too little past to be compared with; such windows are left out and counted`,
+      );
+      return undefined;
+    }
+    const sides = this.#sides(window, frame, prepared, lane);
+    this.#hasCompared = true;
+    const { baseline } = segment;
+    return {
+      ...placeOf(window),
+      reference: prepared.points,
+      ...sides,
+      cut,
+      ...(baseline > 0 && { baseline }),
+    };
+  }
+
+  #sides(
+    window: Window,
+    frame: Frame,
+    prepared: Prepared,
+    lane: Lane,
+  ): Pick<Comparison, 'samples' | 'frames'> {
+    const { encoding } = prepared;
+    if (lane.encoder?.encoding !== encoding) lane.encoder = new WindowEncoder(encoding);
+    const origin = {
+      owner: `the stream${ofKey(window.key)}`,
+      firstRow: window.rows[0],
+      rowNumbers: window.cut?.rowNumbers,
+    };
+    if (window.samples) {
+      requireSameDims(prepared.points, window.samples, 'the reference', 'the stream');
+      const isScaled = this.encoding.scale === 'standard';
+      return { samples: isScaled ? lane.encoder.encode(window.samples, frame, origin) : window.samples };
+    }
+    // A mismatch at the start is a mistake to mend; later on, it must not stop a running monitor.
+    const goOn = ({ message }: Error, name: string): void =>
+      this.notices.once('schema-change', `${message}. It counts as missing from row ${window.rows[0]}`, name);
+    const isLenient = this.#hasCompared && this.notices.areHeard;
+    const aligned = alignColumns(frame, encoding.rules, 'the stream', isLenient ? goOn : undefined);
+    return {
+      samples: lane.encoder.encode(frame, aligned, origin),
+      frames: { reference: prepared.frame, window: aligned },
+    };
+  }
+
+  #laneOf(key: string | undefined): Lane {
+    let lane = this.#lanes.get(key);
+    if (lane) return lane;
+    lane = { segment: new Segment(key, this.#fixed, this.motion, this) };
+    this.#lanes.set(key, lane);
+    for (const { request, fixed } of this.#early) lane.segment.rebaseline(request, fixed);
+    return lane;
+  }
+}

@@ -1,0 +1,89 @@
+import type { Frame } from '@mongeflow/base';
+import { ofKey } from '../notices.js';
+import type { FrameWindow } from '../windowing/window.js';
+import type { FixedReference } from './fixed.js';
+import { History, requireFit, startOf } from './history.js';
+import type { Motion, Rebaseline } from './options.js';
+import { type Context, type Prepared, prepareUsable } from './prepared.js';
+
+/** Chooses the reference for each window of one key. */
+export class Segment {
+  baseline = 0;
+  #current: Prepared | undefined;
+  #previous: FrameWindow | undefined;
+  #history: History;
+  /** Set while a new baseline's rows are being collected. */
+  #collecting: { rows?: number } | undefined;
+  /** Where the window starts for which the reference was last taken from the past. */
+  #renewedAt = -Infinity;
+
+  constructor(
+    private readonly key: string | undefined,
+    /** Rows to use at the next window. */
+    private offered: FixedReference | undefined,
+    private readonly motion: Motion | undefined,
+    private readonly context: Context,
+  ) {
+    this.#history = new History(0, context.notices);
+  }
+
+  get isCollecting(): boolean {
+    return this.#collecting !== undefined;
+  }
+
+  rebaseline({ from, rows }: Rebaseline, given: FixedReference | undefined): void {
+    const [start, end] = this.#previous?.rows ?? [0, 0];
+    const first = Math.max(start, from ?? end);
+    this.baseline++;
+    this.offered = given ?? this.offered;
+    this.#collecting = given ? undefined : { rows };
+    this.#history = new History(first, this.context.notices);
+    this.#renewedAt = -Infinity;
+    this.context.notices.tell(
+      'rebaselined',
+      given
+        ? `a new reference${ofKey(this.key)} is used from the next window on`
+        : `a new reference${ofKey(this.key)} is collected from row ${first} on; no window is compared until it is complete`,
+    );
+  }
+
+  referenceFor(window: FrameWindow): Prepared | undefined {
+    const { motion } = this;
+    if (motion) requireFit(motion, window);
+    this.#current = this.offered?.preparedFor(window) ?? this.#current;
+    this.offered = undefined;
+    if (this.#previous && (motion || this.#collecting)) this.#history.advance(this.#previous, window);
+    this.#previous = window;
+    if (this.#collecting) return this.#collect(this.#collecting, window);
+    return motion ? this.#move(motion, window) : this.#current;
+  }
+
+  #collect(wanted: { rows?: number }, window: FrameWindow): Prepared | undefined {
+    const rolling =
+      this.motion?.kind === 'rolling' && this.motion.unit === 'rows' ? this.motion.length : undefined;
+    wanted.rows ??= this.#current?.frame.rows ?? rolling ?? window.frame.rows;
+    if (this.#history.rows < wanted.rows) return undefined;
+    const collected = this.#prepare(this.#history.oldest(wanted.rows));
+    if (!collected || !this.motion) this.#history = new History(window.rows[0], this.context.notices);
+    if (!collected) return undefined;
+    this.#collecting = undefined;
+    if (this.motion?.kind === 'rolling') this.#renewedAt = startOf(window);
+    return (this.#current = collected);
+  }
+
+  #move(motion: Motion, window: FrameWindow): Prepared | undefined {
+    const isRolling = motion.kind === 'rolling';
+    this.#history.trim(motion, window);
+    if (isRolling && startOf(window) < this.#renewedAt + window.cut.size) return this.#current;
+    const renewed = this.#prepare(this.#history.referenceFor(motion, window));
+    // Another period is no stand-in for an empty one, but the rows before a pause still are the latest.
+    if (!renewed) return isRolling || this.#renewedAt === -Infinity ? this.#current : undefined;
+    this.#renewedAt = startOf(window);
+    return (this.#current = renewed);
+  }
+
+  /** Rows of the stream as a reference, with the features of the reference that the user gave, if any. */
+  #prepare(past: Frame | undefined): Prepared | undefined {
+    return past && prepareUsable(this.context.featuresOf(past), this.key, this.context);
+  }
+}

@@ -1,0 +1,50 @@
+import type { Column } from '@mongeflow/base';
+
+/** In fewer rows than this, measurements too often look like a counter by chance. */
+const LEAST_ROWS = 50;
+const LEAST_ROWS_IF_NAMED = 3;
+
+const ID_NAME =
+  /^(|idx|index|uuid|guid|row_?(id|num|number)|unnamed: \d+|__index_level_\d+__)$|(^|[\s_.-])(id|uuid)$/i;
+const CAMEL_CASE_ID_NAME = /[a-z](Id|ID)$/;
+
+/** The years 2000 to 2100, in seconds since 1970. */
+const EPOCH_SECONDS = [946_684_800, 4_102_444_800];
+
+function looksLikeEpoch(values: Float64Array): boolean {
+  const [first, last] = [values[0], values[values.length - 1]];
+  const isInEra = (perSecond: number): boolean =>
+    first >= EPOCH_SECONDS[0] * perSecond && last <= EPOCH_SECONDS[1] * perSecond;
+  return (
+    last > first && [1, 1e3, 1e6, 1e9].some(isInEra) && values.every((v, i) => i === 0 || v >= values[i - 1])
+  );
+}
+
+function countsRows(values: Float64Array): boolean {
+  let unitSteps = 0;
+  for (let i = 1; i < values.length; i++) {
+    if (!(values[i] > values[i - 1])) return false;
+    if (values[i] === values[i - 1] + 1) unitSteps++;
+  }
+  return unitSteps > values.length / 2;
+}
+
+/** Why a column seems to identify rows and not to measure them, if it does. */
+export function whyRowId(column: Column): string | undefined {
+  const name = column.name.trim();
+  const hasIdName = ID_NAME.test(name) || CAMEL_CASE_ID_NAME.test(name);
+  const leastRows = hasIdName ? LEAST_ROWS_IF_NAMED : LEAST_ROWS;
+  if (column.kind === 'category') {
+    const codes = column.codes.filter((code) => code >= 0);
+    const share = codes.length >= LEAST_ROWS ? 0.95 : 1;
+    const isDistinct = codes.length >= leastRows && new Set(codes).size >= share * codes.length;
+    return isDistinct ? 'nearly every row has its own value, as with an id' : undefined;
+  }
+  if (column.kind !== 'number') return undefined;
+  const values = column.values.filter(Number.isFinite);
+  if (values.length < leastRows) return undefined;
+  if (looksLikeEpoch(values)) return 'it looks like times, counted from 1970';
+  if (!values.every(Number.isInteger)) return undefined;
+  const isId = hasIdName ? new Set(values).size === values.length : countsRows(values);
+  return isId ? 'it looks like a row id' : undefined;
+}

@@ -1,0 +1,130 @@
+import { type Column, type Frame, MongeflowError } from '@mongeflow/base';
+import { columnFinder, describeValue, unknownColumn } from '@mongeflow/base/internal';
+import { keyAt } from '../keys.js';
+import { Schema } from './schema.js';
+import { type Context, RowSeries, type Series } from './series.js';
+import { mostHeldRows, NO_STAMPS, pickStamped, type Stamped } from './stamped-store.js';
+import { TimeSeries } from './time-series.js';
+import { readTimes } from './times.js';
+import type { FrameWindow } from './window.js';
+
+interface Segment {
+  readonly key: string | undefined;
+  readonly series: Series;
+  seen: number;
+  /** Rows of the batch in hand that are admitted and not yet handed over. */
+  waiting: number[];
+}
+
+/** Deals a stream's frames out to a series for each key. A window is given at the row that completes it. */
+export class FrameCutter {
+  readonly #schema: Schema;
+  readonly #segments = new Map<string | undefined, Segment>();
+  readonly #timeAt: number;
+  readonly #keyAt: number;
+  #held = 0;
+
+  constructor(
+    first: Frame,
+    private readonly context: Context,
+  ) {
+    this.#schema = new Schema(first, context.notices);
+    const names = first.columns.map(({ name }) => name);
+    [this.#timeAt, this.#keyAt] = [context.settings.time, context.settings.by].map((name) => {
+      if (name === undefined) return -1;
+      const position = columnFinder(names)(name);
+      if (position < 0) throw unknownColumn(name, names, 'the stream');
+      return position;
+    });
+  }
+
+  *push(frame: Frame, streamRow: number): Generator<FrameWindow> {
+    const { cut, timeUnit } = this.context.settings;
+    const { rows } = frame;
+    const columns = this.#schema.conform(frame, streamRow);
+    const batch = {
+      rows,
+      columns: columns.filter((_, k) => k !== this.#timeAt && k !== this.#keyAt),
+      times: this.#timeAt < 0 ? NO_STAMPS : readTimes(columns[this.#timeAt], rows, timeUnit),
+      numbers: cut.unit === 'rows' ? NO_STAMPS : new Float64Array(rows),
+    };
+    if (cut.unit !== 'rows' || this.#keyAt >= 0)
+      return yield* this.#deal(batch, columns[this.#keyAt], streamRow);
+    const segment = this.#segments.get(undefined) ?? this.#open(undefined);
+    yield* this.#label(segment.series.push(batch), segment);
+  }
+
+  *end(): Generator<FrameWindow> {
+    for (const segment of this.#segments.values()) yield* this.#label(segment.series.end(), segment);
+  }
+
+  *#deal(batch: Stamped, keys: Column | undefined, streamRow: number): Generator<FrameWindow> {
+    const mostRows = this.context.settings.maxRows ?? mostHeldRows(batch);
+    const isNumbered = batch.numbers.length > 0;
+    const touched = new Set<Segment>();
+    for (let row = 0; row < batch.rows; row++) {
+      const segment = this.#segmentAt(keys, row, streamRow);
+      if (!segment) continue;
+      const { series } = segment;
+      const heldBefore = series.held;
+      if (isNumbered) batch.numbers[row] = segment.seen++;
+      if (series.admit(isNumbered ? batch.times[row] : NaN) && segment.waiting.push(row) === 1)
+        touched.add(segment);
+      if (series.isDue) yield* this.#handOver(batch, segment);
+      this.#held += series.held - heldBefore;
+      if (this.#held > mostRows) {
+        throw new MongeflowError(
+          'too-large',
+          `open windows hold ${this.#held} rows at row ${streamRow + row}; expected at most ${mostRows}. ` +
+            'Use shorter windows or less lateness',
+        );
+      }
+    }
+    for (const segment of touched) yield* this.#handOver(batch, segment);
+  }
+
+  #handOver(batch: Stamped, segment: Segment): Iterable<FrameWindow> {
+    const rows = pickStamped(batch, segment.waiting);
+    segment.waiting = [];
+    return this.#label(segment.series.push(rows), segment);
+  }
+
+  *#label(windows: Iterable<FrameWindow>, { key }: Segment): Generator<FrameWindow> {
+    const { time, by } = this.context.settings;
+    const roles = { ...(time !== undefined && { time }), ...(by !== undefined && { by }) };
+    for (const window of windows) {
+      yield (time ?? by) === undefined ? window : { ...(key !== undefined && { key }), ...window, roles };
+    }
+  }
+
+  #segmentAt(keys: Column | undefined, row: number, streamRow: number): Segment | undefined {
+    const { settings, tally, notices } = this.context;
+    const key = keys && keyAt(keys, row, 'the stream', streamRow);
+    const known = this.#segments.get(key);
+    if (known) return known;
+    if (keys && key === undefined) {
+      if (tally.unkeyed++ > 0) return undefined;
+      notices.tell(
+        'unkeyed-rows',
+        `row ${streamRow + row} has no value in column ${describeValue(keys.name)}; such rows are left out and counted`,
+      );
+    } else if (this.#segments.size < settings.maxKeys) return this.#open(key);
+    else if (tally.overMaxKeys++ === 0) {
+      notices.tell(
+        'too-many-keys',
+        `key ${describeValue(key)} at row ${streamRow + row} is past the limit of ${settings.maxKeys} keys; ` +
+          'rows of further keys are left out and counted',
+      );
+    }
+    return undefined;
+  }
+
+  #open(key: string | undefined): Segment {
+    const { context } = this;
+    const series =
+      context.settings.cut.unit === 'rows' ? new RowSeries(context) : new TimeSeries(context, key);
+    const segment = { key, series, seen: 0, waiting: [] };
+    this.#segments.set(key, segment);
+    return segment;
+  }
+}

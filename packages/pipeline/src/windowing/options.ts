@@ -1,0 +1,98 @@
+import { MongeflowError, type Notice, type Span, type WindowCut } from '@mongeflow/base';
+import {
+  describeValue,
+  invalidOption,
+  readChoice,
+  readCount,
+  readSpan,
+  requireKnownOptions,
+} from '@mongeflow/base/internal';
+import type { RowCounts } from './window.js';
+
+/** Options of {@link windows}. */
+export interface WindowOptions {
+  /** Rows in a window, or its duration, such as `'1h'`. A duration needs `time`. */
+  readonly size: Span;
+  /** From the start of one window to the start of the next, in the unit of `size`. Default `size`: tumbling windows. */
+  readonly hop?: Span;
+  /** The column that holds each row's time. */
+  readonly time?: string;
+  /** What the `time` column counts since 1970, if it holds plain numbers. */
+  readonly timeUnit?: 's' | 'ms' | 'us' | 'ns';
+  /** How long a window of a duration stays open after its end, for rows out of order. Default 0. */
+  readonly lateness?: string | 0;
+  /** A column of categories or whole numbers. Each of its values gets its own series of windows. */
+  readonly by?: string;
+  /** The most values of `by` that get windows. Default 100. */
+  readonly maxKeys?: number;
+  /** The most rows that open windows of a duration may hold, over all keys. Default: 512 MiB of them. */
+  readonly maxRows?: number;
+  /** Told of rows that are left out and of columns that change. Without it, losing a column is an error. */
+  readonly onNotice?: (notice: Notice) => void;
+  /** Told what became of the rows, after the last window of a stream that completes. */
+  readonly onCounts?: (counts: RowCounts) => void;
+}
+
+/** The options, checked, with lengths in rows or milliseconds. */
+export interface Settings extends Pick<WindowOptions, 'time' | 'timeUnit' | 'by' | 'maxRows'> {
+  readonly cut: WindowCut;
+  readonly lateness: number;
+  readonly maxKeys: number;
+}
+
+/** Each row of a sliding window is in `size / hop` windows, however few rows there are. */
+const MOST_WINDOWS_A_ROW = 100_000;
+
+function readLateness(lateness: unknown = 0): number {
+  if (/^\s*0+\s*(ms|min|[smhdw])?\s*$/.test(String(lateness))) return 0;
+  if (typeof lateness !== 'string') throw invalidOption('lateness', lateness, 'a duration such as 5m');
+  return readSpan(lateness, 'lateness').length;
+}
+
+function readCut(options: WindowOptions): WindowCut {
+  const { unit, length: size } = readSpan(options.size, 'size');
+  const hop = readSpan(options.hop ?? options.size, 'hop');
+  if (hop.unit !== unit) {
+    throw invalidOption(
+      'hop',
+      options.hop,
+      `${unit === 'rows' ? 'a number of rows' : 'a duration'}, as the size is`,
+    );
+  }
+  if (unit === 'milliseconds' && size / hop.length > MOST_WINDOWS_A_ROW) {
+    throw invalidOption('hop', options.hop, `at least 1/${MOST_WINDOWS_A_ROW} of the size`);
+  }
+  return { unit, size, hop: hop.length };
+}
+
+function needs(option: string, value: unknown, other: string): MongeflowError {
+  return new MongeflowError(
+    'invalid-option',
+    `${option} is ${describeValue(value)}; expected ${other} with it`,
+  );
+}
+
+export function readSettings(options: WindowOptions): Settings {
+  const known = ['size', 'hop', 'time', 'timeUnit', 'lateness', 'by', 'maxKeys', 'maxRows'];
+  requireKnownOptions(options, [...known, 'onNotice', 'onCounts'], 'windows');
+  const { time, timeUnit, by, maxRows } = options;
+  const cut = readCut(options);
+  const lateness = readLateness(options.lateness);
+  for (const [name, value] of Object.entries({ time, by })) {
+    if (value !== undefined && typeof value !== 'string') throw invalidOption(name, value, "a column's name");
+  }
+  if (time === undefined && cut.unit !== 'rows') throw needs('size', options.size, 'a time column');
+  if (time === undefined && timeUnit !== undefined) throw needs('timeUnit', timeUnit, 'a time column');
+  if (lateness > 0 && cut.unit === 'rows') throw needs('lateness', options.lateness, 'windows of a duration');
+  if (timeUnit !== undefined) readChoice(timeUnit, 'timeUnit', ['s', 'ms', 'us', 'ns']);
+  if (maxRows !== undefined) readCount(maxRows, 'maxRows');
+  return {
+    cut,
+    lateness,
+    time,
+    timeUnit,
+    by,
+    maxRows,
+    maxKeys: readCount(options.maxKeys ?? 100, 'maxKeys'),
+  };
+}

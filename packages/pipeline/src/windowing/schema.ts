@@ -1,0 +1,83 @@
+import type { Column, Frame } from '@mongeflow/base';
+import { columnFinder, describeValue, unknownColumn } from '@mongeflow/base/internal';
+import {
+  type ColumnType,
+  describeType,
+  firstValueRow,
+  hasType,
+  missingColumn,
+  requireWellFormed,
+  typeOf,
+  wrongType,
+} from '../columns.js';
+import type { Notices } from '../notices.js';
+
+interface Slot {
+  type: ColumnType;
+  /** A column's type is open until it has shown a value. */
+  isSettled: boolean;
+  /** How the column differs from its type at present, so that each change is told once. */
+  fault?: string;
+}
+
+/** Holds a stream to the columns of its first frame, and reports where it departs from them. */
+export class Schema {
+  readonly #slots: Slot[];
+  #strangers = new Set<string>();
+
+  constructor(
+    first: Frame,
+    private readonly notices: Notices,
+  ) {
+    this.#slots = first.columns.map((column) => ({ type: typeOf(column), isSettled: false }));
+  }
+
+  /** The frame's columns in the stream's order. One that is gone or has changed its type is all missing. */
+  conform(frame: Frame, streamRow: number): Column[] {
+    const owner = `the stream from row ${streamRow}`;
+    requireWellFormed(frame, owner);
+    const names = frame.columns.map(({ name }) => name);
+    const inPlace = this.#slots.every(({ type }, k) => type.name === names[k]);
+    const find = inPlace ? undefined : columnFinder(names);
+    const positions = this.#slots.map(({ type }, k) => find?.(type.name) ?? k);
+    const columns = this.#slots.map((slot, k) => {
+      const column = frame.columns[positions[k]];
+      if (column) return this.#fit(slot, column, frame.rows, streamRow);
+      if (!this.notices.areHeard) throw unknownColumn(slot.type.name, names, owner);
+      this.#report(slot, 'disappears', streamRow);
+      return missingColumn(slot.type, frame.rows);
+    });
+    const taken = new Set(positions);
+    const strangers = names.filter((_, k) => !taken.has(k));
+    for (const name of strangers) {
+      if (!this.#strangers.has(name)) this.#tell(name, `appears at row ${streamRow}, and is not compared`);
+    }
+    this.#strangers = new Set(strangers);
+    return columns;
+  }
+
+  #fit(slot: Slot, found: Column, rows: number, streamRow: number): Column {
+    const column = found.name === slot.type.name ? found : { ...found, name: slot.type.name };
+    if (slot.isSettled && !slot.fault && hasType(column, slot.type)) return column;
+    const row = firstValueRow(column, rows);
+    if (row < 0) return missingColumn(slot.type, rows);
+    if (!slot.isSettled) Object.assign(slot, { type: typeOf(column), isSettled: true });
+    if (hasType(column, slot.type)) {
+      if (slot.fault) this.#tell(column.name, `is back at row ${streamRow + row}`);
+      slot.fault = undefined;
+      return column;
+    }
+    if (!this.notices.areHeard) throw wrongType(column, slot.type, `the stream from row ${streamRow}`);
+    this.#report(slot, `changes from ${describeType(slot.type)} to ${describeType(column)}`, streamRow + row);
+    return missingColumn(slot.type, rows);
+  }
+
+  #report(slot: Slot, fault: string, row: number): void {
+    if (slot.fault !== fault) this.#tell(slot.type.name, `${fault} at row ${row}, and counts as missing`);
+    slot.fault = fault;
+  }
+
+  #tell(name: string, what: string): void {
+    this.notices.tell('schema-change', `column ${describeValue(name)} ${what}`);
+  }
+}

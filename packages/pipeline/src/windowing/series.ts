@@ -1,0 +1,64 @@
+import { markWindow } from '@mongeflow/base/internal';
+import type { Notices } from '../notices.js';
+import { CountWindows } from './count-windows.js';
+import type { Settings } from './options.js';
+import { type Stamped, StampedStore } from './stamped-store.js';
+import { extent } from './times.js';
+import type { FrameWindow, Tally } from './window.js';
+
+/** What all the series of one subscription share. */
+export interface Context {
+  readonly settings: Settings;
+  readonly tally: Tally;
+  readonly notices: Notices;
+}
+
+/** The windows of one key. Rows are admitted one at a time, and then handed over in bulk. */
+export interface Series {
+  /** Rows that count against `maxRows`. */
+  readonly held: number;
+  /** Whether the rows admitted so far complete a window. */
+  readonly isDue: boolean;
+  /** Counts the key's next row, and says whether to hand it over. */
+  admit(time: number): boolean;
+  /** Takes admitted rows, and gives the windows that they complete. */
+  push(batch: Stamped): Iterable<FrameWindow>;
+  end(): Iterable<FrameWindow>;
+}
+
+/** Windows of a number of rows, in the order of arrival. */
+export class RowSeries implements Series {
+  readonly held = 0;
+  readonly #windows: CountWindows<Stamped>;
+  #admitted = 0;
+
+  constructor(private readonly context: Context) {
+    this.#windows = new CountWindows(new StampedStore(), context.settings.cut, context.tally);
+  }
+
+  get isDue(): boolean {
+    return this.#admitted === this.#windows.nextEnd;
+  }
+
+  admit(): boolean {
+    this.#admitted++;
+    return true;
+  }
+
+  *push(batch: Stamped): Generator<FrameWindow> {
+    const { cut } = this.context.settings;
+    for (const { rows, content } of this.#windows.push(batch)) {
+      const time = extent(content.times);
+      yield {
+        rows,
+        ...(time && { time }),
+        frame: markWindow({ rows: content.rows, columns: content.columns }, this, rows[0]),
+        cut: content.times.length > 0 ? { ...cut, rowTimes: content.times } : cut,
+      };
+    }
+  }
+
+  end(): FrameWindow[] {
+    return [];
+  }
+}

@@ -1,0 +1,41 @@
+import { type Column, MongeflowError } from '@mongeflow/base';
+import { describeValue } from '@mongeflow/base/internal';
+import { describeType, isAllMissing } from '../columns.js';
+import type { Settings } from './options.js';
+
+/** The range of a `Date`. Within it, sums of milliseconds are exact. */
+const LATEST_TIME = 8.64e15;
+
+const TO_MILLISECONDS = {
+  s: (count: number) => count * 1e3,
+  ms: (count: number) => count,
+  us: (count: number) => count / 1e3,
+  ns: (count: number) => count / 1e6,
+};
+
+/** Each row's time in milliseconds, and NaN where it is missing or no date at all. */
+export function readTimes(column: Column, rows: number, unit: Settings['timeUnit']): Float64Array {
+  if (column.kind === 'time' || (column.kind === 'number' && unit)) {
+    const convert = TO_MILLISECONDS[column.kind === 'number' && unit ? unit : 'ms'];
+    return column.values.map((count) => (Math.abs(convert(count)) <= LATEST_TIME ? convert(count) : NaN));
+  }
+  if (isAllMissing(column, rows)) return new Float64Array(rows).fill(NaN);
+  const advice =
+    column.kind === 'number'
+      ? ', or a time unit (s, ms, us or ns) that says what the numbers count since 1970'
+      : ' such as 2024-03-31T00:59:00Z';
+  throw new MongeflowError(
+    'unsupported-column',
+    `the time column ${describeValue(column.name)} holds ${describeType(column)}; expected times${advice}`,
+  );
+}
+
+/** The least and the greatest of the values that are not NaN. */
+export function extent(values: Float64Array): [least: number, greatest: number] | undefined {
+  let [least, greatest] = [Infinity, -Infinity];
+  for (let i = 0; i < values.length; i++) {
+    if (values[i] < least) least = values[i];
+    if (values[i] > greatest) greatest = values[i];
+  }
+  return least <= greatest ? [least, greatest] : undefined;
+}

@@ -1,0 +1,35 @@
+import type { Frame, Matrix, WindowCut, WindowPlace } from '@mongeflow/base';
+
+/** A window over a stream of samples. */
+export interface SampleWindow extends WindowPlace {
+  readonly samples: Matrix;
+  readonly cut: WindowCut;
+}
+
+/** A window over a stream of frames. */
+export interface FrameWindow extends WindowPlace {
+  /** The window's rows, without the `time` and `by` columns. */
+  readonly frame: Frame;
+  readonly cut: WindowCut;
+  /** The names of the `time` and `by` columns, which are no features of a reference either. */
+  readonly roles?: { readonly time?: string; readonly by?: string };
+}
+
+/** What became of a stream's rows. */
+export interface RowCounts {
+  /** Every row that arrived. */
+  readonly rows: number;
+  /** Rows in no window, for whatever reason. The counts below are parts of this one. */
+  readonly leftover: number;
+  /** Rows that came after all their windows had closed. */
+  readonly late: number;
+  /** Rows that windows of a duration could not place, as their time is missing or was given up as mistaken. */
+  readonly untimed: number;
+  /** Rows with no value in the `by` column. */
+  readonly unkeyed: number;
+  /** Rows of the keys after the first `maxKeys`. */
+  readonly overMaxKeys: number;
+}
+
+/** The running counts of one subscription. `windowed` rows are in a window, or sure to be in one. */
+export type Tally = Record<Exclude<keyof RowCounts, 'leftover'> | 'windowed', number>;
