@@ -37,3 +37,16 @@ export const trackReplay = (log = []) =>
       close: () => log.push('close'),
     };
   });
+
+export const times = (name, values) => ({ ...numbers(name, values), kind: 'time' });
+export const valuesOf = (frame, k = 0) => [...frame.columns[k].values];
+
+/** Options that record notices and counts in `heard`. */
+export function listener() {
+  const heard = { codes: [], messages: [], counts: undefined };
+  function onNotice({ code, message }) {
+    heard.codes.push(code);
+    heard.messages.push(message);
+  }
+  return { heard, hooks: { onNotice, onCounts: (counts) => (heard.counts = counts) } };
+}
