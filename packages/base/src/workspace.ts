@@ -9,6 +9,20 @@ const MOST_BYTES = 2 ** 31 - PAGE_BYTES;
 /** WebAssembly memory never shrinks, so one that has grown past this is left to the garbage collector. */
 const MOST_IDLE_BYTES = 256 * 2 ** 20;
 
+/** Each memory reserves address space, of which a 64-bit process has enough for some thousands. */
+function instantiate(module: WebAssembly.Module): WebAssembly.Instance {
+  try {
+    return new WebAssembly.Instance(module);
+  } catch (cause) {
+    if (!(cause instanceof RangeError)) throw cause;
+    throw new MongeflowError(
+      'too-large',
+      'there is no room for another WebAssembly memory; expected fewer keys or estimators at once',
+      { cause },
+    );
+  }
+}
+
 /**
  * One instance of a kernel module, and a stack allocator over its memory. Kernels allocate nothing themselves.
  * Allocating can grow the memory, which detaches every view: keep addresses, and take views when needed.
@@ -19,7 +33,7 @@ export class Workspace<Kernels> {
   #top = FIRST_FREE_BYTE;
 
   constructor(module: WebAssembly.Module) {
-    const { exports } = new WebAssembly.Instance(module);
+    const { exports } = instantiate(module);
     this.kernels = exports as Kernels;
     this.#memory = exports.memory as WebAssembly.Memory;
   }
