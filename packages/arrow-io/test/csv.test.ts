@@ -36,7 +36,7 @@ describe('CSV', () => {
 
   it('round-trips any table through any chunks', async () => {
     const label = fc.string({ unit: fc.constantFrom(...'a,"\n é😀') }).map((text) => `x${text}x`);
-    const row = fc.tuple(fc.option(fc.double({ noNaN: true }).map((x) => x + 0)), fc.option(label));
+    const row = fc.tuple(fc.option(fc.double({ noNaN: true }).map((x) => x + 0)), label);
     const sizes = fc.array(fc.integer({ min: 1, max: 60 }), { minLength: 1 });
     const property = fc.asyncProperty(fc.array(row, { minLength: 1 }), sizes, async (rows, chunks) => {
       const lines = rows.map(([x, text]) => `${x ?? ''},"${text?.replaceAll('"', '""') ?? ''}"\n`);
@@ -47,7 +47,8 @@ describe('CSV', () => {
   });
 
   it('rounds decimals exactly as JavaScript does', async () => {
-    const cells = fc.sample(fc.stringMatching(/^-?\d{1,10}(\.\d{0,10})?$/), { seed: 1, numRuns: 5000 });
+    const cells = fc.sample(fc.stringMatching(/^-?\d{1,10}(\.\d{0,14})?$/), { seed: 1, numRuns: 5000 });
+    cells.push('9007199254740993', '4503599627370497.5', '4503599627370498.5', '0.30000000000000004');
     expect((await read(`a\r\n${cells.join('\r\n')}`)).a).toEqual(cells.map(Number));
   });
 
@@ -76,18 +77,24 @@ describe('CSV', () => {
     ['a\n1\n 0b11\n', /line 3 has "0b11"/],
     ['a\noops\n1\n2\n', /line 2 has "oops" in column "a"/],
     [`a\noops\n${'1\n'.repeat(30)}word\n`, /line 2 has "oops"/],
-    ['a\n2026-02-28\n2026-02-30\n', /line 3 .*ISO 8601/],
-    ['a\ntrue\nmaybe\n', /line 3 .*true or false/],
+    ['a\n2026-02-28\n2026-02-30\n', /line 3 .*expected a date/],
     ['a,b\n1,"2\n3,4\n', /line 2 opens a quote/],
     ['a,b\n1,2\n"3"x,4\n', /line 3 has text after a closing quote/],
-    ['a\n"1,5"\n', /line 2 .*decimal point/],
-    ['a b\n1 2\n', /line 2 .*no commas or spaces/],
-    ['a;b\n1,5;2\n', /line 1 .*semicolons/],
-    ['"a";"b"\n1;2\n', /line 1 /],
-    ['a\tb\n1\t2\n', /line 1 .*tabs/],
-    ['a,b\r1,2\r', /line 1 .*carriage return/],
-    ['1.5,2\n3,4\n', /line 1 holds values/],
-    ['a,a\n1,2\n', /"a" twice/],
+    ['a,b,c\n1,2\n3,4\n', /line 2 has 2 cells; expected 3/],
+    ['a,b\n1,2,3\n4,5\n', /line 2 has 3 cells/],
+    ['a,b,c\nx,y\nz,w,v\nq,r,s\n', /line 2 has 2 cells/],
+    ['a,b\n1,2\n3;4\n', /line 3 has 1 cell.*--separator/],
+    ['a;b\n1,234;2\n', /line 2 has "1,234".*--decimal/],
+    ['a;b\n1.234;2\n', /line 2 has "1.234".*--decimal/],
+    ['a\n1,5\n2,5\n', /line 2 .*--decimal/],
+    ['a;b\n1,5;2\n1.25;3\n', /line 3 .*decimal comma/],
+    ['a\n$1\n€2\n', /line 3 has "€2"/],
+    ['a,b\n03/04/2026,1\n05/04/2026,1\n', /line 2 .*--date-order/],
+    ['a,b\n13/04/2026,1\n04/13/2026,1\n', /line 3 .*day first/],
+    ['oops,2,3\n4,5,6\n', /line 1 has "oops".*--no-header/],
+    ['0,1\n1,0\n', /line 1 .*--header/],
+    ['a,b\nERR,1\nERR,2\n1.5,3\n2.5,4\n', /line 2 has "ERR".*--categories/],
+    ['a\0,\0b\0\n\0', /--encoding/],
     ['{"a":1}\n', /JSON/],
     ['PAR1\x15\x04', /Parquet/],
     ['', /is empty/],
@@ -104,7 +111,7 @@ describe('CSV', () => {
   });
 
   it('refuses other encodings, and a line without end', async () => {
-    await expect(readFrame(Uint8Array.of(0x61, 0x0a, 0xe9, 0x0a))).rejects.toThrow(/not UTF-8/);
+    await expect(readFrame(Uint8Array.of(0x61, 0x0a, 0xe9, 0x0a))).rejects.toThrow(/not UTF-8.*--encoding/);
     await expect(readFrame(new Uint8Array(17 * 2 ** 20).fill(0x61))).rejects.toMatchObject({
       code: 'too-large',
     });

@@ -65,7 +65,7 @@ export class Head {
     const record = (this.#open = [...this.#open, text]).join('\n');
     if (record.length > MAX_LINE_LENGTH) throw tooLong(file, this.#line + 1 - this.#open.length);
     const isOpen =
-      countOf('"', record) % 2 === 1 && /(?:^|[\t;|,]) *"[^"]*$/.test(record.replaceAll('""', ''));
+      countOf('"', record) % 2 === 1 && /(?:^|[\t;|, ])"[^"]*$/.test(record.replaceAll('""', ''));
     if (isOpen && this.#open.length < QUOTED_LINES) return false;
     this.#close();
     return true;

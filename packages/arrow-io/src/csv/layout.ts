@@ -64,7 +64,8 @@ class TableFinder {
   find(): TableStart | typeof NEEDS_MORE {
     const { lines } = this;
     for (let i = 0; i < lines.length; i++) {
-      if (i + 1 === lines.length && !this.isAll) return NEEDS_MORE;
+      const isUnderName = i === 1 && isNumber(lines[i].text.trim());
+      if (i + 1 === lines.length && !this.isAll && !isUnderName) return NEEDS_MORE;
       const start = this.#startsAt(i) ?? this.#bareRowAt(i);
       if (start) return start === NEEDS_MORE ? start : this.#withHeaderAbove(start, i);
     }

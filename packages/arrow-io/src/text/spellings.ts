@@ -1,7 +1,7 @@
 import { MAX_HELD_CELLS } from '../limits.js';
 import { optionName } from './faults.js';
 import type { Lookahead, WAIT } from './lookahead.js';
-import { type DecimalMark, marksOf, parseNumber } from './numbers.js';
+import { currencyOf, type DecimalMark, marksOf, parseNumber } from './numbers.js';
 import { DATE_ORDERS, type DateOrder, ordersOf, parseTime } from './times.js';
 
 /** A cell can be read in two ways, and no row looked at tells which. */
@@ -28,6 +28,7 @@ function markShownBy(cells: readonly string[]): DecimalMark | undefined {
 
 export class NumberSpelling implements Spelling {
   readonly doubt = `which may have a decimal mark or a thousands separator; set ${optionName('decimal')} to "." or ","`;
+  #currency: string | undefined;
 
   constructor(
     readonly ahead: Lookahead,
@@ -38,7 +39,8 @@ export class NumberSpelling implements Spelling {
   ) {}
 
   get expected(): string {
-    return this.mark ? `a number with a decimal ${this.mark === '.' ? 'point' : 'comma'}` : 'a number';
+    const mark = this.mark ? ` with a decimal ${this.mark === '.' ? 'point' : 'comma'}` : '';
+    return `a number${this.#currency ? ` of ${this.#currency}` : ''}${mark}`;
   }
 
   read(cell: string): number | typeof WAIT | typeof AMBIGUOUS {
@@ -48,7 +50,9 @@ export class NumberSpelling implements Spelling {
       if (typeof mark === 'symbol') return mark;
       this.mark = mark;
     }
-    return parseNumber(cell, this.mark ?? '.');
+    const value = parseNumber(cell, this.mark ?? '.');
+    const currency = Number.isNaN(value) ? undefined : currencyOf(cell);
+    return currency && currency !== (this.#currency ??= currency) ? NaN : value;
   }
 
   /** The column's own cells count first, and then those beside it. */

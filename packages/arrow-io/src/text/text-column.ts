@@ -22,8 +22,8 @@ const ROWS_FOR_KIND = 1000;
 const AUDITED_VALUES = 100;
 const NO_MARK = -1;
 const AS_LABELS = `if it holds labels, name it in ${optionName('categories')}`;
-const MEASURE =
-  /^[-+−(']?(?:[$€£¥₹] ?-?\d[\d., ]*|\d[\d., ]*\s?[%$€£)]|\d[\d.,]*\s[a-zµ°/]{1,4})\)?$|^\d+[-/.]\d+[-/.]\d{4}|^\d{4}-\d\d-\d\d/i;
+/** A number with a unit, or a date that is misspelled. */
+const NEARLY_A_VALUE = /^[-+−']?\d[\d.,]*\s?[%°a-zµ/]{0,4}$|^\d+[-/.]\d+[-/.]\d{4}|^\d{4}-\d\d-\d\d/i;
 
 /** One column of cells on its way to Arrow. Its kind is stated, or is judged when its first value comes. */
 export class TextColumn {
@@ -127,7 +127,7 @@ export class TextColumn {
   #startCategories(values: string[]): void {
     if (this.context.ahead.isLive) this.#audited = new Map();
     const example = values.find((cell) => !isNumber(cell)) ?? '';
-    if (values.some(isNumber) || MEASURE.test(example))
+    if (values.some(isNumber) || NEARLY_A_VALUE.test(example))
       this.#notice(
         'values-as-text',
         `is read as categories: ${describeValue(example)} is no plain number or time`,

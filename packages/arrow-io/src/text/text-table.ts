@@ -7,7 +7,8 @@ import type { Reporter } from './faults.js';
 import { isBoolean, type TextKind } from './kinds.js';
 import { Lookahead, WAIT } from './lookahead.js';
 import { MissingValues } from './missing.js';
-import { hasLeadingZero, parsePlainNumber } from './numbers.js';
+import { hasLeadingZero } from './numbers.js';
+import { parsePlainNumber } from './plain-number.js';
 import { TextColumn } from './text-column.js';
 
 /** The kinds that the caller has stated, by position. */
