@@ -46,6 +46,11 @@ describe('layouts', () => {
     expect(await read('city\nNew York\nSan Jose\n')).toEqual({ city: ['New York', 'San Jose'] });
   });
 
+  it('tells separating spaces from those inside a value', async () => {
+    expect(await read('a b\n1 234\n2 345\n')).toEqual({ a: [1, 2], b: [234, 345] });
+    expect(await read('at x\n1/13/2026 1:00 PM 2\n')).toEqual({ at: [Date.UTC(2026, 0, 13, 13)], x: [2] });
+  });
+
   it('obeys each option', async () => {
     expect(await read('a,b\nx,y\n', { header: false })).toEqual({ column1: ['a', 'x'], column2: ['b', 'y'] });
     expect(await read('7,8\n1,2\n', { header: true })).toEqual({ 7: [1], 8: [2] });

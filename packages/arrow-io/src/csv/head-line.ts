@@ -1,6 +1,6 @@
 import { MongeflowError } from '@mongeflow/base';
 import { MAX_COLUMNS } from '../limits.js';
-import { isBoolean, isValue } from '../text/kinds.js';
+import { isBoolean, isTime, isValue } from '../text/kinds.js';
 import { countOf } from '../text/lines.js';
 import { Tokenizer } from './tokenizer.js';
 
@@ -49,7 +49,7 @@ export class HeadLine {
       throw new MongeflowError('too-large', `${this.file} line ${this.line} ${fault}`);
     }
     const filled = cells.filter(Boolean);
-    const values = separator === ' ' && isValue(this.text.trim()) ? 0 : filled.filter(isDatum).length;
+    const values = separator === ' ' && isTime(this.text.trim()) ? 0 : filled.filter(isDatum).length;
     split = { cells, width: filledWidth(cells), filled: filled.length, values };
     this.#splits.set(separator, split);
     return split;

@@ -34,8 +34,9 @@ export class RecordSplitter {
     if (!rows) return this.#takeLines(text.split('\n').slice(0, -1));
     // Comments are told by their text, since a quoted cell may start like one.
     const lines = text.includes('#') ? text.split('\n') : undefined;
-    for (let i = 0; i < rows.length; i++) {
-      if (!(lines && this.#isComment(lines[i]))) this.#takeRow(rows[i]);
+    const isSource = !text.includes('"') && this.table.takesSource(text);
+    for (let i = 0, offset = 0; i < rows.length; i++, offset = text.indexOf('\n', offset) + 1) {
+      if (!(lines && this.#isComment(lines[i]))) this.#takeRow(rows[i], isSource ? offset : -1);
       this.#line++;
     }
   }
@@ -110,12 +111,12 @@ export class RecordSplitter {
     return this.#line - widthLine > SWALLOWED_ROWS ? found : `${found}; ${remedy}`;
   }
 
-  #takeRow(cells: string[]): void {
+  #takeRow(cells: string[], offset = -1): void {
     if (filledWidth(cells) === 0) return;
     if (!this.#fits(cells)) return this.reporter.badRow(this.#line, this.#wrongWidth(cells));
     const { header } = this.layout;
     if (header && header.length > 1 && header.every((name, i) => name === cells[i]?.trim()))
       return this.reporter.notice('repeated-header', `line ${this.#line} repeats the header, and is skipped`);
-    this.table.add(cells, this.#line);
+    this.table.add(cells, this.#line, offset);
   }
 }

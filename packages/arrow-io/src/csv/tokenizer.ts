@@ -5,7 +5,10 @@ import { countOf } from '../text/lines.js';
 export const SEPARATORS = ['\t', ';', '|', ',', ' '];
 
 const QUOTED = '"[^"]*(?:""[^"]*)*"?';
-const SPACED_CELL = new RegExp(`${QUOTED}\\S*|\\d{4}-\\d\\d-\\d\\d \\d\\d:\\S+|[^ \\t]+`, 'g');
+const SPACED_CELL = new RegExp(
+  `${QUOTED}\\S*|\\d+[-/.]\\d+[-/.]\\d+ \\d\\d?:\\S+(?: [AP]M\\b)?|[^ \\t]+`,
+  'g',
+);
 
 /** Splits text into cells with one separator. */
 export class Tokenizer {

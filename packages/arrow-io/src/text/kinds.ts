@@ -5,7 +5,7 @@ import { ordersOf } from './times.js';
 export type TextKind = 'number' | 'time' | 'boolean' | 'code' | 'category';
 
 export const isBoolean = (cell: string): boolean => /^(?:true|false)$/i.test(cell);
-const isTime = (cell: string): boolean => ordersOf(cell).length > 0;
+export const isTime = (cell: string): boolean => ordersOf(cell).length > 0;
 export const isValue = (cell: string): boolean => isNumber(cell) || isTime(cell);
 
 /** More distinct numbers than this are measurements, not the steps of a scale. */

@@ -8,7 +8,7 @@ import { isBoolean, type TextKind } from './kinds.js';
 import { Lookahead, WAIT } from './lookahead.js';
 import { MissingValues } from './missing.js';
 import { hasLeadingZero } from './numbers.js';
-import { parsePlainNumber } from './plain-number.js';
+import { parsePlainCell, parsePlainNumber } from './plain-number.js';
 import { TextColumn } from './text-column.js';
 
 /** The kinds that the caller has stated, by position. */
@@ -34,6 +34,8 @@ export class TextTable {
   readonly #columns: TextColumn[];
   readonly #readsPlainly: boolean;
   #lines: number[] = [];
+  #offsets: number[] = [];
+  #codes = new Uint8Array(0);
   #hasBatch = false;
 
   /** A column named `''` is left out. `doubtsPoints` says that 1.234 may well mean 1234. */
@@ -54,8 +56,20 @@ export class TextTable {
     this.#readsPlainly = !options.missingValues?.some((cell) => /\d/.test(cell));
   }
 
-  /** Takes a row that has a cell for every named column. */
-  add(cells: string[], line: number): void {
+  /**
+   * Offers the text whose cells, one character apart, are the next rows. If it is ASCII it is taken, since numbers
+   * are read faster from its codes than from the cells.
+   */
+  takesSource(text: string): boolean {
+    this.#offsets.fill(-1);
+    if (this.#codes.length < text.length) this.#codes = new Uint8Array(2 * text.length);
+    const { read, written } = new TextEncoder().encodeInto(text, this.#codes);
+    return read === text.length && written === read;
+  }
+
+  /** Takes a row that has a cell for every named column, and its offset in the source, or -1. */
+  add(cells: string[], line: number, offset = -1): void {
+    this.#offsets.push(offset);
     this.#ahead.rows.push(cells);
     this.#lines.push(line);
   }
@@ -70,7 +84,7 @@ export class TextTable {
     try {
       for (; ahead.position < ahead.rows.length; ahead.position++) {
         const line = this.#lines[ahead.position];
-        const fault = this.#setRow(kept, ahead.rows[ahead.position], line);
+        const fault = this.#setRow(kept, ahead.rows[ahead.position], line, this.#offsets[ahead.position]);
         if (fault === undefined) kept++;
         else if (fault === WAIT) break;
         else this.reporter.badRow(line, fault);
@@ -82,6 +96,7 @@ export class TextTable {
       if (ahead.position > 0) {
         ahead.rows = ahead.rows.slice(ahead.position);
         this.#lines = this.#lines.slice(ahead.position);
+        this.#offsets = this.#offsets.slice(ahead.position);
         ahead.position = 0;
       }
       if (kept > 0) yield this.#batch(kept);
@@ -94,14 +109,19 @@ export class TextTable {
     if (!this.#hasBatch) yield this.#batch(0);
   }
 
-  #setRow(row: number, cells: string[], line: number): string | typeof WAIT | undefined {
+  /** `offset` is where the row starts in `#codes`, if it is there. */
+  #setRow(row: number, cells: string[], line: number, offset: number): string | typeof WAIT | undefined {
     const columns = this.#columns;
+    const codes = this.#codes;
     const readsPlainly = this.#readsPlainly;
-    for (let i = 0; i < columns.length; i++) {
+    for (let i = 0, passed = 0, start = offset; i < columns.length; i++) {
       const column = columns[i];
-      const cell = cells[column.position];
-      if (readsPlainly && column.plainMark !== 0) {
-        const value = parsePlainNumber(cell, column.plainMark);
+      const { position, plainMark } = column;
+      const cell = cells[position];
+      if (readsPlainly && plainMark !== 0) {
+        for (; passed < position; passed++) start += cells[passed].length + 1;
+        let value = offset < 0 ? NaN : parsePlainNumber(codes, start, start + cell.length, plainMark);
+        if (Number.isNaN(value)) value = parsePlainCell(cell, plainMark);
         column.values[row] = value;
         if (!Number.isNaN(value)) continue;
       }
