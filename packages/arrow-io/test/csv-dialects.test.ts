@@ -68,7 +68,8 @@ describe('layouts', () => {
   });
 
   it('refuses too many columns', async () => {
-    await expect(read('a,'.repeat(100_001))).rejects.toMatchObject({ code: 'too-large' });
+    for (const cell of ['a,', '1 '])
+      await expect(read(cell.repeat(100_001))).rejects.toMatchObject({ code: 'too-large' });
   });
 });
 

@@ -39,15 +39,19 @@ export class HeadLine {
     return this.line + countOf('\n', this.text) + 1;
   }
 
+  requireWidth(columns: number): void {
+    if (columns <= MAX_COLUMNS) return;
+    const fault = `has ${columns} columns; expected at most ${MAX_COLUMNS}`;
+    throw new MongeflowError('too-large', `${this.file} line ${this.line} ${fault}`);
+  }
+
   split(separator: string): Split {
     let split = this.#splits.get(separator);
     if (split) return split;
     const record = new Tokenizer(separator).record(this.text);
     const cells = (Array.isArray(record) ? record : [this.text]).map((cell) => cell.trim());
-    if (cells.length > MAX_COLUMNS && separator !== ' ') {
-      const fault = `has ${cells.length} columns; expected at most ${MAX_COLUMNS}`;
-      throw new MongeflowError('too-large', `${this.file} line ${this.line} ${fault}`);
-    }
+    // A long cell of prose has many spaces, so their count matters only if they prove to be the separator.
+    if (separator !== ' ') this.requireWidth(cells.length);
     const filled = cells.filter(Boolean);
     const values = separator === ' ' && isTime(this.text.trim()) ? 0 : filled.filter(isDatum).length;
     split = { cells, width: filledWidth(cells), filled: filled.length, values };

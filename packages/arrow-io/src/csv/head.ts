@@ -93,6 +93,7 @@ export class Head {
 
   #layout(ended: boolean): Layout | undefined {
     const table = findTable(this.#records, this.#separators, ended, this.reporter);
+    table?.first.requireWidth(table.first.split(table.separator).width);
     return table && nameColumns(table, this.#comment, this.reporter);
   }
 }

@@ -10,6 +10,12 @@ import { Tokenizer } from './tokenizer.js';
 const SWALLOWED_ROWS = 20;
 const NEVER_CLOSED = 'opens a quote that is never closed';
 
+const noOpenRecord = (): { lines: string[]; length: number; swallowedRows: number } => ({
+  lines: [],
+  length: 0,
+  swallowedRows: 0,
+});
+
 /** Splits the lines under a header into rows of the right width. After a bad quote, it goes on with the next line. */
 export class RecordSplitter {
   readonly #tokenizer: Tokenizer;
@@ -17,7 +23,7 @@ export class RecordSplitter {
   readonly #leastWidth: number;
   /** The line on which the next record starts. */
   #line: number;
-  #open = { lines: [] as string[], length: 0, swallowedRows: 0 };
+  #open = noOpenRecord();
 
   constructor(
     readonly layout: Layout,
@@ -80,14 +86,14 @@ export class RecordSplitter {
     if (text === '""' && this.layout.names.length === 1) this.table.add(cells, this.#line);
     else this.#takeRow(cells);
     this.#line += open.lines.length;
-    this.#open = { lines: [], length: 0, swallowedRows: 0 };
+    this.#open = noOpenRecord();
     return undefined;
   }
 
   /** Reports the first line of the open record, and returns the others. */
   #giveUp(fault: string): string[] {
     const others = this.#open.lines.slice(1);
-    this.#open = { lines: [], length: 0, swallowedRows: 0 };
+    this.#open = noOpenRecord();
     this.reporter.badRow(this.#line++, fault);
     return others;
   }

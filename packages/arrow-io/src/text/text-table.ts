@@ -36,6 +36,8 @@ export class TextTable {
   #lines: number[] = [];
   #offsets: number[] = [];
   #codes = new Uint8Array(0);
+  /** The rows of the batch so far. */
+  #kept = 0;
   #hasBatch = false;
 
   /** A column named `''` is left out. `doubtsPoints` says that 1.234 may well mean 1234. */
@@ -80,15 +82,9 @@ export class TextTable {
     ahead.ended = isLast;
     if (ahead.rows.length === 0) return;
     for (const column of this.#columns) column.startBatch(ahead.rows.length);
-    let kept = 0;
+    this.#kept = 0;
     try {
-      for (; ahead.position < ahead.rows.length; ahead.position++) {
-        const line = this.#lines[ahead.position];
-        const fault = this.#setRow(kept, ahead.rows[ahead.position], line, this.#offsets[ahead.position]);
-        if (fault === undefined) kept++;
-        else if (fault === WAIT) break;
-        else this.reporter.badRow(line, fault);
-      }
+      this.#setRows();
     } catch (error) {
       ahead.position = ahead.rows.length;
       throw error;
@@ -99,7 +95,7 @@ export class TextTable {
         this.#offsets = this.#offsets.slice(ahead.position);
         ahead.position = 0;
       }
-      if (kept > 0) yield this.#batch(kept);
+      if (this.#kept > 0) yield this.#batch(this.#kept);
     }
   }
 
@@ -107,6 +103,16 @@ export class TextTable {
     yield* this.flush(true);
     for (const column of this.#columns) column.audit();
     if (!this.#hasBatch) yield this.#batch(0);
+  }
+
+  #setRows(): void {
+    for (const ahead = this.#ahead; ahead.position < ahead.rows.length; ahead.position++) {
+      const at = ahead.position;
+      const fault = this.#setRow(this.#kept, ahead.rows[at], this.#lines[at], this.#offsets[at]);
+      if (fault === undefined) this.#kept++;
+      else if (fault === WAIT) return;
+      else this.reporter.badRow(this.#lines[at], fault);
+    }
   }
 
   /** `offset` is where the row starts in `#codes`, if it is there. */
