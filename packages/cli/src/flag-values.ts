@@ -1,3 +1,5 @@
+import type { Span } from '@mongeflow/base';
+import { readSpan } from '@mongeflow/base/internal';
 import { InvalidArgumentError } from 'commander';
 import { METHOD_NAMES, type MethodName } from './methods.js';
 
@@ -13,6 +15,49 @@ export const count = number(
   (value) => Number.isSafeInteger(value) && value >= 1,
   'a whole number of at least 1',
 );
+
+function isSpan(value: Span): boolean {
+  try {
+    return readSpan(value, 'the span').length > 0;
+  } catch {
+    return false;
+  }
+}
+
+const DURATION = 'a duration such as 90s, 15m, 1h, 7d or 2w';
+
+/** A number of rows, or a duration. */
+export function span(text: string): Span {
+  const value = Number.isNaN(Number(text)) ? text : Number(text);
+  if (isSpan(value)) return value;
+  throw new InvalidArgumentError(`Expected a whole number of at least 1, or ${DURATION}.`);
+}
+
+/** A duration, which may be 0. */
+export function duration(text: string): string | 0 {
+  if (/^0+[a-z]*$/.test(text)) return 0;
+  if (isSpan(text)) return text;
+  throw new InvalidArgumentError(`Expected ${DURATION}.`);
+}
+
+/** A place in a stream: a row number, or milliseconds since 1970 UTC. */
+export type Moment = { readonly row: number } | { readonly time: number };
+
+function moment(text: string): Moment {
+  if (/^\d{1,15}$/.test(text)) return { row: Number(text) };
+  const [, day, clock = '00:00', zone = 'Z'] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)(Z|[+-]\d\d:\d\d)?)?$/.exec(text) ?? [];
+  const time = Date.parse(`${day}T${clock}${zone}`);
+  // Date takes 30 February for a day in March.
+  if (Number.isFinite(time) && new Date(day).toISOString().startsWith(day)) return { time };
+  throw new InvalidArgumentError(
+    'Expected row numbers, or times such as 2024-03-31 or 2024-03-31T12:00:00Z.',
+  );
+}
+
+export function moments(text: string, earlier: Moment[] = []): Moment[] {
+  return [...earlier, ...text.split(',').map((part) => moment(part.trim()))];
+}
 
 /** Names with commas between them. A name that holds a comma goes in double quotes. The flag may be repeated. */
 export function names(text: string, earlier: string[] = []): string[] {

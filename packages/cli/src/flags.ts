@@ -1,12 +1,17 @@
 import { type Command, Option } from 'commander';
 import * as parse from './flag-values.js';
 import { DEFAULT_METHODS, METHOD_NAMES, type MethodFlags } from './methods.js';
+import type { TextFlags } from './text-flags.js';
 
 /** The flags of every command that compares data. */
-export interface CommonFlags extends MethodFlags {
+export interface CommonFlags extends MethodFlags, TextFlags {
   readonly columns?: string[];
   readonly exclude?: string[];
   readonly scale: 'standard' | 'none';
+  readonly alpha?: number;
+  readonly minEffect?: number;
+  readonly independent?: boolean;
+  readonly failOnDrift?: boolean;
   readonly json?: boolean;
 }
 
@@ -35,5 +40,17 @@ export function withCommonFlags(command: Command): Command {
       'fixes every random choice (default: 0)',
       parse.number(Number.isSafeInteger, 'a whole number'),
     )
+    .option(
+      '--alpha <share>',
+      'the share of no-drift data that may be flagged (default: 0.01)',
+      parse.number((alpha) => alpha > 0 && alpha < 1, 'a number between 0 and 1, such as 0.01'),
+    )
+    .option(
+      '--min-effect <size>',
+      'ignore smaller changes: in standard deviations, correlation or share of rows',
+      parse.number((size) => size >= 0, 'a number of at least 0'),
+    )
+    .option('--independent', 'rows do not depend on their neighbours: make no allowance for that')
+    .option('--fail-on-drift', 'exit with status 1 if drift is found')
     .option('--json', 'print JSON, and nothing else, on standard output');
 }

@@ -1,5 +1,10 @@
-import { readFrame } from '@mongeflow/arrow-io/node';
+import type { TextOptions } from '@mongeflow/arrow-io';
+import { readBatches } from '@mongeflow/arrow-io/node';
+import { toFrames } from '@mongeflow/arrow-io/rx';
 import { type Frame, MongeflowError, type Notice } from '@mongeflow/base';
+import { columnFinder, unknownColumn } from '@mongeflow/base/internal';
+import { joinFrames } from '@mongeflow/pipeline/internal';
+import { filter, groupBy, lastValueFrom, mergeMap, type Observable, toArray } from 'rxjs';
 import { describeBytesRead, type Terminal } from './output/terminal.js';
 
 export function nameOf(path: string): string {
@@ -7,7 +12,7 @@ export function nameOf(path: string): string {
 }
 
 /** Standard input can be read once, and waiting on a keyboard for a data file only looks like a hang. */
-export function requireReadable(...paths: string[]): void {
+export function requireReadable(...paths: (string | undefined)[]): void {
   const piped = paths.filter((path) => path === '-').length;
   if (piped > 1) {
     throw new MongeflowError(
@@ -20,16 +25,66 @@ export function requireReadable(...paths: string[]): void {
   }
 }
 
-export async function readWhole(
-  path: string,
-  options: { columns?: string[]; exclude?: string[]; onNotice: (notice: Notice) => void },
-  terminal: Terminal,
-): Promise<Frame> {
-  const frame = await readFrame(path, {
-    ...options,
-    onProgress: (progress) => terminal.tick(() => `reading ${nameOf(path)}: ${describeBytesRead(progress)}`),
-  });
-  if (frame.rows === 0)
-    throw new MongeflowError('empty-samples', `${nameOf(path)} has no rows; expected at least one`);
-  return frame;
+export interface Listeners {
+  readonly onNotice: (notice: Notice) => void;
+  readonly onProgress?: (path: string, progress: { bytes: number; totalBytes?: number }) => void;
+}
+
+export function withProgress(terminal: Terminal): Pick<Listeners, 'onProgress'> {
+  return {
+    onProgress: (path, progress) =>
+      terminal.tick(() => `reading ${nameOf(path)}: ${describeBytesRead(progress)}`),
+  };
+}
+
+/** Which of an input's columns to read, and how. */
+export interface Selection {
+  /** Default: all of them. */
+  readonly columns?: readonly string[];
+  /** These have to be there at the start. */
+  readonly required?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly text: TextOptions;
+  /** Told the names of all the input's columns, and again if they change. */
+  readonly onColumns?: (names: string[], isFirst: boolean) => void;
+}
+
+/** An input's rows, in frames that are never empty. */
+export function readFrames(path: string, selection: Selection, listeners: Listeners): Observable<Frame> {
+  const { columns, exclude, text, required = [] } = selection;
+  const { onNotice, onProgress } = listeners;
+  return readBatches(path, {
+    ...text,
+    columns,
+    exclude,
+    onNotice,
+    onProgress: (read) => onProgress?.(path, read),
+  }).pipe(
+    groupBy(({ schema }) => JSON.stringify(schema.fields.map(({ name }) => name))),
+    mergeMap((batches, index) => {
+      const names = JSON.parse(batches.key) as string[];
+      const find = columnFinder(names);
+      const isPresent = (name: string): boolean => find(name) >= 0;
+      const absent = index === 0 ? required.find((name) => !isPresent(name)) : undefined;
+      if (absent !== undefined) throw unknownColumn(absent, names, nameOf(path));
+      selection.onColumns?.(names, index === 0);
+      const present = columns?.filter(isPresent);
+      return batches.pipe(
+        // With none of the columns left, toFrames says which are missing.
+        toFrames({
+          columns: present?.length ? present : columns,
+          exclude: exclude?.filter(isPresent),
+          onNotice,
+        }),
+      );
+    }),
+    filter(({ rows }) => rows > 0),
+  );
+}
+
+export async function readWhole(path: string, selection: Selection, listeners: Listeners): Promise<Frame> {
+  const text = { ...selection.text, live: false };
+  const frames = await lastValueFrom(readFrames(path, { ...selection, text }, listeners).pipe(toArray()));
+  if (frames.length > 0) return joinFrames(frames);
+  throw new MongeflowError('empty-samples', `${nameOf(path)} has no rows; expected at least one`);
 }

@@ -1,43 +1,57 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { backtest } from './backtest.js';
 import { compare } from './compare.js';
 import * as parse from './flag-values.js';
-import { withCommonFlags } from './flags.js';
+import { type CommonFlags, withCommonFlags } from './flags.js';
 import { monitor } from './monitor.js';
-import { printable } from './output/text.js';
+import { type MonitorFlags, withMonitorFlags } from './monitoring/flags.js';
+import type { Terminal } from './output/terminal.js';
+import { withTextFlags } from './text-flags.js';
 
 const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
 
-export function createProgram(): Command {
+/** Each command resolves to whether it found drift. `fail` is called if it did, under `--fail-on-drift`. */
+export function createProgram(terminal: Terminal, fail: () => void): Command {
+  async function conclude(foundDrift: Promise<boolean>, { failOnDrift }: CommonFlags): Promise<void> {
+    if ((await foundDrift) && failOnDrift) fail();
+  }
+
   const program = new Command('mongeflow')
-    .description('Optimal transport distances between data sets, and over live streams.')
+    .description('Optimal transport distances between data sets, and drift alarms on live streams.')
     .version(version)
     .exitOverride()
     .configureOutput({
-      outputError: (text, write) =>
-        write(
-          `mongeflow: ${printable(
-            text
-              .replace(/^error: /, '')
-              .trim()
-              .replaceAll('\n', ' '),
-          )}\n`,
+      writeOut: (text) => terminal.outputs.stdout.write(text),
+      writeErr: (text) => terminal.outputs.stderr.write(text),
+      outputError: (text) =>
+        terminal.complain(
+          text
+            .replace(/^error: /, '')
+            .trim()
+            .replaceAll('\n', ' '),
         ),
     });
 
   withCommonFlags(program.command('compare'))
-    .description('measure how far B is from A')
+    .description('measure how far B is from A, and whether that is more than chance')
     .argument('<A>', 'the reference: a file, or - for standard input')
     .argument('<B>', 'the data to compare with it')
-    .action(compare);
+    .action((a: string, b: string, flags: CommonFlags) => conclude(compare(a, b, flags, terminal), flags));
 
-  withCommonFlags(program.command('monitor'))
-    .description('measure each window of a stream against a reference')
+  withMonitorFlags(program.command('monitor'))
+    .description('judge each window of a stream against a reference, and report incidents')
     .argument('[stream]', 'a file, or - for standard input', '-')
-    .requiredOption('--reference <file>', 'data as it should be')
-    .option('--window <rows>', 'rows in a window', parse.count, 1000)
-    .option('--hop <rows>', 'rows from one window to the next (default: the window)', parse.count)
-    .action(monitor);
+    .action((stream: string, flags: MonitorFlags) => conclude(monitor(stream, flags, terminal), flags));
 
+  withMonitorFlags(program.command('backtest'))
+    .description('replay history, and report what a monitor would have done')
+    .argument('<history>', 'a file, or - for standard input')
+    .optionsGroup('Scoring:')
+    .option('--label <column>', 'marks the rows of known faults, or change points')
+    .option('--period <span>', 'count incidents per this span (default: a round one)', parse.span)
+    .action((history: string, flags: MonitorFlags) => conclude(backtest(history, flags, terminal), flags));
+
+  program.commands.forEach(withTextFlags);
   return program;
 }

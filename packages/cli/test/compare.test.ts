@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { csv, file, range, records, run } from './support.js';
+import { csv, expectRefusal, file, noisy, range, records, run } from './support.js';
 
 // b is a moved by (3, 4), with its columns in the other order. Both columns have a standard deviation of 2.
 const corners = [
@@ -87,10 +87,72 @@ describe.concurrent('compare', () => {
     ['compare a.csv b.csv --p 0.5', /--p.*at least 1/],
     ['compare - -', /both inputs/],
     ['compare a.csv', /missing required argument/],
-  ])('refuses %s in one line', async (commandLine, message) => {
-    const { status, stdout, stderr } = await run(commandLine);
-    expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
-    expect(stderr).toMatch(message);
-    expect(stderr.trimEnd().split('\n')).toHaveLength(1);
+    ['compare a.csv b.csv --alpha 5', /--alpha.*between 0 and 1/],
+    ['compare a.csv b.csv --min-effect -1', /--min-effect.*at least 0/],
+  ])('refuses %s in one line', expectRefusal);
+});
+
+describe("compare's verdict", () => {
+  const sample = (name, seed, shift) =>
+    file(
+      name,
+      csv(
+        'u,v',
+        noisy(600, seed, (_, normal) => [normal(), 10 * (normal() + shift)]),
+      ),
+    );
+  sample('usual.csv', 1, 0);
+  sample('alike.csv', 2, 0);
+  sample('moved.csv', 3, 0.7);
+  const compare = 'compare --method sliced --slices 4 usual.csv';
+
+  it('finds no drift in a second sample', async () => {
+    const [report] = await records(`${compare} alike.csv --fail-on-drift`);
+    expect(report.drift).toBe(false);
+    expect(report.pValue).toBeGreaterThan(0.01);
+    expect(report.score).toBeLessThan(report.threshold);
+  });
+
+  it('names a column that moved, in its own units', async () => {
+    const [{ drift, pValue, causes, columns }] = await records(`${compare} moved.csv`);
+    expect(drift).toBe(true);
+    expect(pValue).toBeLessThan(0.01);
+    expect(causes[0]).toMatchObject({ columns: ['v'], kind: 'location' });
+    expect(Math.abs(columns[1].shift - 7)).toBeLessThan(2);
+  });
+
+  it('exits with 1 under --fail-on-drift, after its report', async () => {
+    const { status, stdout } = await run(`${compare} moved.csv --fail-on-drift`);
+    expect(status).toBe(1);
+    expect(stdout).toMatch(/^DRIFT \(p-value .*\n {2}1\. location: .*"v"/m);
+  });
+
+  it('takes --alpha and --min-effect', async () => {
+    expect((await records(`${compare} alike.csv --alpha 0.001`))[0].threshold).toBeCloseTo(3, 9);
+    expect((await records(`${compare} moved.csv --min-effect 3`))[0].drift).toBe(false);
+  });
+
+  it('allows for serial dependence, unless told --independent', async () => {
+    const wander = (name, seed) => {
+      let level = 0;
+      return file(
+        name,
+        csv(
+          'u',
+          noisy(1500, seed, (_, normal) => (level = 0.9 * level + normal())),
+        ),
+      );
+    };
+    const both = `compare --method sliced ${wander('slow-1.csv', 1)} ${wander('slow-2.csv', 2)}`;
+    const [[allowing], [naive]] = [await records(both), await records(`${both} --independent`)];
+    expect(naive.pValue).toBeLessThan(allowing.pValue);
+  });
+
+  it('tells of a column that only B has, unless it is excluded', async () => {
+    const wider = `compare a.csv ${file('wider.csv', 'u,v,w\n1,2,3\n')}`;
+    const extra = async (flags) =>
+      (await records(wider + flags))[0].notices.filter(({ code }) => code === 'extra-column');
+    expect(await extra('')).toMatchObject([{ message: expect.stringContaining('"w"') }]);
+    expect(await extra(' --exclude w')).toEqual([]);
   });
 });

@@ -2,16 +2,15 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
-import { csv, file, range, records, run, start } from './support.js';
+import { csv, file, ofType, range, records, run, start } from './support.js';
 
 file('reference.csv', csv('a', [1, 3]));
 const monitor = 'monitor --reference reference.csv --scale none --p 1 --method exact --window 2';
-const updatesOf = (all) => all.filter(({ type }) => type === 'update');
 
 describe.concurrent('monitor', () => {
   it('prints an update for each window, then a summary', async () => {
     const all = await records(`${monitor} -`, csv('a', [1, 3, 11, 13, 100]));
-    expect(updatesOf(all)).toMatchObject([
+    expect(ofType(all, 'update')).toMatchObject([
       { rows: [0, 2], estimates: { exact: { distance: 0 } } },
       { rows: [2, 4], estimates: { exact: { distance: 10 } } },
     ]);
@@ -39,7 +38,7 @@ describe.concurrent('monitor', () => {
   });
 
   it('says when the stream is shorter than a window', async () => {
-    expect(await records(monitor, csv('a', [1]))).toContainEqual(
+    expect(await records(`${monitor} ${file('short.csv', csv('a', [1]))}`)).toContainEqual(
       expect.objectContaining({ code: 'no-window' }),
     );
   });

@@ -1,26 +1,62 @@
+import type { ColumnReport, Explanation, Verdict } from '@mongeflow/drift';
 import type { Estimate } from '../methods.js';
 import { caveats, details } from './estimate-notes.js';
-import { counted, formatNumber, printable, table } from './text.js';
+import {
+  counted,
+  formatNumber,
+  formatPValue,
+  formatShare,
+  formatSigned,
+  left,
+  printable,
+  right,
+  table,
+} from './text.js';
+import { explanationLines, verdictWord } from './verdict-text.js';
 
-export interface ComparisonReport {
+const MOST_COLUMNS_LISTED = 40;
+
+export interface ComparisonReport extends Verdict, Partial<Explanation> {
   readonly estimates: Record<string, Estimate>;
-  readonly columns: readonly { name: string }[];
+}
+
+function columnCells({ name, distance, shift, missing, newCategories = [] }: ColumnReport): string[] {
+  const added = newCategories.map(({ label, share }) => `${JSON.stringify(label)} (${formatShare(share)})`);
+  return [
+    name,
+    distance === null ? '-' : formatNumber(distance),
+    shift === undefined ? '' : formatSigned(shift),
+    missing > 0 ? formatShare(missing) : '',
+    added.length > 0 ? `new: ${added.join(', ')}` : '',
+  ];
+}
+
+/** Of very many columns, those that causes name come first. */
+function columnLines({ columns, causes = [] }: ComparisonReport): string[] {
+  const blamed = new Set(causes.flatMap((cause) => cause.columns));
+  const unlisted = columns.length - MOST_COLUMNS_LISTED;
+  const ordered =
+    unlisted > 0 ? [...columns].sort((a, b) => +blamed.has(b.name) - +blamed.has(a.name)) : columns;
+  return [
+    table(
+      [left('column'), right('distance'), right('shift'), right('missing'), left('')],
+      ordered.slice(0, MOST_COLUMNS_LISTED).map(columnCells),
+    ),
+    ...(unlisted > 0 ? [`and ${counted(unlisted, 'more column')}, listed by --json`] : []),
+  ];
 }
 
 export function comparisonText(
-  { estimates, columns }: ComparisonReport,
+  report: ComparisonReport,
   inputs: readonly { name: string; rows: number }[],
   scale: 'standard' | 'none',
 ): string {
+  const { drift, pValue, columns } = report;
   const heading = inputs.map(({ name, rows }) => `${name} (${counted(rows, 'row')})`).join(' against ');
   const units = scale === 'standard' ? `standard deviations of ${inputs[0].name}` : "the data's own units";
   const distances = table(
-    [
-      { title: 'method', align: 'left' },
-      { title: 'distance', align: 'right' },
-      { title: '', align: 'left' },
-    ],
-    Object.entries(estimates).map(([name, estimate]) => [
+    [left('method'), right('distance'), left('')],
+    Object.entries(report.estimates).map(([name, estimate]) => [
       name,
       formatNumber(estimate.distance),
       [...details(estimate), ...caveats(estimate)].join('; '),
@@ -28,8 +64,14 @@ export function comparisonText(
   );
   return [
     printable(heading),
-    printable(`${counted(columns.length, 'column')}, in ${units}`),
     '',
+    verdictWord(drift) + (drift === null ? ' for a verdict' : ` (p-value ${formatPValue(pValue)})`),
+    ...explanationLines(report),
+    '',
+    printable(`${counted(columns.length, 'column')} together, in ${units}:`),
     distances,
+    '',
+    'Each column, in its own units:',
+    ...columnLines(report),
   ].join('\n');
 }

@@ -1,30 +1,87 @@
-import type { MonitorRecord } from '../records.js';
+import type { IncidentRecord, MonitorRecord, Summary, UpdateRecord } from '../monitoring/records.js';
 import { caveats } from './estimate-notes.js';
-import { counted, formatCount, formatNumber, type TableColumn, tableRow } from './text.js';
+import {
+  counted,
+  formatCount,
+  formatNumber,
+  formatPValue,
+  formatTime,
+  left,
+  printable,
+  right,
+  type TableColumn,
+  tableRow,
+} from './text.js';
+import { explanationLines, verdictWord } from './verdict-text.js';
+
+const WHY_LEFT_OVER = {
+  late: 'late',
+  untimed: 'without a time',
+  unkeyed: 'without a key',
+  overMaxKeys: 'beyond --max-keys',
+} satisfies Partial<Record<keyof Summary, string>>;
+
+export function summaryText(summary: Summary): string {
+  const { rows, updates, incidents, leftover, referenceRows, unreferenced } = summary;
+  const reasons = Object.entries(WHY_LEFT_OVER).flatMap(([field, reason]) => {
+    const count = summary[field as keyof typeof WHY_LEFT_OVER];
+    return count ? [`${formatCount(count)} ${reason}`] : [];
+  });
+  return [
+    [counted(rows, 'row'), counted(updates, 'update'), counted(incidents, 'incident')].join(', '),
+    referenceRows && `${counted(referenceRows, 'row')} taken as the reference`,
+    unreferenced && `${counted(unreferenced, 'window')} not judged while a reference was gathered`,
+    leftover &&
+      `${counted(leftover, 'row')} in no window${reasons.length > 0 ? ` (${reasons.join(', ')})` : ''}`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+function incidentText(incident: IncidentRecord): string {
+  const { key, row, time } = incident;
+  const place = (row: number, time?: string): string =>
+    `row ${formatCount(row)}${time ? ` (${formatTime(time)})` : ''}`;
+  const subject = printable(`incident${key === undefined ? '' : ` in ${JSON.stringify(key)}`}`);
+  if (incident.state === 'resolved')
+    return `${subject} resolved at ${place(row, time?.[1])}: ${incident.reason}`;
+  return [
+    `${subject} opened at ${place(row, time?.[1])}, with its onset near ${place(incident.onset, time?.[0])}`,
+    ...explanationLines(incident),
+  ].join('\n');
+}
+
+function updateCells(update: UpdateRecord): (TableColumn & { cell: string })[] {
+  const { key, rows, time, drift, pValue } = update;
+  const estimates = Object.entries(update.estimates);
+  const notes = estimates.flatMap(([name, estimate]) =>
+    caveats(estimate).map((caveat) => `${name} ${caveat}`),
+  );
+  return [
+    ...(key === undefined ? [] : [{ ...left('key'), width: 12, cell: key }]),
+    { ...left('rows'), width: 21, cell: rows.map(formatCount).join('-') },
+    ...(time ? [{ ...left('from'), width: 20, cell: formatTime(time[0]) }] : []),
+    ...estimates.map(([name, { distance }]) => ({ ...right(name), width: 10, cell: formatNumber(distance) })),
+    { ...right('p-value'), width: 8, cell: drift === null ? '' : formatPValue(pValue) },
+    { ...left('verdict'), width: 8, cell: verdictWord(drift) },
+    { ...left(''), width: 0, cell: notes.join('; ') },
+  ];
+}
 
 /** Makes the function that turns records into the lines of a table, which is printed as it grows. */
 export function monitorText(): (record: Exclude<MonitorRecord, { type: 'notice' }>) => string {
-  let columns: TableColumn[] | undefined;
+  let hasTitles = false;
   return (record) => {
-    if (record.type === 'summary') {
-      const leftover = record.leftover > 0 ? `; ${counted(record.leftover, 'row')} in no window` : '';
-      return `${counted(record.rows, 'row')}, ${counted(record.updates, 'update')}${leftover}`;
-    }
-    const estimates = Object.entries(record.estimates);
-    const isFirst = columns === undefined;
-    columns ??= [
-      { title: 'rows', align: 'left', width: 21 },
-      ...estimates.map(([title]) => ({ title, align: 'right' as const, width: 10 })),
-      { title: '', align: 'left', width: 0 },
-    ];
-    const cells = [
-      record.rows.map(formatCount).join('-'),
-      ...estimates.map(([, { distance }]) => formatNumber(distance)),
-      estimates
-        .flatMap(([name, estimate]) => caveats(estimate).map((caveat) => `${name} ${caveat}`))
-        .join('; '),
-    ];
-    const titles = columns.map(({ title }) => title);
-    return (isFirst ? `${tableRow(columns, titles)}\n` : '') + tableRow(columns, cells);
+    if (record.type === 'summary') return summaryText(record);
+    if (record.type === 'incident') return incidentText(record);
+    const columns = updateCells(record);
+    const line = (part: 'title' | 'cell'): string =>
+      tableRow(
+        columns,
+        columns.map((column) => column[part]),
+      );
+    if (hasTitles) return line('cell');
+    hasTitles = true;
+    return `${line('title')}\n${line('cell')}`;
   };
 }

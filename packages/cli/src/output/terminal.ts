@@ -4,20 +4,35 @@ import { printable } from './text.js';
 
 const REDRAW_MILLISECONDS = 100;
 
+type Output = NodeJS.WritableStream & { readonly isTTY?: boolean; readonly columns?: number };
+
+export interface Outputs {
+  readonly stdout: Output;
+  readonly stderr: Output;
+}
+
 /** Standard output for results, and standard error for notices and, on a terminal, one line of progress. */
 export class Terminal {
   #progressShown = false;
   #lastDrawn = -Infinity;
 
+  constructor(readonly outputs: Outputs) {}
+
   /** Returns a promise where the reader is behind: wait for it before printing more. */
   print(text: string): Promise<unknown> | undefined {
-    if (process.stdout.isTTY) this.clearProgress();
-    return process.stdout.write(`${text}\n`) ? undefined : once(process.stdout, 'drain');
+    if (this.outputs.stdout.isTTY) this.clearProgress();
+    return this.outputs.stdout.write(`${text}\n`) ? undefined : once(this.outputs.stdout, 'drain');
   }
 
-  notice({ message }: Notice): void {
+  notice({ message, key }: Notice & { key?: string }): void {
     this.clearProgress();
-    process.stderr.write(`note: ${printable(message)}\n`);
+    const segment = key === undefined ? '' : `${JSON.stringify(key)}: `;
+    this.outputs.stderr.write(`note: ${printable(segment + message)}\n`);
+  }
+
+  complain(message: string): void {
+    this.clearProgress();
+    this.outputs.stderr.write(`mongeflow: ${printable(message)}\n`);
   }
 
   /** Progress that changes often, of which only some is drawn. */
@@ -27,25 +42,15 @@ export class Terminal {
 
   showProgress(text: string): void {
     this.#lastDrawn = performance.now();
-    if (!process.stderr.isTTY) return;
+    if (!this.outputs.stderr.isTTY) return;
     this.clearProgress();
-    process.stderr.write(printable(text).slice(0, (process.stderr.columns || 80) - 1));
+    this.outputs.stderr.write(printable(text).slice(0, (this.outputs.stderr.columns || 80) - 1));
     this.#progressShown = true;
   }
 
   clearProgress(): void {
-    if (this.#progressShown) process.stderr.write('\r\u001b[K');
+    if (this.#progressShown) this.outputs.stderr.write('\r\u001b[K');
     this.#progressShown = false;
-  }
-}
-
-/** Runs a command, and leaves no progress line behind however it ends. */
-export async function withTerminal(command: (terminal: Terminal) => Promise<void>): Promise<void> {
-  const terminal = new Terminal();
-  try {
-    await command(terminal);
-  } finally {
-    terminal.clearProgress();
   }
 }
 

@@ -22,6 +22,36 @@ export function formatNumber(value: number): string {
   return size >= 1000 ? value.toFixed(0) : value.toPrecision(4);
 }
 
+export function formatSigned(value: number): string {
+  return (value > 0 ? '+' : '') + formatNumber(value);
+}
+
+export function formatShare(share: number): string {
+  return `${Number((100 * share).toPrecision(3))}%`;
+}
+
+export function formatPValue(pValue: number): string {
+  return pValue < 1e-3 ? pValue.toExponential(0) : pValue.toPrecision(2);
+}
+
+/** An ISO time, without a fraction of zero. */
+export function formatTime(time: string): string {
+  return time.replace('.000Z', 'Z');
+}
+
+const DURATION_UNITS = Object.entries({ d: 864e5, h: 36e5, m: 6e4, s: 1e3, ms: 1 });
+
+/** As the flags take it, such as 1h30m. */
+export function formatDuration(milliseconds: number): string {
+  let left = Math.abs(Math.round(milliseconds));
+  const parts = DURATION_UNITS.map(([unit, length]) => {
+    const count = Math.floor(left / length);
+    left -= count * length;
+    return count > 0 ? `${count}${unit}` : '';
+  });
+  return (milliseconds < 0 ? '-' : '') + (parts.join('') || '0s');
+}
+
 export interface TableColumn {
   readonly title: string;
   readonly align: 'left' | 'right';
@@ -47,3 +77,6 @@ export function table(
   }));
   return lines.map((cells) => tableRow(columns, cells)).join('\n');
 }
+
+export const left = (title: string): Omit<TableColumn, 'width'> => ({ title, align: 'left' });
+export const right = (title: string): Omit<TableColumn, 'width'> => ({ title, align: 'right' });

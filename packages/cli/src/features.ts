@@ -1,0 +1,115 @@
+import { type Frame, MongeflowError } from '@mongeflow/base';
+import { columnFinder, describeValue, listNames, unknownColumn } from '@mongeflow/base/internal';
+import { chooseFeatures } from '@mongeflow/pipeline';
+import { type Listeners, nameOf, readWhole, type Selection } from './inputs.js';
+import { type TextFlags, textOptions } from './text-flags.js';
+
+/** The flags that say what each column is for. */
+export interface ColumnFlags extends TextFlags {
+  readonly columns?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly time?: string;
+  readonly timeUnit?: string;
+  readonly by?: string;
+  readonly label?: string;
+}
+
+const ROLES = ['time', 'by', 'label'] as const;
+
+function rolesOf(flags: ColumnFlags): string[] {
+  return ROLES.flatMap((role) => flags[role] ?? []);
+}
+
+function without(names: readonly string[], unwanted: readonly string[]): string[] {
+  const find = columnFinder(unwanted);
+  return names.filter((name) => find(name) < 0);
+}
+
+export function requireOneRoleEach(flags: ColumnFlags): void {
+  const taken: [flag: string, names: readonly string[]][] = [['columns', flags.columns ?? []]];
+  for (const role of ROLES) {
+    const name = flags[role];
+    if (name === undefined) continue;
+    const [other] = taken.find(([, names]) => columnFinder(names)(name) >= 0) ?? [];
+    if (other) {
+      throw new MongeflowError(
+        'invalid-option',
+        `column ${describeValue(name)} is named by --${role} and by --${other}; expected only one of them`,
+      );
+    }
+    taken.push([role, [name]]);
+  }
+}
+
+/** The columns to be compared, followed by the `--by` column if the rows have it. */
+export function featuresOf(rows: Frame, flags: ColumnFlags, { onNotice }: Listeners): Frame {
+  const find = columnFinder(rows.columns.map(({ name }) => name));
+  const keep = flags.by === undefined ? [] : [flags.by];
+  return chooseFeatures(rows, {
+    columns: flags.columns && without(flags.columns, flags.exclude ?? []),
+    exclude: without(rolesOf(flags), keep).filter((name) => find(name) >= 0),
+    keep,
+    onNotice,
+  });
+}
+
+/** A misspelt name would otherwise stay a feature without a word. */
+function requireExcludedExist({ exclude = [] }: ColumnFlags, names: string[], owner: string): void {
+  const [unknown] = without(exclude, names);
+  if (unknown !== undefined) throw unknownColumn(unknown, names, owner);
+}
+
+function byFlags(flags: ColumnFlags, roles: string[]): Selection {
+  return {
+    text: textOptions(flags),
+    columns: flags.columns && [...flags.columns, ...roles],
+    exclude: without(flags.exclude ?? [], roles),
+  };
+}
+
+/** What to read of a stream that is its own reference. */
+export function ownSelection(path: string, flags: ColumnFlags): Selection {
+  return {
+    ...byFlags(flags, rolesOf(flags)),
+    required: [...(flags.columns ?? []), ...rolesOf(flags)],
+    onColumns: (names, isFirst) => void (isFirst && requireExcludedExist(flags, names, nameOf(path))),
+  };
+}
+
+/** Reads a reference, and says what to read of the input at `otherPath` to compare with it. */
+export async function readReference(
+  path: string,
+  otherPath: string,
+  flags: ColumnFlags,
+  listeners: Listeners,
+): Promise<{ reference: Frame; selection: Selection }> {
+  const roles = rolesOf(flags);
+  const known: string[] = [];
+  const whole = await readWhole(
+    path,
+    { ...byFlags(flags, roles), required: flags.columns, onColumns: (names) => known.push(...names) },
+    listeners,
+  );
+  const reference = featuresOf(whole, flags, listeners);
+  const features = reference.columns.map(({ name }) => name);
+  const columns = [...without(features, roles), ...roles];
+
+  function onColumns(names: string[], isFirst: boolean): void {
+    const added = without(names, [...new Set(known)]);
+    known.push(...added);
+    if (isFirst) requireExcludedExist(flags, known, nameOf(path));
+    const extra = flags.columns ? [] : without(without(added, roles), flags.exclude ?? []);
+    if (extra.length === 0) return;
+    listeners.onNotice({
+      code: isFirst ? 'extra-column' : 'schema-change',
+      message: `${nameOf(otherPath)} ${isFirst ? 'has' : 'gains'} columns that the reference lacks, which are not compared: ${listNames(extra)}`,
+    });
+  }
+  // The reference's labels and times say nothing of the other input's, if it has faults or counts its times.
+  const findUnlike = columnFinder([flags.label, flags.timeUnit && flags.time].flatMap((name) => name ?? []));
+  const like = whole.columns.filter(({ name }) => findUnlike(name) < 0);
+  return {
+    reference,
+    selection: { text: { ...textOptions(flags), like }, columns, required: columns, onColumns },
+  };
+}

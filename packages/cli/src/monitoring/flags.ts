@@ -1,0 +1,108 @@
+import { MongeflowError, type Span } from '@mongeflow/base';
+import { type Command, Option } from 'commander';
+import * as parse from '../flag-values.js';
+import { type CommonFlags, withCommonFlags } from '../flags.js';
+
+export const DEFAULT_MAX_KEYS = 100;
+
+/** The flags of every command that judges a stream window by window. */
+export interface MonitorFlags extends CommonFlags {
+  readonly reference?: string;
+  readonly referenceRows?: number;
+  readonly rolling?: Span;
+  readonly earlier?: Span;
+  readonly rebaselineAt?: parse.Moment[];
+  readonly rebaselineAfter?: Span;
+  readonly window: Span;
+  readonly hop?: Span;
+  readonly time?: string;
+  readonly timeUnit?: 's' | 'ms' | 'us' | 'ns';
+  readonly lateness?: string | 0;
+  readonly by?: string;
+  readonly maxKeys?: number;
+  readonly falseAlarmEvery?: Span;
+}
+
+export function withMonitorFlags(command: Command): Command {
+  withCommonFlags(command).addOption(
+    new Option('--false-alarm-every <span>', 'instead of --alpha: one false incident per span, on average')
+      .argParser(parse.span)
+      .conflicts('alpha'),
+  );
+  return command
+    .optionsGroup('Windows (a span is a number of rows or, with --time, a duration such as 15m, 1h or 7d):')
+    .option('--window <span>', 'the length of a window', parse.span, 1000)
+    .option('--hop <span>', 'from one window to the next (default: the window)', parse.span)
+    .option('--time <column>', "the column that holds each row's time")
+    .addOption(
+      new Option('--time-unit <unit>', 'for times that are numbers since 1970').choices([
+        's',
+        'ms',
+        'us',
+        'ns',
+      ]),
+    )
+    .option('--lateness <duration>', 'how long a window waits for late rows (default: 0)', parse.duration)
+    .option('--by <column>', 'monitor each value of this column on its own')
+    .option(
+      '--max-keys <count>',
+      `the most values of --by to monitor (default: ${DEFAULT_MAX_KEYS})`,
+      parse.count,
+    )
+    .optionsGroup('The reference:')
+    .option('--reference <file>', 'data as it should be')
+    .addOption(
+      new Option('--reference-rows <count>', "the stream's own first rows")
+        .argParser(parse.count)
+        .conflicts('reference'),
+    )
+    .option('--rolling <span>', 'the span just before each window', parse.span)
+    .addOption(
+      new Option('--earlier <span>', 'the same period, this long before')
+        .argParser(parse.span)
+        .conflicts('rolling'),
+    )
+    .option('--rebaseline-at <row|time,...>', 'take the data from here on as normal', parse.moments)
+    .option('--rebaseline-after <span>', 'take an incident that lasts this long as normal', parse.span);
+}
+
+export function hasReference({ reference, referenceRows, rolling, earlier }: MonitorFlags): boolean {
+  return (reference ?? referenceRows ?? rolling ?? earlier) !== undefined;
+}
+
+function refuse(message: string): never {
+  throw new MongeflowError('invalid-option', message);
+}
+
+export function requireTimeForDurations(spans: Record<string, Span | undefined>, time?: string): void {
+  for (const [flag, span] of Object.entries(spans)) {
+    if (typeof span === 'string' && time === undefined)
+      refuse(`${flag} ${span} is a duration; expected --time COLUMN with it, or a number of rows`);
+  }
+}
+
+/** Refuses flags that make no sense together, before anything is read. */
+export function checkMonitorFlags(flags: MonitorFlags): void {
+  const { window, hop = window, time } = flags;
+  if (!hasReference(flags))
+    refuse('there is no reference; expected --reference, --reference-rows, --rolling or --earlier');
+  requireTimeForDurations(
+    {
+      '--window': window,
+      '--hop': hop,
+      '--rolling': flags.rolling,
+      '--earlier': flags.earlier,
+      '--rebaseline-after': flags.rebaselineAfter,
+      '--false-alarm-every': flags.falseAlarmEvery,
+    },
+    time,
+  );
+  if (typeof window !== typeof hop)
+    refuse(`--window is ${window} and --hop is ${hop}; expected both in rows, or both as durations`);
+  if (flags.lateness && typeof window === 'number')
+    refuse(`--lateness is for windows of a duration; expected --time and a --window such as 1h`);
+  if (flags.timeUnit !== undefined && time === undefined) refuse('--time-unit needs --time COLUMN');
+  if (flags.rebaselineAt?.some((moment) => 'time' in moment) && time === undefined)
+    refuse('--rebaseline-at names a time; expected --time COLUMN with it, or row numbers');
+  if (flags.maxKeys !== undefined && flags.by === undefined) refuse('--max-keys needs --by COLUMN');
+}

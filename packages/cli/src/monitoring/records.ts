@@ -1,0 +1,42 @@
+import type { TimeRange } from '@mongeflow/base';
+import type { DriftEvent } from '@mongeflow/drift';
+import type { RowCounts } from '@mongeflow/pipeline';
+import { withFlagNames } from '../flag-names.js';
+import type { Estimate } from '../methods.js';
+
+/** What became of a whole stream. Optional counts are absent where they are 0. */
+export interface Summary extends Partial<RowCounts> {
+  readonly type: 'summary';
+  readonly rows: number;
+  readonly updates: number;
+  readonly incidents: number;
+  readonly leftover: number;
+  readonly referenceRows?: number;
+  /** Windows that were not judged, for want of a reference or because they hold some of its rows. */
+  readonly unreferenced?: number;
+}
+
+export type MonitorEvent = DriftEvent<Record<string, Estimate>> | Summary;
+
+export type WithIsoTime<Item> = Item extends unknown
+  ? Omit<Item, 'time'> & { readonly time?: readonly [start: string, end: string] }
+  : never;
+
+/** One line of `monitor --json`. */
+export type MonitorRecord = WithIsoTime<MonitorEvent>;
+export type UpdateRecord = Extract<MonitorRecord, { type: 'update' }>;
+export type IncidentRecord = Extract<MonitorRecord, { type: 'incident' }>;
+
+export function isoTime(milliseconds: number): string {
+  return new Date(milliseconds).toISOString();
+}
+
+export function withIsoTime<Item extends object>(item: Item & { time?: TimeRange }): WithIsoTime<Item> {
+  const converted: object = item.time ? { ...item, time: item.time.map(isoTime) } : item;
+  return converted as WithIsoTime<Item>;
+}
+
+export function asRecord(event: MonitorEvent): MonitorRecord {
+  if (event.type !== 'notice') return withIsoTime<MonitorEvent>(event);
+  return { ...event, ...withFlagNames(event) };
+}
