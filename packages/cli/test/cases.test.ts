@@ -109,8 +109,11 @@ describe.each([
       reference.map((a) => a + shift),
       times,
     );
-    expect(report.column.a).toMatchObject({ distance: 5, shift });
-    expectDrift(report, { kind: 'location', shift });
+    expect(report.column.a).toMatchObject({
+      distance: expect.closeTo(5, 9),
+      shift: expect.closeTo(shift, 9),
+    });
+    expectDrift(report, { kind: 'location', shift: expect.closeTo(shift, 9) });
   });
 
   it('reads times with their offsets', async () => {

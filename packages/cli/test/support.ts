@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { Random } from '@mongeflow/base/internal';
-import { RecordBatchStreamWriter, tableFromArrays } from 'apache-arrow';
+import { Float64, makeData, RecordBatch, RecordBatchStreamWriter } from 'apache-arrow';
 import { afterAll, expect } from 'vitest';
 import { run as runCommand } from '../src/run.js';
 
@@ -28,12 +28,17 @@ export function file(name, contents) {
 
 /** Writes Arrow streams end to end. Each is a list of batches, and a batch has a list of numbers for each name. */
 export function arrowStream(name, ...streams) {
-  const batchOf = (columns) =>
-    tableFromArrays(
-      Object.fromEntries(Object.entries(columns).map(([key, values]) => [key, Float64Array.from(values)])),
-    ).batches;
+  const dataOf = (columns) =>
+    Object.fromEntries(
+      Object.entries(columns).map(([key, values]) => [
+        key,
+        makeData({ type: new Float64(), data: Float64Array.from(values) }),
+      ]),
+    );
   const bytes = streams.map((batches) =>
-    RecordBatchStreamWriter.writeAll(batches.flatMap(batchOf)).toUint8Array(true),
+    RecordBatchStreamWriter.writeAll(batches.map((columns) => new RecordBatch(dataOf(columns)))).toUint8Array(
+      true,
+    ),
   );
   return file(name, Buffer.concat(bytes));
 }
