@@ -8,3 +8,7 @@ export type { Episode, LabelledRows } from './backtest/episodes.js';
 export type { IncidentsPerPeriod } from './backtest/periods.js';
 export type { BacktestIncident } from './backtest/replay.js';
 export type { LabelScore, ScoredEpisode } from './backtest/score.js';
+export { type DetectableShift, detectableShifts, type SensitivityOptions } from './detectable-shifts.js';
+export { type MonitorState, stepMonitor } from './monitor/step.js';
+export type { DriftOptions, MonitorOptions } from './options.js';
+export { type DriftTest, testDrift } from './test-drift.js';

@@ -1,4 +1,2 @@
 // For the other mongeflow packages of the same version. Not a public interface.
-export { joinFrames } from './join-frames.js';
-export { keyAt } from './keys.js';
-export { readTimes } from './windowing/times.js';
+export { alignColumns, isAllMissing, requireWellFormed } from './columns.js';

@@ -16,3 +16,4 @@ export { innerProducts } from './engine/inner-products.js';
 export { maxSlicedDistance, maxSlicedEstimator } from './maximise/max-sliced.js';
 export type { Slicing } from './maximise/slicing.js';
 export { lengthOf } from './maximise/vectors.js';
+export { sortedValues } from './sorted-values.js';

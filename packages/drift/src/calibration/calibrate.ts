@@ -1,0 +1,85 @@
+import type { Frame } from '@mongeflow/base';
+import { bandsOf } from '../null/bands.js';
+import { type Moments, momentsOf } from '../null/deviate.js';
+import { chancesOfDependence, type Memory, memoryOf } from '../null/memory.js';
+import { type Feature, finiteValues, fitFeatures, type Lanes, lanesOf } from '../signals/features.js';
+import { newWithinReference } from '../signals/label-map.js';
+import { quantise } from '../signals/normal-map.js';
+import { valuesOfSignal } from '../signals/signal.js';
+import { inflationOf } from './laws.js';
+import { marginalQuestions } from './marginal-questions.js';
+import { LEAST_PRODUCT_DEVIATION, pairQuestions } from './pair-questions.js';
+import { fitPools, type Pool } from './pool.js';
+import { isShare, type Question, type Test } from './test.js';
+
+/** Fewer rows than this say nothing of serial dependence. */
+const LEAST_ROWS_FOR_MEMORY = 16;
+
+/** Everything that is learnt from a reference, as plain data. */
+export interface Calibration {
+  readonly rows: number;
+  readonly features: readonly Feature[];
+  readonly tests: readonly Test[];
+  readonly pools: readonly Pool[];
+}
+
+type Measured = Test & { readonly memory?: Memory };
+
+/** New rows can do what the reference's own rows, by construction, cannot. */
+function forNewRows({ signal }: Question, moments: Moments): Moments {
+  // Two in every N + 1 fall outside the range of N others.
+  if (signal.type === 'outside' && signal.low < signal.high)
+    return { ...moments, mean: Math.min(2 / moments.rows, 1) };
+  if (signal.type !== 'product' || moments.deviation >= LEAST_PRODUCT_DEVIATION) return moments;
+  return { ...moments, deviation: LEAST_PRODUCT_DEVIATION, skew: 0, kurtosis: 0 };
+}
+
+function measure(question: Question, lanes: Lanes, independent: boolean): Measured[] {
+  const values = finiteValues(valuesOfSignal(question.signal, lanes));
+  const seen = momentsOf(values);
+  const test = { ...question, moments: forNewRows(question, seen) };
+  if (!isShare(question) && test.moments.deviation < 1e-3) return [];
+  if (independent || seen.deviation === 0 || seen.rows < LEAST_ROWS_FOR_MEMORY) return [test];
+  return [
+    { ...test, memory: memoryOf(bandsOf(values, seen.mean, seen.deviation ** 2, seen.kurtosis), seen.rows) },
+  ];
+}
+
+/** Each family's signals lend one another evidence. */
+function withDependence(measured: readonly Measured[]): Test[] {
+  const chances = new Map<Memory, number>();
+  for (const family of new Set(measured.map((test) => test.family))) {
+    const memories = measured.flatMap((test) => (test.family === family && test.memory ? [test.memory] : []));
+    chancesOfDependence(memories.map(({ evidence }) => evidence)).forEach((chance, k) =>
+      chances.set(memories[k], chance),
+    );
+  }
+  return measured.map(({ memory, ...test }) => {
+    const chance = memory && chances.get(memory);
+    return chance ? { ...test, dependence: { memory, chance } } : test;
+  });
+}
+
+/** A wandering level has a wide null, which scores must be free to leave. One row still cannot cross it alone. */
+function withRoomToWander(test: Test): Test {
+  if (test.signal.type !== 'score') return test;
+  const limit = Math.max(test.signal.limit, quantise(Math.sqrt(20 * inflationOf(test, 20, 0.9))));
+  return { ...test, signal: { ...test.signal, limit } };
+}
+
+/** The reference has only features, each with at least one value. */
+export function calibrate(reference: Frame, independent: boolean): Calibration {
+  const features = fitFeatures(reference.columns);
+  const lanes = [...lanesOf(features, reference)];
+  reference.columns.forEach((column, k) => {
+    if (column.kind === 'category') lanes[features[k].lane + 1] = newWithinReference(column);
+  });
+  const questions = [
+    ...features.flatMap((feature, place) => [...marginalQuestions(feature, place)]),
+    ...pairQuestions(features, lanes),
+  ];
+  const tests = withDependence(questions.flatMap((question) => measure(question, lanes, independent))).map(
+    withRoomToWander,
+  );
+  return { rows: reference.rows, features, tests, pools: fitPools(features, tests, lanes) };
+}

@@ -1,0 +1,41 @@
+import type { Feature, NumericFeature } from '../signals/features.js';
+import type { Question } from './test.js';
+
+/** One row can move the mean score by no more than this over the number of rows. */
+const LEAST_SCORE_LIMIT = 4;
+
+function* ofNumbers(feature: NumericFeature, features: number[]): Generator<Question> {
+  const count = feature.coordinates.length;
+  for (const [dim, { map }] of feature.coordinates.entries()) {
+    const lane = feature.lane + dim;
+    const levels = map.scores.length;
+    const [low, high] = [map.scores[0], map.scores[levels - 1]];
+    const own = { features, part: 1 / count };
+    const steady = { ...own, steadyLanes: [lane] };
+    const limit = Math.max(LEAST_SCORE_LIMIT, -low, high);
+    if (levels > 1) yield { ...own, family: 'location', signal: { type: 'score', lane, limit } };
+    // With few distinct values, the higher moments only repeat the lower ones.
+    if (levels > 2) yield { ...steady, family: 'spread', signal: { type: 'square', lane, count: 1 } };
+    if (count > 1 && levels > 1) continue;
+    yield { ...steady, family: 'range', signal: { type: 'outside', lane, low, high } };
+    for (const turns of [3, 4] as const) {
+      if (levels > turns) yield { ...steady, family: 'shape', signal: { type: 'wave', lane, turns } };
+    }
+  }
+  if (count > 1)
+    yield { features, part: 1, family: 'spread', signal: { type: 'square', lane: feature.lane, count } };
+}
+
+/** The questions that concern one feature alone. */
+export function* marginalQuestions(feature: Feature, place: number): Generator<Question> {
+  const [features, { lane }] = [[place], feature];
+  yield { features, part: 1, family: 'missing', signal: { type: 'missing', lane } };
+  if (feature.kind !== 'category') return yield* ofNumbers(feature, features);
+  yield { features, part: 1, family: 'newLabel', signal: { type: 'equal', lane: lane + 1, value: 1 } };
+  const groups = feature.map.named.length + feature.map.buckets;
+  // The last of one or two labels tells nothing that the rest do not.
+  const asked = groups > 2 ? groups : groups - 1;
+  for (let value = 0; value < asked; value++) {
+    yield { features, part: 1 / asked, family: 'label', signal: { type: 'equal', lane, value } };
+  }
+}

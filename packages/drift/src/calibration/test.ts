@@ -1,0 +1,47 @@
+import type { Moments } from '../null/deviate.js';
+import type { Memory } from '../null/memory.js';
+import type { Signal } from '../signals/signal.js';
+
+/** How alpha is shared among the families that a reference has. Those whose evidence mounts quickly need little. */
+export const FAMILY_WEIGHTS = {
+  location: 0.28,
+  pooled: 0.2,
+  spread: 0.14,
+  shape: 0.06,
+  /** Rows outside the reference's range. */
+  range: 0.02,
+  correlation: 0.16,
+  /** Correlation of the scores' sizes, which a plain correlation misses. */
+  sizes: 0.03,
+  label: 0.2,
+  newLabel: 0.03,
+  missing: 0.03,
+} as const;
+
+export type Family = keyof typeof FAMILY_WEIGHTS;
+
+/** What is asked of a window. */
+export interface Question {
+  readonly family: Exclude<Family, 'pooled'>;
+  /** The places of the features concerned. */
+  readonly features: readonly number[];
+  readonly signal: Signal;
+  /** Its part of the family's weight, against the others' parts. */
+  readonly part: number;
+  /** Lanes whose level must settle within a window. One that wanders would pass for a change in this signal. */
+  readonly steadyLanes?: readonly number[];
+}
+
+/** A question, with what the reference says of its signal. */
+export interface Test extends Question {
+  readonly moments: Moments;
+  /** Absent where rows are taken as independent. */
+  readonly dependence?: { readonly memory: Memory; readonly chance: number };
+}
+
+/** Signals that are 0 or 1. */
+export const isShare = ({ family }: Question): boolean =>
+  family === 'range' || family === 'label' || family === 'newLabel' || family === 'missing';
+
+/** Signals that can only rise by drift. */
+export const isOneSided = ({ family }: Question): boolean => family === 'range' || family === 'newLabel';

@@ -1,0 +1,153 @@
+import type { CategoryColumn, NumberColumn } from '@mongeflow/base';
+import { describeValue } from '@mongeflow/base/internal';
+import type { Pool } from '../calibration/pool.js';
+import type { Test } from '../calibration/test.js';
+import type { BeforeAndAfter, Cause } from '../events.js';
+import type { Examination } from '../judge/examine.js';
+import type { Finding } from '../judge/findings.js';
+import { finiteValues, meanAndDeviation, type NumericFeature } from '../signals/features.js';
+import { countLabels, type LabelMap } from '../signals/label-map.js';
+import { correlationChange, standardShifts } from './effects.js';
+import { numericKind } from './numeric-kind.js';
+
+const CATEGORIES_NAMED = 5;
+const POOLED_COLUMNS_NAMED = 10;
+
+type Description = Omit<Cause, 'effect' | 'pValue'>;
+
+const figure = (value: number): string => String(Number(value.toPrecision(3)));
+const signed = (value: number): string => (value > 0 ? '+' : '') + figure(value);
+const percent = (share: number): string => `${figure(100 * share)}%`;
+const fromTo = ({ reference, current }: BeforeAndAfter, show = figure): string =>
+  `from ${show(reference)} to ${show(current)}`;
+
+function ofNumber(findings: readonly Finding[], place: number, examination: Examination): Description {
+  const feature = examination.calibration.features[place] as NumericFeature;
+  const [{ mean, deviation: before }] = feature.coordinates;
+  const { shift = 0, distance } = examination.columns[place];
+  const kind = numericKind(feature, examination.lanesOfFeature(place)[0], findings);
+  const [common, name] = [{ columns: [feature.name], kind }, describeValue(feature.name)];
+  if (before === 0) {
+    return {
+      ...common,
+      message: `a constant column moved: ${name} was always ${mean}, and its mean shifted by ${signed(shift)}`,
+      shift,
+    };
+  }
+  if (kind === 'location') {
+    const message = `the mean of ${name} shifted by ${signed(shift)} from ${figure(mean)} (${signed(shift / before)} standard deviations)`;
+    return { ...common, message, shift };
+  }
+  if (kind === 'shape') {
+    return {
+      ...common,
+      message: `${name} changed shape: its values moved by ${figure(distance ?? 0)} on average`,
+      shift,
+    };
+  }
+  const { values } = examination.frame.columns[place] as NumberColumn;
+  const deviation = { reference: before, current: meanAndDeviation(finiteValues(values)).deviation };
+  return {
+    ...common,
+    message: `the standard deviation of ${name} went ${fromTo(deviation)}`,
+    shift,
+    deviation,
+  };
+}
+
+function ofEmbedding(findings: readonly Finding[], place: number, examination: Examination): Description {
+  const { name, distance } = examination.columns[place];
+  const [{ test, gap }] = findings;
+  const shift = distance ?? 0;
+  const moved = findings.some(
+    (other) => other.test.family !== 'spread' && other.score > findings[0].score / 3,
+  );
+  if (test.family !== 'spread' || moved) {
+    return {
+      columns: [name],
+      kind: 'location',
+      message: `the mean of ${describeValue(name)} moved by a length of ${figure(shift)}`,
+      shift,
+    };
+  }
+  const part = test.signal.type === 'square' && test.signal.count > 1 ? '' : 'a part of ';
+  return {
+    columns: [name],
+    kind: 'spread',
+    message: `${part}${describeValue(name)} ${gap > 0 ? 'spread out' : 'drew together'}`,
+    shift,
+  };
+}
+
+function ofPool({ features }: Pool, effect: number, examination: Examination): Description {
+  const sizes = new Map(features.map((place) => [place, Math.abs(standardShifts(examination, place)[0])]));
+  const columns = [...sizes]
+    .sort(([, a], [, b]) => b - a)
+    .slice(0, POOLED_COLUMNS_NAMED)
+    .map(([place]) => examination.columns[place].name);
+  const message = `${features.length} columns together shifted by ${figure(effect)} standard deviations, most of all ${describeValue(columns[0])}`;
+  return { columns, kind: 'location', message };
+}
+
+function ofCategory(map: LabelMap, column: CategoryColumn, name: string): Description {
+  const counts = countLabels(column);
+  const rows = [...counts.values()].reduce((sum, count) => sum + count, 0);
+  // On the scale of square roots, a rare label that appears counts for more than a common one that wobbles.
+  const change = ({ reference, current }: BeforeAndAfter): number =>
+    Math.abs(Math.sqrt(current) - Math.sqrt(reference));
+  const categories = [...new Set([...counts.keys(), ...map.named])]
+    .map((label) => ({
+      label,
+      reference: (map.counts.get(label) ?? 0) / map.rows,
+      current: (counts.get(label) ?? 0) / rows,
+    }))
+    .sort((a, b) => change(b) - change(a) || b.current - a.current || (a.label < b.label ? -1 : 1))
+    .slice(0, CATEGORIES_NAMED);
+  const [top] = categories;
+  const what = top.reference === 0 ? `is new, with ${percent(top.current)}` : `went ${fromTo(top, percent)}`;
+  return {
+    columns: [name],
+    kind: 'category',
+    message: `in ${describeValue(name)}, ${describeValue(top.label)} ${what} of the rows`,
+    categories,
+  };
+}
+
+function ofPair({ signal, features, family }: Test, examination: Examination): Description {
+  const columns = features.map((place) => examination.columns[place].name);
+  const correlation = correlationChange(signal as Test['signal'] & { type: 'product' }, examination);
+  const names =
+    columns.length > 1
+      ? columns.map(describeValue).join(' and ')
+      : `two numbers of ${describeValue(columns[0])}`;
+  const between = family === 'sizes' ? `between the extremes of ${names}` : `of ${names}`;
+  return {
+    columns,
+    kind: 'dependence',
+    message: `the correlation ${between} went ${fromTo(correlation)}`,
+    correlation,
+  };
+}
+
+/** `findings` are those of one cause, strongest first. */
+export function describe(
+  findings: readonly Finding[],
+  effect: number,
+  examination: Examination,
+): Description {
+  const [{ test }] = findings;
+  const [place] = test.features;
+  const feature = examination.calibration.features[place];
+  if (test.family === 'correlation' || test.family === 'sizes') return ofPair(test, examination);
+  if (test.family === 'missing') {
+    const missing = { reference: test.moments.mean, current: examination.columns[place].missing };
+    const message = `missing values in ${describeValue(feature.name)} went ${fromTo(missing, percent)} of the rows`;
+    return { columns: [feature.name], kind: 'missing', message, missing };
+  }
+  if (feature.kind === 'category')
+    return ofCategory(feature.map, examination.frame.columns[place] as CategoryColumn, feature.name);
+  if (feature.kind === 'embedding') return ofEmbedding(findings, place, examination);
+  return test.family === 'pooled'
+    ? ofPool(test, effect, examination)
+    : ofNumber(findings, place, examination);
+}

@@ -1,0 +1,90 @@
+import type { CategoryColumn, Column, EmbeddingColumn } from '@mongeflow/base';
+import { sortedValues } from '@mongeflow/radon-slicing/internal';
+import type { ColumnReport } from '../events.js';
+import { type Feature, finiteValues, meanAndDeviation, type NumericFeature } from '../signals/features.js';
+import { commonestFirst, countLabels, type LabelMap } from '../signals/label-map.js';
+
+const NEW_CATEGORIES_NAMED = 10;
+
+/** JSON has no infinity. */
+export const bounded = (value: number): number =>
+  Math.max(-Number.MAX_VALUE, Math.min(value, Number.MAX_VALUE));
+
+/** W1 between sorted samples: each value of the shorter meets a run of the longer, and a part of the next value. */
+function sortedDistance(x: Float64Array, y: Float64Array): number {
+  if (x.length < y.length) return sortedDistance(y, x);
+  const [share, slice] = [1 / x.length, 1 / (x.length * y.length)];
+  let [total, i] = [0, 0];
+  for (let j = 0; j < y.length; j++) {
+    const value = y[j];
+    const end = Math.floor(((j + 1) * x.length) / y.length);
+    for (; i < end; i++) total += Math.abs(x[i] - value) * share;
+    const overhang = (j + 1) * x.length - end * y.length;
+    if (overhang === 0) continue;
+    total +=
+      Math.abs(x[i] - value) * (overhang * slice) +
+      Math.abs(x[i] - y[j + 1]) * ((y.length - overhang) * slice);
+    i++;
+  }
+  return total;
+}
+
+function ofNumbers({ name, sorted, coordinates }: NumericFeature, values: Float64Array): ColumnReport {
+  const present = finiteValues(values);
+  const missing = (values.length - present.length) / values.length;
+  if (present.length === 0) return { name, distance: null, missing };
+  const current = sortedValues(present);
+  const distance = bounded(sortedDistance(sorted as Float64Array, current));
+  return { name, distance, shift: bounded(meanAndDeviation(current).mean - coordinates[0].mean), missing };
+}
+
+/** The change in each coordinate's mean, over the rows that are whole. */
+export function embeddingShift(
+  { coordinates }: NumericFeature,
+  { values, dims }: EmbeddingColumn,
+): { shifts: Float64Array; rows: number } {
+  const means = Float64Array.from(coordinates, ({ mean }) => mean);
+  const sums = new Float64Array(dims);
+  let rows = 0;
+  for (let start = 0; start < values.length; start += dims) {
+    const row = values.subarray(start, start + dims);
+    if (finiteValues(row) !== row) continue;
+    rows++;
+    for (let k = 0; k < dims; k++) sums[k] += row[k] - means[k];
+  }
+  return { shifts: sums.map((sum) => bounded(sum / rows) || 0), rows };
+}
+
+export const lengthOf = (vector: ArrayLike<number>): number =>
+  bounded(Array.from(vector).reduce((length, part) => Math.hypot(length, part), 0));
+
+function ofCategories(name: string, map: LabelMap, column: CategoryColumn): ColumnReport {
+  const counts = countLabels(column);
+  const present = [...counts.values()].reduce((sum, count) => sum + count, 0);
+  const missing = (column.codes.length - present) / column.codes.length;
+  if (present === 0) return { name, distance: null, missing };
+  // Among very many labels, any window lacks most of them: there, the rare ones count as one.
+  const overlapOf = (count: number, before: number): number => Math.min(count / present, before / map.rows);
+  let [overlap, rest, restBefore] = [0, present, map.rows];
+  for (const label of map.named) {
+    const [count, before] = [counts.get(label) ?? 0, map.counts.get(label) ?? 0];
+    overlap += overlapOf(count, before);
+    rest -= count;
+    restBefore -= before;
+  }
+  const distance = Math.max(0, Math.round((1 - overlap - overlapOf(rest, restBefore)) * 1e12) / 1e12);
+  const newCategories = commonestFirst([...counts].filter(([label]) => !map.counts.has(label)))
+    .slice(0, NEW_CATEGORIES_NAMED)
+    .map(([label, count]) => ({ label, share: count / present }));
+  return { name, distance, missing, ...(newCategories.length > 0 && { newCategories }) };
+}
+
+export function reportOn(feature: Feature, column: Column): ColumnReport {
+  const { name } = feature;
+  if (feature.kind === 'category') return ofCategories(name, feature.map, column as CategoryColumn);
+  const { values, dims } = column as EmbeddingColumn;
+  if (feature.kind === 'number') return ofNumbers(feature, values);
+  const { shifts, rows } = embeddingShift(feature, column as EmbeddingColumn);
+  const all = values.length / dims;
+  return { name, distance: rows > 0 ? lengthOf(shifts) : null, missing: (all - rows) / all };
+}

@@ -1,0 +1,105 @@
+import type { Calibration } from '../calibration/calibrate.js';
+import { inflationOf, lawOf, wanders } from '../calibration/laws.js';
+import type { BlockNoise, Pool } from '../calibration/pool.js';
+import { type Family, FAMILY_WEIGHTS, type Test } from '../calibration/test.js';
+import { inflationAt, type NullLaw } from '../null/law.js';
+
+/** Laws change slowly with the window's length, so lengths within a tenth of each other share a plan. */
+const PLANS_PER_DOUBLING = 8;
+/** Out of sample, the mean squared score is higher by about this over the reference's rows. */
+export const SQUARE_BIAS = 8;
+
+export interface PlannedTest {
+  readonly place: number;
+  /** Its share of alpha. */
+  readonly weight: number;
+  readonly law: NullLaw;
+  /** A deviate that is too small to matter. */
+  readonly negligible: number;
+}
+
+export interface PlannedPool {
+  readonly pool: Pool;
+  readonly weight: number;
+  readonly noise: BlockNoise;
+}
+
+/** The tests that can be made on windows of some length. */
+export interface Plan {
+  readonly tests: readonly PlannedTest[];
+  readonly pools: readonly PlannedPool[];
+  readonly typicalWeight: number;
+}
+
+function poolNoise(
+  { members, gains, noise }: Pool,
+  { tests, rows: referenceRows }: Calibration,
+  rows: number,
+): BlockNoise {
+  const measured = noise.find((block) => block.rows <= rows) ?? noise[noise.length - 1];
+  const variance = (length: number): number =>
+    members.reduce((sum, k, place) => sum + gains[place] ** 2 * inflationOf(tests[k], length), 0);
+  const growth = variance(rows) / variance(measured.rows);
+  return { ...measured, mean: measured.mean * growth * (1 + SQUARE_BIAS / referenceRows) };
+}
+
+/** The tests of each lane's level and spread. */
+function testsByLane(tests: readonly Test[]): Map<number, Test[]> {
+  const byLane = new Map<number, Test[]>();
+  for (const test of tests) {
+    const { signal, family } = test;
+    const isOwn = signal.type === 'score' || (signal.type === 'square' && signal.count === 1);
+    if (isOwn || (family === 'label' && signal.type === 'equal' && signal.value === 0)) {
+      byLane.set(signal.lane, [...(byLane.get(signal.lane) ?? []), test]);
+    }
+  }
+  return byLane;
+}
+
+function makePlan(calibration: Calibration, rows: number): Plan {
+  const byLane = testsByLane(calibration.tests);
+  const wandering = new Set([...byLane].filter(([, [level]]) => wanders(level, rows)).map(([lane]) => lane));
+  const asked = [...calibration.tests.entries()].filter(
+    ([, test]) => !test.steadyLanes?.some((lane) => wandering.has(lane)),
+  );
+
+  const parts = new Map<Family, number>(
+    calibration.pools.length > 0 ? [['pooled', calibration.pools.length]] : [],
+  );
+  for (const [, { family, part }] of asked) parts.set(family, (parts.get(family) ?? 0) + part);
+  const total = [...parts.keys()].reduce((sum, family) => sum + FAMILY_WEIGHTS[family], 0);
+  const weightOf = (family: Family, part: number): number =>
+    (FAMILY_WEIGHTS[family] * part) / total / (parts.get(family) ?? 1);
+
+  function lawFor(test: Test): NullLaw {
+    // The reference has no rows outside its own range. They come in runs as its other extreme rows do.
+    const sources = (test.signal.type === 'outside' && byLane.get(test.signal.lane)) || [test];
+    return sources
+      .map((source) => lawOf(source, rows))
+      .reduce((a, b) => (inflationAt(b, 0.9) > inflationAt(a, 0.9) ? b : a));
+  }
+
+  const tests = asked.map(([place, test]) => {
+    const [weight, law] = [weightOf(test.family, test.part), lawFor(test)];
+    return { place, weight, law, negligible: weight < 0.02 ? Math.sqrt(inflationAt(law, 0.1)) : 0 };
+  });
+  const pools = calibration.pools.map((pool) => ({
+    pool,
+    weight: weightOf('pooled', 1),
+    noise: poolNoise(pool, calibration, rows),
+  }));
+  const typicalWeight = Math.exp(
+    [...tests, ...pools].reduce((sum, { weight }) => sum + weight * Math.log(weight), 0),
+  );
+  return { tests, pools, typicalWeight };
+}
+
+const plans = new WeakMap<Calibration, Map<number, Plan>>();
+
+export function planFor(calibration: Calibration, rows: number): Plan {
+  const known = plans.get(calibration) ?? new Map<number, Plan>();
+  const step = Math.round(Math.log2(rows) * PLANS_PER_DOUBLING);
+  const plan = known.get(step) ?? makePlan(calibration, 2 ** (step / PLANS_PER_DOUBLING));
+  plans.set(calibration, known.set(step, plan));
+  return plan;
+}

@@ -1,0 +1,57 @@
+import type { Comparison, Frame } from '@mongeflow/base';
+import { concatFrames, sliceFrame } from '@mongeflow/base/internal';
+
+/** How many windows that do not overlap are kept, to look for an onset before the flagged one. */
+const WINDOWS_KEPT = 3;
+
+/** A window's rows, with their places in the stream. */
+export interface Stretch {
+  readonly frame: Frame;
+  readonly firstRow: number;
+  readonly rowNumbers?: Float64Array;
+  readonly rowTimes?: Float64Array;
+  /** Whether its rows are in the order of their times, and not of their numbers. */
+  readonly byTime: boolean;
+}
+
+export function stretchOf({ rows, cut }: Comparison, frame: Frame): Stretch {
+  const { rowNumbers, rowTimes, unit } = cut ?? {};
+  return { frame, firstRow: rows[0], rowNumbers, rowTimes, byTime: unit === 'milliseconds' };
+}
+
+const numberOf = ({ rowNumbers, firstRow }: Stretch, row: number): number =>
+  rowNumbers?.[row] ?? firstRow + row;
+const positionOf = (stretch: Stretch, row: number): number =>
+  (stretch.byTime ? stretch.rowTimes?.[row] : undefined) ?? numberOf(stretch, row);
+export const lastPosition = (stretch: Stretch): number => positionOf(stretch, stretch.frame.rows - 1);
+
+/** Keeps windows that between them hold all recent rows. The last is always the latest. */
+export function remember(kept: readonly Stretch[], latest: Stretch): readonly Stretch[] {
+  const before = kept.at(-2);
+  // The one before the latest is needed only if rows would be lost without it.
+  const isSpare = before !== undefined && positionOf(latest, 0) <= lastPosition(before);
+  return [...(isSpare ? kept.slice(0, -1) : kept), latest].slice(-WINDOWS_KEPT);
+}
+
+export interface RecentRows {
+  readonly frame: Frame;
+  readonly rowNumbers: readonly number[];
+  readonly rowTimes: readonly (number | undefined)[];
+}
+
+/** The kept rows, each once: all those of the latest window, and of the others those past the position `after`. */
+export function joinRecent(kept: readonly Stretch[], after: number): RecentRows {
+  const [rowNumbers, rowTimes]: [number[], (number | undefined)[]] = [[], []];
+  const frames = kept.map((stretch, k) => {
+    const next = kept[k + 1];
+    let [start, end] = [0, stretch.frame.rows];
+    while (next && end > 0 && positionOf(stretch, end - 1) >= positionOf(next, 0)) end--;
+    while (next && start < end && positionOf(stretch, start) <= after) start++;
+    for (let row = start; row < end; row++) {
+      rowNumbers.push(numberOf(stretch, row));
+      rowTimes.push(stretch.rowTimes?.[row]);
+    }
+    return sliceFrame(stretch.frame, start, end);
+  });
+  return { frame: concatFrames(frames), rowNumbers, rowTimes };
+}

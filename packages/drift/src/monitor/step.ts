@@ -1,0 +1,115 @@
+import { type Comparison, type Frame, MongeflowError } from '@mongeflow/base';
+import { describeValue, placeOf, requireKnownOptions } from '@mongeflow/base/internal';
+import type { DriftEvent, IncidentResolved, Verdict } from '../events.js';
+import { judge } from '../judge/verdict.js';
+import { referenceRemarks, type Remark, windowRemarks } from '../notices.js';
+import { MONITOR_OPTIONS, type MonitorOptions, readSettings } from '../options.js';
+import { examineWindow, takeBearings } from './examine-window.js';
+import { openIncident } from './open-incident.js';
+import { joinRecent, lastPosition, remember, stretchOf } from './recent-rows.js';
+import type { SegmentState } from './state.js';
+import { hopShare, windowAlpha } from './window-alpha.js';
+
+/** What a monitor of one segment remembers. Pass it back as it is: its fields are not a public interface. */
+export type MonitorState = object & { readonly brand?: 'MonitorState' };
+
+/** An incident ends when the score has stayed below half the threshold for half a window, and at least two updates. */
+function calmWindowsAfter(before: number, { drift, score, threshold }: Verdict): number {
+  if (drift === null) return before;
+  return score < threshold / 2 ? before + 1 : 0;
+}
+
+const calmWindowsNeeded = (comparison: Comparison): number =>
+  Math.max(2, Math.ceil(0.5 / hopShare(comparison)));
+
+const layoutOf = ({ columns }: Frame): string =>
+  JSON.stringify(columns.map((column) => [column.name, column.kind, 'dims' in column && column.dims]));
+
+function incidentPlace(
+  { key, rows, time }: Comparison,
+  onsetTime?: number,
+): Pick<IncidentResolved, 'key' | 'row' | 'time'> {
+  const from = Number.isFinite(onsetTime) ? onsetTime : undefined;
+  return {
+    ...(key !== undefined && { key }),
+    row: rows[1],
+    ...(time && { time: [from ?? time[0], time[1]] }),
+  };
+}
+
+/**
+ * One step of a monitor, as a plain function: the events for one window, and the state to pass with the next window
+ * of the same segment. Start from `undefined`. The updates' `estimates` are empty.
+ */
+export function stepMonitor(
+  previous: MonitorState | undefined,
+  comparison: Comparison,
+  options: MonitorOptions = {},
+): { state: MonitorState; events: DriftEvent<Record<string, never>>[] } {
+  requireKnownOptions(options, MONITOR_OPTIONS, 'stepMonitor');
+  const settings = readSettings(options);
+  if (comparison?.reference === undefined) {
+    throw new MongeflowError(
+      'invalid-input',
+      `the monitor received ${describeValue(comparison)} with no reference; expected windows() and against() before it`,
+    );
+  }
+  const before = previous as SegmentState | undefined;
+  const { key, baseline = 0 } = comparison;
+  const state = before?.baseline === baseline ? before : undefined;
+  const events: DriftEvent<Record<string, never>>[] = [];
+  const resolve = (reason: IncidentResolved['reason']): void =>
+    void events.push({
+      type: 'incident',
+      state: 'resolved',
+      ...incidentPlace(comparison, before?.incident?.onsetTime),
+      reason,
+    });
+  if (before?.incident && !state) resolve('rebaselined');
+
+  const fresh =
+    state?.bearings.given === comparison.reference
+      ? undefined
+      : takeBearings(comparison, settings.independent);
+  const { bearings } = (fresh ?? state) as Pick<SegmentState, 'bearings'>;
+  const examination = examineWindow(state, bearings, comparison);
+  const origin = before?.origin ?? { row: comparison.rows[0], time: comparison.time?.[0] };
+  const { alpha, every } = windowAlpha(settings, comparison, examination, origin);
+  const judgement = judge(examination, alpha, settings.minEffect);
+
+  const remarks: Remark[] = [
+    ...(fresh?.notices.map((notice) => ({ ...notice, topic: notice.message })) ?? []),
+    ...(fresh ? referenceRemarks(bearings.calibration, examination.frame.rows, every) : []),
+    ...windowRemarks(examination),
+  ].filter(({ topic }) => !state?.told.includes(topic));
+  for (const { code, message } of remarks)
+    events.push({ type: 'notice', ...(key !== undefined && { key }), code, message });
+  events.push({ type: 'update', ...placeOf(comparison), estimates: {}, ...judgement.verdict });
+
+  const stretch = stretchOf(comparison, examination.frame);
+  const comparable = state && (!fresh || layoutOf(state.bearings.reference) === layoutOf(bearings.reference));
+  const recent = remember(comparable ? state.recent : [], stretch);
+  let { incident, settled = -Infinity } = state ?? {};
+  if (incident) {
+    incident = { ...incident, calmWindows: calmWindowsAfter(incident.calmWindows, judgement.verdict) };
+    if (incident.calmWindows >= calmWindowsNeeded(comparison)) {
+      resolve('recovered');
+      [incident, settled] = [undefined, lastPosition(stretch)];
+    }
+  } else if (judgement.verdict.drift) {
+    const { onsetTime, ...opening } = openIncident(
+      examination,
+      judgement,
+      joinRecent(recent, settled),
+      bearings.reference,
+      settings,
+    );
+    events.push({ type: 'incident', state: 'open', ...incidentPlace(comparison, onsetTime), ...opening });
+    incident = { onsetTime, calmWindows: 0 };
+  }
+
+  const told = [...(state?.told ?? []), ...remarks.map(({ topic }) => topic)];
+  const last = { samples: comparison.samples, totals: examination.totals };
+  const next: SegmentState = { bearings, baseline, last, recent, settled, incident, origin, told };
+  return { state: next, events };
+}

@@ -1,0 +1,90 @@
+import type { Notice } from '@mongeflow/base';
+import { describeValue, listNames } from '@mongeflow/base/internal';
+import type { Calibration } from './calibration/calibrate.js';
+import { inflationOf, wanders } from './calibration/laws.js';
+import type { Test } from './calibration/test.js';
+import type { Examination } from './judge/examine.js';
+import { LEAST_REFERENCE_ROWS } from './judge/verdict.js';
+
+/** Below this, dependence and tails are poorly known whatever the window. */
+const COMFORTABLE_ROWS = 200;
+
+/** A notice, and what it is about, so that it is told once. */
+export interface Remark extends Notice {
+  readonly topic: string;
+}
+
+const remark = (code: string, message: string, column = ''): Remark => ({
+  code,
+  message,
+  topic: `${code} ${column}`,
+});
+
+function lengthRemarks(rows: number, wanted: number): Remark[] {
+  if (rows >= wanted) return [];
+  const outcome =
+    rows < LEAST_REFERENCE_ROWS
+      ? 'too few for a verdict'
+      : 'so its own noise makes small changes harder to see';
+  return [
+    remark(
+      'short-reference',
+      `the reference has only ${rows} row${rows === 1 ? '' : 's'}, ${outcome}; give it ${wanted} or more`,
+    ),
+  ];
+}
+
+function dependenceRemarks({ tests, features, rows }: Calibration, window: number): Remark[] {
+  const levels = tests.filter(
+    ({ family, dependence }) => dependence && (family === 'location' || family === 'label'),
+  );
+  const namesOf = (some: Test[]): string =>
+    listNames([...new Set(some.map((test) => features[test.features[0]].name))]);
+  const trending = new Set(levels.filter((test) => wanders(test, Math.max(rows / 4, 10))));
+  const dependent = levels.filter((test) => !trending.has(test) && inflationOf(test, window) > 1.5);
+  const remarks: Remark[] = [];
+  if (trending.size > 0) {
+    const message =
+      `the reference trends or wanders in ${namesOf([...trending])}, so only a very large change there can be told ` +
+      'from more of the same; use a longer, rolling or same-period reference, or, if the rows are merely sorted, ' +
+      'take them as independent';
+    remarks.push(remark('trending-reference', message));
+  }
+  if (dependent.length > 0) {
+    const most = dependent.reduce((largest, test) => Math.max(largest, inflationOf(test, window)), 0);
+    const slow = dependent.filter((test) => wanders(test, window));
+    const message =
+      `neighbouring rows are alike in ${namesOf(dependent)}, where up to ${Number(most.toPrecision(2))} rows count as ` +
+      'one; thresholds allow for that' +
+      (slow.length > 0
+        ? `, and only longer windows can show a change of spread, shape or dependence in ${namesOf(slow)}`
+        : '');
+    remarks.push(remark('serial-dependence', message));
+  }
+  return remarks;
+}
+
+/** `every` is the false-alarm budget in rows, if there is one. */
+export function referenceRemarks(calibration: Calibration, window: number, every?: number): Remark[] {
+  const { rows } = calibration;
+  const remarks = [
+    ...lengthRemarks(rows, Math.max(COMFORTABLE_ROWS, window)),
+    ...dependenceRemarks(calibration, window),
+  ];
+  if (every === undefined || every <= rows) return remarks;
+  const message =
+    `one false alarm in ${Math.round(every)} rows is an extrapolation from a reference of ${rows}: ` +
+    'it cannot allow for rare events that the reference does not hold';
+  return [...remarks, remark('extrapolated-budget', message)];
+}
+
+export function windowRemarks({ calibration, columns }: Examination): Remark[] {
+  return columns.flatMap(({ name, distance }, place) => {
+    const feature = calibration.features[place];
+    if (distance === null)
+      return [remark('column-all-missing', `column ${describeValue(name)} is all missing`, name)];
+    if (distance === 0 || feature.kind !== 'number' || feature.coordinates[0].deviation > 0) return [];
+    const message = `a constant column moved: ${describeValue(name)} was always ${feature.coordinates[0].mean} in the reference`;
+    return [remark('constant-column-moved', message, name)];
+  });
+}

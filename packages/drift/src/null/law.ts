@@ -1,0 +1,67 @@
+import type { Memory } from './memory.js';
+import { meanVariance, memoryModels } from './memory-models.js';
+import { fromStudent, logUpperTail } from './normal.js';
+
+/** Models whose inflations lie within this of each other, in logarithms, are merged. */
+const BIN_WIDTH = 0.1;
+
+/**
+ * What a deviate follows when nothing has changed: a mixture of Student's t, each with a variance that is some
+ * `inflation` times that for independent rows. No inflation is below 1.
+ */
+export type NullLaw = readonly {
+  readonly inflation: number;
+  readonly weight: number;
+  readonly freedom: number;
+}[];
+
+export const independentLaw = (rows: number): NullLaw => [
+  { inflation: 1, weight: 1, freedom: Math.max(rows, 2) },
+];
+
+/** What the measured bands add to the variance of a mean of `rows` rows, beyond that of a longer mean. */
+function measuredVariance({ energies, firstBand }: Memory, rows: number): number {
+  let variance = 0;
+  for (let band = 0; band < firstBand; band++) {
+    variance += energies[band] * Math.max(0, 1 / Math.max(rows, 2 ** band) - 1 / 2 ** (band + 1));
+  }
+  return variance;
+}
+
+/** The law for the mean of `rows` rows, taken long after the reference, of a signal with this `chance` of memory. */
+export function nullLaw(memory: Memory, chance: number, rows: number): NullLaw {
+  const models = memoryModels(memory.rows);
+  const measured = measuredVariance(memory, rows);
+  const modelled = Math.max(rows, 2 ** memory.firstBand);
+  const bins: { inflation: number; weight: number }[] = [];
+  memory.models.forEach((m, k) => {
+    const slow = meanVariance(models[m], modelled) + meanVariance(models[m], memory.rows);
+    const inflation = Math.max(1, (measured + memory.scales[k] * slow) / (1 / rows + 1 / memory.rows));
+    const bin = (bins[Math.round(Math.log(inflation) / BIN_WIDTH)] ??= { inflation: 0, weight: 0 });
+    bin.inflation += memory.weights[k] * inflation;
+    bin.weight += memory.weights[k];
+  });
+  const freedom = Math.max(memory.freedom, 2);
+  const dependent = bins
+    .filter(() => true)
+    .map(({ inflation, weight }) => ({ inflation: inflation / weight, weight: chance * weight, freedom }));
+  return [{ ...independentLaw(memory.rows)[0], weight: 1 - chance }, ...dependent].filter(
+    ({ weight }) => weight > 0,
+  );
+}
+
+/** The logarithm of the chance of a deviate above this one. */
+export function logTail(law: NullLaw, deviate: number): number {
+  const parts = law.map(
+    ({ inflation, weight, freedom }) =>
+      Math.log(weight) + logUpperTail(fromStudent(deviate / Math.sqrt(inflation), freedom)),
+  );
+  const most = Math.max(...parts);
+  return most + Math.log(parts.reduce((sum, part) => sum + Math.exp(part - most), 0));
+}
+
+/** The inflation that is exceeded with the chance `1 - level`. */
+export function inflationAt(law: NullLaw, level: number): number {
+  let reached = 0;
+  return (law.find(({ weight }) => (reached += weight) >= level) ?? law[law.length - 1]).inflation;
+}

@@ -1,0 +1,61 @@
+// The kinds of serial dependence that a reference is compared with: white noise plus an AR(1) part, over a grid of
+// time scales and strengths. The slowest are far longer than the reference, and stand for trends and random walks.
+import { bandCount, runLength } from './bands.js';
+
+/** How many times longer than the reference the slowest part may last. */
+const LONGEST_MEMORY = 8;
+/** The slow part's greatest energy in any band, over the white part's. */
+const STRENGTHS = Array.from({ length: 16 }, (_, k) => 2 ** k);
+
+export interface MemoryModel {
+  /** The rows over which the slow part forgets by a factor of e. */
+  readonly timeScale: number;
+  /** The slow part's variance, where the white part's is 1. */
+  readonly slowVariance: number;
+  /** The expected energy of each band. */
+  readonly energies: Float64Array;
+  readonly logEnergies: Float64Array;
+}
+
+/** The variance of the mean of `rows` rows of an AR(1) series of variance 1. */
+function slowMeanVariance(timeScale: number, rows: number): number {
+  const kept = Math.exp(-1 / timeScale);
+  const lost = -Math.expm1(-1 / timeScale);
+  const span = rows / timeScale;
+  // The closed form cancels to nothing where the series hardly moves.
+  if (span < 1e-3) return 1 - (span - 1 / (rows * timeScale)) / 3;
+  return ((1 + kept) / lost + (2 * kept * Math.expm1(-span)) / (rows * lost * lost)) / rows;
+}
+
+export function meanVariance({ timeScale, slowVariance }: MemoryModel, rows: number): number {
+  return 1 / rows + (slowVariance && slowVariance * slowMeanVariance(timeScale, rows));
+}
+
+function buildModels(rows: number): MemoryModel[] {
+  const runs = Float64Array.from({ length: bandCount(rows) }, (_, band) => runLength(band, rows));
+  const model = (timeScale: number, slowVariance: number, slow: Float64Array): MemoryModel => {
+    const energies = slow.map((energy) => 1 + slowVariance * energy);
+    return { timeScale, slowVariance, energies, logEnergies: energies.map(Math.log) };
+  };
+  const models = [model(1, 0, runs)];
+  for (
+    let timeScale = 0.5;
+    timeScale <= LONGEST_MEMORY * rows;
+    timeScale *= timeScale < 64 ? Math.SQRT2 : 2
+  ) {
+    const slow = runs.map(
+      (run) => 2 * run * (slowMeanVariance(timeScale, run) - slowMeanVariance(timeScale, 2 * run)),
+    );
+    const peak = Math.max(...slow);
+    for (const strength of STRENGTHS) models.push(model(timeScale, strength / peak, slow));
+  }
+  return models;
+}
+
+let latest: { rows: number; models: readonly MemoryModel[] } | undefined;
+
+/** The models for a series of this length. The first is white noise alone. */
+export function memoryModels(rows: number): readonly MemoryModel[] {
+  if (latest?.rows !== rows) latest = { rows, models: buildModels(rows) };
+  return latest.models;
+}

@@ -1,0 +1,47 @@
+import { MongeflowError, type Span } from '@mongeflow/base';
+import { invalidOption, type Length, readSeed, readSpan } from '@mongeflow/base/internal';
+
+/** Options of every drift verdict. */
+export interface DriftOptions {
+  /** The share of windows without drift that may be flagged, across all columns and statistics. Default 0.01. */
+  readonly alpha?: number;
+  /** Changes whose `effect` is below this are ignored, however sure they are. Default 0. */
+  readonly minEffect?: number;
+  /** Takes rows as independent whatever their order suggests, as for a sorted file. Default false. */
+  readonly independent?: boolean;
+  /** Fixes the search for the separating direction. Verdicts involve no random choice. Default 0. */
+  readonly seed?: number;
+}
+
+/** Options of a monitor. */
+export interface MonitorOptions extends DriftOptions {
+  /** Instead of `alpha`: one false incident in so many rows, or in such a duration, on average for each segment. */
+  readonly falseAlarmEvery?: Span;
+}
+
+export const DRIFT_OPTIONS = ['alpha', 'minEffect', 'independent', 'seed'];
+export const MONITOR_OPTIONS = [...DRIFT_OPTIONS, 'falseAlarmEvery'];
+export const LEAST_ALPHA = 1e-100;
+
+export interface Settings extends Required<DriftOptions> {
+  readonly budget?: Length;
+}
+
+export function readSettings(options: MonitorOptions): Settings {
+  const { alpha = 0.01, minEffect = 0, independent = false, falseAlarmEvery } = options;
+  if (typeof alpha !== 'number' || !(alpha >= LEAST_ALPHA && alpha < 1)) {
+    throw invalidOption('alpha', alpha, `a number from ${LEAST_ALPHA} up to, but not including, 1`);
+  }
+  if (!Number.isFinite(minEffect) || minEffect < 0)
+    throw invalidOption('minEffect', minEffect, 'a number of at least 0');
+  if (typeof independent !== 'boolean') throw invalidOption('independent', independent, 'true or false');
+  const settings = { alpha, minEffect, independent, seed: readSeed(options.seed) };
+  if (falseAlarmEvery === undefined) return settings;
+  if (options.alpha !== undefined) {
+    throw new MongeflowError(
+      'invalid-option',
+      'both alpha and falseAlarmEvery are given; expected one of them',
+    );
+  }
+  return { ...settings, budget: readSpan(falseAlarmEvery, 'falseAlarmEvery') };
+}

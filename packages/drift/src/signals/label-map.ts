@@ -1,0 +1,74 @@
+import type { CategoryColumn } from '@mongeflow/base';
+
+/** A column with more labels than this has its rare ones hashed together. */
+const MOST_LABELS = 64;
+const BUCKETS = 32;
+/** The reference is cut into this many parts, to see how often a part holds labels that the others lack. */
+const PARTS = 10;
+
+/** Sorts a column's labels into a bounded number of groups, by value. */
+export interface LabelMap {
+  /** How many rows of the reference hold any label, and how many each. */
+  readonly rows: number;
+  readonly counts: ReadonlyMap<string, number>;
+  /** The labels that are a group of their own, commonest first. */
+  readonly named: readonly string[];
+  /** How many groups after those hold all other labels. Without any, those are in no group. */
+  readonly buckets: number;
+}
+
+export function countLabels({ codes, labels }: CategoryColumn): Map<string, number> {
+  const byCode = new Map<number, number>();
+  for (const code of codes) if (code >= 0) byCode.set(code, (byCode.get(code) ?? 0) + 1);
+  return new Map([...byCode].map(([code, count]) => [labels[code], count]));
+}
+
+export const commonestFirst = (counts: Iterable<[string, number]>): [string, number][] =>
+  [...counts].sort(([a, aCount], [b, bCount]) => bCount - aCount || (a < b ? -1 : 1));
+
+export function fitLabelMap(column: CategoryColumn): LabelMap {
+  const counts = countLabels(column);
+  const few = counts.size <= MOST_LABELS;
+  const rows = [...counts.values()].reduce((sum, count) => sum + count, 0);
+  const named = [...counts].filter(([, count]) => few || count >= Math.max(rows / MOST_LABELS, 5));
+  return { rows, counts, named: commonestFirst(named).map(([label]) => label), buckets: few ? 0 : BUCKETS };
+}
+
+function hash(label: string): number {
+  let word = 0x811c9dc5;
+  for (let i = 0; i < label.length; i++) word = Math.imul(word ^ label.charCodeAt(i), 0x01000193);
+  return (word ^ (word >>> 15)) >>> 0;
+}
+
+/** Each row's group, and whether its label is new; NaN for both where it is missing. */
+export function toGroups(
+  { counts, named, buckets }: LabelMap,
+  { codes, labels }: CategoryColumn,
+): Float32Array[] {
+  const [groups, isNew] = [new Float32Array(codes.length), new Float32Array(codes.length)];
+  const known = new Map<number, readonly [number, number]>([[-1, [NaN, NaN]]]);
+  codes.forEach((code, row) => {
+    let entry = known.get(code);
+    if (!entry) {
+      const label = labels[code];
+      const place = named.indexOf(label);
+      entry = [
+        place < 0 && buckets > 0 ? named.length + (hash(label) % buckets) : place,
+        Number(!counts.has(label)),
+      ];
+      known.set(code, entry);
+    }
+    [groups[row], isNew[row]] = entry;
+  });
+  return [groups, isNew];
+}
+
+/** For each row of the reference, whether its label would have been new had its part been left out. */
+export function newWithinReference({ codes }: CategoryColumn): Float32Array {
+  const partOf = (row: number): number => Math.floor((row * PARTS) / codes.length);
+  const onlyPart = new Map<number, number>();
+  codes.forEach((code, row) =>
+    onlyPart.set(code, (onlyPart.get(code) ?? partOf(row)) === partOf(row) ? partOf(row) : -1),
+  );
+  return Float32Array.from(codes, (code) => (code < 0 ? NaN : Number(onlyPart.get(code) !== -1)));
+}

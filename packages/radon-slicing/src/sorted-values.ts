@@ -1,0 +1,20 @@
+import { roomFor, slicingKernels } from './engine/kernels.js';
+import { LARGEST_VALUE } from './engine/limits.js';
+
+/** Past this, the scratch memory would cost more than the faster sort saves. */
+const MOST_ROWS = 2 ** 22;
+
+/** A sorted copy of finite values. */
+export function sortedValues(values: Float64Array): Float64Array {
+  const count = values.length;
+  if (count < 2 || count > MOST_ROWS) return values.slice().sort();
+  return slicingKernels.borrow((space) => {
+    const { kernels } = space;
+    const [given, sorted] = [space.allocate(roomFor(count)), space.allocate(roomFor(count))];
+    const scratch = space.allocate(kernels.sortScratchBytes(count));
+    space.f64(given, count).set(values);
+    if (kernels.largestMagnitude(given, count) > LARGEST_VALUE) return values.slice().sort();
+    kernels.sortValues(given, count, sorted, scratch);
+    return space.f64(sorted, count).slice();
+  });
+}
