@@ -2,6 +2,8 @@
 import { cpus } from 'node:os';
 import { PEER_ADVICE } from './peers.js';
 import type { Suite } from './suite.js';
+import { budget, calibration, power } from './suites/drift-quality.js';
+import { detector } from './suites/drift-speed.js';
 import { exact } from './suites/exact.js';
 import { sliced, sliding } from './suites/slicing.js';
 
@@ -9,6 +11,10 @@ const SUITES: Record<string, Suite> = {
   sliced,
   sliding,
   exact,
+  calibration,
+  budget,
+  power,
+  detector,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);

@@ -1,11 +1,12 @@
 import type { Frame } from '@mongeflow/base';
 import { bandsOf } from '../null/bands.js';
 import { type Moments, momentsOf } from '../null/deviate.js';
-import { chancesOfDependence, type Memory, memoryOf } from '../null/memory.js';
+import type { Dependence } from '../null/law.js';
+import { chancesOf, type Memory, memoryOf } from '../null/memory.js';
 import { type Feature, finiteValues, fitFeatures, type Lanes, lanesOf } from '../signals/features.js';
 import { newWithinReference } from '../signals/label-map.js';
 import { quantise } from '../signals/normal-map.js';
-import { valuesOfSignal } from '../signals/signal.js';
+import { valuesOfSignal } from '../signals/signal-writer.js';
 import { inflationOf } from './laws.js';
 import { marginalQuestions } from './marginal-questions.js';
 import { LEAST_PRODUCT_DEVIATION, pairQuestions } from './pair-questions.js';
@@ -47,17 +48,17 @@ function measure(question: Question, lanes: Lanes, independent: boolean): Measur
 
 /** Each family's signals lend one another evidence. */
 function withDependence(measured: readonly Measured[]): Test[] {
-  const chances = new Map<Memory, number>();
+  const dependences = new Map<Memory | undefined, Dependence>();
   for (const family of new Set(measured.map((test) => test.family))) {
     const memories = measured.flatMap((test) => (test.family === family && test.memory ? [test.memory] : []));
-    chancesOfDependence(memories.map(({ evidence }) => evidence)).forEach((chance, k) =>
-      chances.set(memories[k], chance),
-    );
+    const chances = chancesOf(memories.map(({ evidence }) => evidence));
+    const chancesOfLong = chancesOf(memories.map(({ evidenceOfLong }) => evidenceOfLong));
+    memories.forEach((memory, k) => {
+      if (chances[k] > 0)
+        dependences.set(memory, { memory, chance: chances[k], chanceOfLong: chancesOfLong[k] });
+    });
   }
-  return measured.map(({ memory, ...test }) => {
-    const chance = memory && chances.get(memory);
-    return chance ? { ...test, dependence: { memory, chance } } : test;
-  });
+  return measured.map(({ memory, ...test }) => ({ ...test, dependence: dependences.get(memory) }));
 }
 
 /** A wandering level has a wide null, which scores must be free to leave. One row still cannot cross it alone. */

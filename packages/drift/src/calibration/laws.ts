@@ -5,7 +5,7 @@ import type { Test } from './test.js';
 const WANDERING_SHARE = 0.3;
 
 export function lawOf({ dependence, moments }: Test, rows: number): NullLaw {
-  return dependence ? nullLaw(dependence.memory, dependence.chance, rows) : independentLaw(moments.rows);
+  return dependence ? nullLaw(dependence, rows) : independentLaw(moments.rows);
 }
 
 /** How many times the variance of a mean of `rows` rows is that for independent rows. */

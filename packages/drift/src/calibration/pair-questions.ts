@@ -1,6 +1,7 @@
 import { momentsOf } from '../null/deviate.js';
 import { type Feature, finiteValues, type Lanes } from '../signals/features.js';
-import { type Factor, valuesOfFactor, valuesOfSignal } from '../signals/signal.js';
+import type { Factor } from '../signals/signal.js';
+import { valuesOfFactor, valuesOfSignal } from '../signals/signal-writer.js';
 import { fittingRows, gramMatrix, inGroups } from './gram.js';
 import type { Question } from './test.js';
 
@@ -19,8 +20,13 @@ interface Member {
 }
 
 /** The correlation over the rows that have both, and their number. */
-export function correlationOf(a: Float32Array, b: Float32Array): { correlation: number; rows: number } {
-  let [rows, sumA, sumB, aa, bb, ab] = [0, 0, 0, 0, 0, 0];
+export function correlationOf(a: Float64Array, b: Float64Array): { correlation: number; rows: number } {
+  let rows = 0;
+  let sumA = 0;
+  let sumB = 0;
+  let aa = 0;
+  let bb = 0;
+  let ab = 0;
   for (let i = 0; i < a.length; i++) {
     if (Number.isNaN(a[i] + b[i])) continue;
     rows++;
@@ -36,7 +42,7 @@ export function correlationOf(a: Float32Array, b: Float32Array): { correlation: 
 }
 
 function standardised(feature: number, lane: number, view: Factor['view'], lanes: Lanes): Member[] {
-  const raw = Float64Array.from(valuesOfFactor({ lane, view, centre: 0, scale: 1 }, lanes));
+  const raw = valuesOfFactor({ lane, view, centre: 0, scale: 1 }, lanes);
   const { mean, deviation } = momentsOf(finiteValues(raw));
   return deviation > 0.01 ? [{ feature, factor: { lane, view, centre: mean, scale: 1 / deviation } }] : [];
 }
@@ -91,7 +97,7 @@ function questionFor([a, b]: Member[], family: 'correlation' | 'sizes', lanes: L
     type: 'product',
     factors: [a.factor, b.factor],
     correlation,
-    limit: Number.MAX_VALUE,
+    limit: Infinity,
   } as const;
   const { deviation } = momentsOf(finiteValues(valuesOfSignal(uncut, lanes)));
   return [

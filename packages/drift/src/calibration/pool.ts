@@ -3,7 +3,7 @@
 // the reference that the whitening never saw.
 import { momentsOf } from '../null/deviate.js';
 import type { Feature, Lanes } from '../signals/features.js';
-import { valuesOfSignal } from '../signals/signal.js';
+import { valuesOfSignal } from '../signals/signal-writer.js';
 import { fittingRows } from './gram.js';
 import { inflationOf, wanders } from './laws.js';
 import type { Test } from './test.js';

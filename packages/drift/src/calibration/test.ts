@@ -1,5 +1,5 @@
 import type { Moments } from '../null/deviate.js';
-import type { Memory } from '../null/memory.js';
+import type { Dependence } from '../null/law.js';
 import type { Signal } from '../signals/signal.js';
 
 /** How alpha is shared among the families that a reference has. Those whose evidence mounts quickly need little. */
@@ -36,7 +36,7 @@ export interface Question {
 export interface Test extends Question {
   readonly moments: Moments;
   /** Absent where rows are taken as independent. */
-  readonly dependence?: { readonly memory: Memory; readonly chance: number };
+  readonly dependence?: Dependence;
 }
 
 /** Signals that are 0 or 1. */

@@ -103,12 +103,15 @@ function ofCategory(map: LabelMap, column: CategoryColumn, name: string): Descri
     }))
     .sort((a, b) => change(b) - change(a) || b.current - a.current || (a.label < b.label ? -1 : 1))
     .slice(0, CATEGORIES_NAMED);
-  const [top] = categories;
-  const what = top.reference === 0 ? `is new, with ${percent(top.current)}` : `went ${fromTo(top, percent)}`;
+  const told = new Set([categories[0], categories.find(({ reference }) => reference === 0) ?? categories[0]]);
+  const changes = [...told].map(
+    (share) =>
+      `${describeValue(share.label)} ${share.reference === 0 ? `is new, with ${percent(share.current)}` : `went ${fromTo(share, percent)}`}`,
+  );
   return {
     columns: [name],
     kind: 'category',
-    message: `in ${describeValue(name)}, ${describeValue(top.label)} ${what} of the rows`,
+    message: `in ${describeValue(name)}, ${changes.join(' and ')} of the rows`,
     categories,
   };
 }

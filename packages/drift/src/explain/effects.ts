@@ -5,7 +5,8 @@ import { bounded, embeddingShift, lengthOf } from '../judge/column-reports.js';
 import type { Examination } from '../judge/examine.js';
 import type { Finding } from '../judge/findings.js';
 import type { NumericFeature } from '../signals/features.js';
-import { type Signal, valuesOfFactor } from '../signals/signal.js';
+import type { Signal } from '../signals/signal.js';
+import { valuesOfFactor } from '../signals/signal-writer.js';
 
 const shiftsOfEmbeddings = new WeakMap<object, number[]>();
 

@@ -2,7 +2,7 @@ import type { Calibration } from '../calibration/calibrate.js';
 import type { Test } from '../calibration/test.js';
 import type { Finding } from '../judge/findings.js';
 import type { Lanes } from '../signals/features.js';
-import { valuesOfSignal } from '../signals/signal.js';
+import { valuesOfSignal } from '../signals/signal-writer.js';
 
 export function testsBehind({ test }: Finding, { tests }: Calibration): Test[] {
   return test.family === 'pooled' ? test.members.map((k) => tests[k]) : [test];

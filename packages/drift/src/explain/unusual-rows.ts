@@ -1,7 +1,7 @@
 import type { Explanation } from '../events.js';
 import type { Examination } from '../judge/examine.js';
 import type { Finding } from '../judge/findings.js';
-import { valuesOfFactor, valuesOfSignal } from '../signals/signal.js';
+import { valuesOfFactor, valuesOfSignal } from '../signals/signal-writer.js';
 import type { Explained } from './causes.js';
 
 const ROWS_NAMED = 5;

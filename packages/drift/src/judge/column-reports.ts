@@ -1,7 +1,8 @@
 import type { CategoryColumn, Column, EmbeddingColumn } from '@mongeflow/base';
 import { sortedValues } from '@mongeflow/radon-slicing/internal';
 import type { ColumnReport } from '../events.js';
-import { type Feature, finiteValues, meanAndDeviation, type NumericFeature } from '../signals/features.js';
+import { type Feature, finiteValues, type NumericFeature } from '../signals/features.js';
+import { signalKernels } from '../signals/kernels.js';
 import { commonestFirst, countLabels, type LabelMap } from '../signals/label-map.js';
 
 const NEW_CATEGORIES_NAMED = 10;
@@ -10,32 +11,22 @@ const NEW_CATEGORIES_NAMED = 10;
 export const bounded = (value: number): number =>
   Math.max(-Number.MAX_VALUE, Math.min(value, Number.MAX_VALUE));
 
-/** W1 between sorted samples: each value of the shorter meets a run of the longer, and a part of the next value. */
-function sortedDistance(x: Float64Array, y: Float64Array): number {
-  if (x.length < y.length) return sortedDistance(y, x);
-  const [share, slice] = [1 / x.length, 1 / (x.length * y.length)];
-  let [total, i] = [0, 0];
-  for (let j = 0; j < y.length; j++) {
-    const value = y[j];
-    const end = Math.floor(((j + 1) * x.length) / y.length);
-    for (; i < end; i++) total += Math.abs(x[i] - value) * share;
-    const overhang = (j + 1) * x.length - end * y.length;
-    if (overhang === 0) continue;
-    total +=
-      Math.abs(x[i] - value) * (overhang * slice) +
-      Math.abs(x[i] - y[j + 1]) * ((y.length - overhang) * slice);
-    i++;
-  }
-  return total;
+/** W1 between sorted samples, and the mean of y less that of x. */
+function compareSorted(x: Float64Array, y: Float64Array): { distance: number; shift: number } {
+  const [long, short] = x.length > y.length ? [x, y] : [y, x];
+  return signalKernels.borrow((space) => {
+    const result = space.allocate(16);
+    space.kernels.sortedGaps(space.copyIn(long), long.length, space.copyIn(short), short.length, result);
+    const [gap, size] = space.f64(result, 2);
+    return { distance: bounded(size), shift: bounded(long === y ? gap : -gap) || 0 };
+  });
 }
 
-function ofNumbers({ name, sorted, coordinates }: NumericFeature, values: Float64Array): ColumnReport {
+function ofNumbers({ name, sorted }: NumericFeature, values: Float64Array): ColumnReport {
   const present = finiteValues(values);
   const missing = (values.length - present.length) / values.length;
   if (present.length === 0) return { name, distance: null, missing };
-  const current = sortedValues(present);
-  const distance = bounded(sortedDistance(sorted as Float64Array, current));
-  return { name, distance, shift: bounded(meanAndDeviation(current).mean - coordinates[0].mean), missing };
+  return { name, ...compareSorted(sorted as Float64Array, sortedValues(present)), missing };
 }
 
 /** The change in each coordinate's mean, over the rows that are whole. */

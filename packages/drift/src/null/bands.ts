@@ -21,7 +21,8 @@ export function bandsOf(values: Float64Array, mean: number, variance: number, ku
   const freedoms = new Float64Array(energies.length);
   for (let band = 0; band < energies.length; band++) {
     const run = runLength(band, rows);
-    let [total, count] = [0, 0];
+    let total = 0;
+    let count = 0;
     for (let start = rows % (2 * run); start < rows; start += 2 * run, count++) {
       const contrast = sums[start + 2 * run] - 2 * sums[start + run] + sums[start];
       total += contrast * contrast;

@@ -12,7 +12,10 @@ export interface Moments {
 
 export function momentsOf(values: ArrayLike<number>): Moments {
   const rows = values.length;
-  let [sum, second, third, fourth] = [0, 0, 0, 0];
+  let sum = 0;
+  let second = 0;
+  let third = 0;
+  let fourth = 0;
   for (let i = 0; i < rows; i++) sum += values[i];
   const mean = sum / rows;
   for (let i = 0; i < rows; i++) {

@@ -28,23 +28,38 @@ function measuredVariance({ energies, firstBand }: Memory, rows: number): number
   return variance;
 }
 
-/** The law for the mean of `rows` rows, taken long after the reference, of a signal with this `chance` of memory. */
-export function nullLaw(memory: Memory, chance: number, rows: number): NullLaw {
+/** A signal's memory, the chance that it has any, and the chance that it is then long. */
+export interface Dependence {
+  readonly memory: Memory;
+  readonly chance: number;
+  readonly chanceOfLong: number;
+}
+
+/** The law for the mean of `rows` rows, taken long after the reference. */
+export function nullLaw({ memory, chance, chanceOfLong }: Dependence, rows: number): NullLaw {
   const models = memoryModels(memory.rows);
   const measured = measuredVariance(memory, rows);
   const modelled = Math.max(rows, 2 ** memory.firstBand);
   const bins: { inflation: number; weight: number }[] = [];
-  memory.models.forEach((m, k) => {
-    const slow = meanVariance(models[m], modelled) + meanVariance(models[m], memory.rows);
-    const inflation = Math.max(1, (measured + memory.scales[k] * slow) / (1 / rows + 1 / memory.rows));
-    const bin = (bins[Math.round(Math.log(inflation) / BIN_WIDTH)] ??= { inflation: 0, weight: 0 });
-    bin.inflation += memory.weights[k] * inflation;
-    bin.weight += memory.weights[k];
-  });
+  for (const [candidates, share] of [
+    [memory.short, 1 - chanceOfLong],
+    [memory.long, chanceOfLong],
+  ] as const) {
+    for (let k = 0; share > 0 && k < candidates.models.length; k++) {
+      const model = models[candidates.models[k]];
+      const slow = candidates.scales[k] * (meanVariance(model, modelled) + meanVariance(model, memory.rows));
+      const inflation = Math.max(1, (measured + slow) / (1 / rows + 1 / memory.rows));
+      const bin = (bins[Math.round(Math.log(inflation) / BIN_WIDTH)] ??= { inflation: 0, weight: 0 });
+      bin.inflation += share * candidates.weights[k] * inflation;
+      bin.weight += share * candidates.weights[k];
+    }
+  }
   const freedom = Math.max(memory.freedom, 2);
-  const dependent = bins
-    .filter(() => true)
-    .map(({ inflation, weight }) => ({ inflation: inflation / weight, weight: chance * weight, freedom }));
+  const dependent = bins.flatMap(({ inflation, weight }) => ({
+    inflation: inflation / weight,
+    weight: chance * weight,
+    freedom,
+  }));
   return [{ ...independentLaw(memory.rows)[0], weight: 1 - chance }, ...dependent].filter(
     ({ weight }) => weight > 0,
   );

@@ -6,12 +6,17 @@ import { bandCount, runLength } from './bands.js';
 const LONGEST_MEMORY = 8;
 /** The slow part's greatest energy in any band, over the white part's. */
 const STRENGTHS = Array.from({ length: 16 }, (_, k) => 2 ** k);
+/** A series that is one part alone is as likely as all the mixtures together. */
+const PURE_STRENGTH = 1e9;
+const PRIOR_OF_PURE = STRENGTHS.length;
 
 export interface MemoryModel {
   /** The rows over which the slow part forgets by a factor of e. */
   readonly timeScale: number;
   /** The slow part's variance, where the white part's is 1. */
   readonly slowVariance: number;
+  /** Its weight beforehand, against the others'. */
+  readonly prior: number;
   /** The expected energy of each band. */
   readonly energies: Float64Array;
   readonly logEnergies: Float64Array;
@@ -33,11 +38,11 @@ export function meanVariance({ timeScale, slowVariance }: MemoryModel, rows: num
 
 function buildModels(rows: number): MemoryModel[] {
   const runs = Float64Array.from({ length: bandCount(rows) }, (_, band) => runLength(band, rows));
-  const model = (timeScale: number, slowVariance: number, slow: Float64Array): MemoryModel => {
+  const model = (timeScale: number, slowVariance: number, slow: Float64Array, prior: number): MemoryModel => {
     const energies = slow.map((energy) => 1 + slowVariance * energy);
-    return { timeScale, slowVariance, energies, logEnergies: energies.map(Math.log) };
+    return { timeScale, slowVariance, prior, energies, logEnergies: energies.map(Math.log) };
   };
-  const models = [model(1, 0, runs)];
+  const models = [model(0, 0, runs, PRIOR_OF_PURE)];
   for (
     let timeScale = 0.5;
     timeScale <= LONGEST_MEMORY * rows;
@@ -47,14 +52,15 @@ function buildModels(rows: number): MemoryModel[] {
       (run) => 2 * run * (slowMeanVariance(timeScale, run) - slowMeanVariance(timeScale, 2 * run)),
     );
     const peak = Math.max(...slow);
-    for (const strength of STRENGTHS) models.push(model(timeScale, strength / peak, slow));
+    for (const strength of STRENGTHS) models.push(model(timeScale, strength / peak, slow, 1));
+    models.push(model(timeScale, PURE_STRENGTH / peak, slow, PRIOR_OF_PURE));
   }
   return models;
 }
 
 let latest: { rows: number; models: readonly MemoryModel[] } | undefined;
 
-/** The models for a series of this length. The first is white noise alone. */
+/** The models for a series of this length. The first is white noise alone, and time scales then rise. */
 export function memoryModels(rows: number): readonly MemoryModel[] {
   if (latest?.rows !== rows) latest = { rows, models: buildModels(rows) };
   return latest.models;

@@ -5,7 +5,16 @@ import { memoryModels } from './memory-models.js';
 
 /** Bands with more freedom than this are left out of the fit, where they would drown the slower ones. */
 const MOST_FREEDOM = 256;
-const LEAST_WEIGHT = 1e-9;
+const LEAST_LOG_WEIGHT = -20;
+/** Memory is short if the reference spans it so many times. */
+const SPANS_OF_SHORT = 200;
+
+/** Plausible models, by their places in `memoryModels`, each with its weight and the white part's variance. */
+export interface Candidates {
+  readonly models: Uint16Array;
+  readonly weights: Float32Array;
+  readonly scales: Float32Array;
+}
 
 export interface Memory {
   readonly rows: number;
@@ -15,10 +24,11 @@ export interface Memory {
   readonly freedom: number;
   /** The logarithm of the odds that the bands give for dependence against white noise. */
   readonly evidence: number;
-  /** The plausible models, by their place in `memoryModels`, each with its weight and the white part's variance. */
-  readonly models: Uint16Array;
-  readonly weights: Float32Array;
-  readonly scales: Float32Array;
+  /** The same for long memory against short. */
+  readonly evidenceOfLong: number;
+  /** Models whose memory the reference spans many times over, and the others. */
+  readonly short: Candidates;
+  readonly long: Candidates;
 }
 
 interface Fit {
@@ -35,7 +45,8 @@ function fit({ energies, freedoms }: Bands, rows: number, firstBand: number): Fi
   const scales = new Float64Array(models.length);
   for (let m = 0; m < models.length; m++) {
     const model = models[m];
-    let [scatter, logVolume] = [0, 0];
+    let scatter = 0;
+    let logVolume = 0;
     for (let band = firstBand; band < energies.length; band++) {
       scatter += (freedoms[band] * energies[band]) / model.energies[band];
       logVolume += freedoms[band] * model.logEnergies[band];
@@ -46,51 +57,62 @@ function fit({ energies, freedoms }: Bands, rows: number, firstBand: number): Fi
   return { freedom, logLikelihoods, scales };
 }
 
-/** The dependent models' weights, and the evidence for them all together. */
-function weigh({ logLikelihoods }: Fit): { weights: Float64Array; evidence: number } {
-  const best = Math.max(...logLikelihoods.subarray(1));
-  const weights = logLikelihoods.map((value, m) =>
-    m === 0 || value < best - 30 ? 0 : Math.exp(value - best),
-  );
-  const total = weights.reduce((sum, weight) => sum + weight, 0);
+/** The weights among the models from `start` up to `end`, and the logarithm of their mean likelihood. */
+function weigh(
+  { logLikelihoods, scales }: Fit,
+  rows: number,
+  start: number,
+  end: number,
+): Candidates & { support: number } {
+  const models = memoryModels(rows);
+  let best = -Infinity;
+  for (let m = start; m < end; m++) best = Math.max(best, logLikelihoods[m]);
+  const [kept, weights]: number[][] = [[], []];
+  let [total, prior] = [0, 0];
+  for (let m = start; m < end; m++) {
+    prior += models[m].prior;
+    if (logLikelihoods[m] < best + LEAST_LOG_WEIGHT) continue;
+    const weight = models[m].prior * Math.exp(logLikelihoods[m] - best);
+    kept.push(m);
+    weights.push(weight);
+    total += weight;
+  }
   return {
-    weights: weights.map((weight) => weight / total),
-    evidence: best + Math.log(total / (weights.length - 1)) - logLikelihoods[0],
+    models: new Uint16Array(kept),
+    weights: new Float32Array(weights.map((weight) => weight / total)),
+    scales: new Float32Array(kept.map((m) => scales[m])),
+    support: best + Math.log(total / prior),
   };
 }
 
 export function memoryOf(bands: Bands, rows: number): Memory {
-  let firstBand = 0;
-  let fitted = fit(bands, rows, firstBand);
-  const whole = weigh(fitted);
-  let { weights } = whole;
-  if (whole.evidence > 3 && rows > 4 * MOST_FREEDOM) {
-    firstBand = Math.ceil(Math.log2(rows / (2 * MOST_FREEDOM)));
-    fitted = fit(bands, rows, firstBand);
-    const coarse = weigh(fitted);
-    // Dependence that lies wholly in the finer bands leaves these ones white, at another level.
-    const white = 1 / (1 + Math.exp(coarse.evidence));
-    weights = coarse.weights.map((weight, m) => (m === 0 ? white : (1 - white) * weight));
-  }
-  const models: number[] = [];
-  weights.forEach((weight, m) => weight > LEAST_WEIGHT && models.push(m));
+  const models = memoryModels(rows);
+  const whole = fit(bands, rows, 0);
+  const evidence = weigh(whole, rows, 1, models.length).support - whole.logLikelihoods[0];
+  const firstBand = evidence > 3 ? Math.max(0, Math.ceil(Math.log2(rows / (2 * MOST_FREEDOM)))) : 0;
+  const fitted = firstBand > 0 ? fit(bands, rows, firstBand) : whole;
+  const firstLong = models.findIndex(({ timeScale }) => timeScale > Math.max(rows / SPANS_OF_SHORT, 1));
+  // Dependence that lies wholly in the finer bands leaves the coarser ones white, at another level.
+  const short = weigh(fitted, rows, firstBand > 0 ? 0 : 1, firstLong);
+  const long = weigh(fitted, rows, firstLong, models.length);
+  const { energies } = bands;
   return {
     rows,
-    energies: bands.energies,
+    energies,
     firstBand,
     freedom: fitted.freedom,
-    evidence: whole.evidence,
-    models: Uint16Array.from(models),
-    weights: Float32Array.from(models, (m) => weights[m]),
-    scales: Float32Array.from(models, (m) => fitted.scales[m]),
+    evidence,
+    evidenceOfLong: long.support - short.support,
+    short,
+    long,
   };
 }
 
 /**
- * The chance that each signal is dependent, given how many of its peers seem to be. Where together they give little
- * reason to think that any is, all get 0, so that independent rows pay no margin.
+ * The chance that each signal has some trait, given how many of its peers seem to. Where together they give little
+ * reason to think that any has, all get 0, so that well-behaved rows pay no margin.
  */
-export function chancesOfDependence(evidence: readonly number[]): number[] {
+export function chancesOf(evidence: readonly number[]): number[] {
   const odds = evidence.map((value) => Math.exp(Math.min(value, 200)));
   const chances = (share: number): number[] =>
     odds.map((ratio) => (share * ratio) / (share * ratio + 1 - share));

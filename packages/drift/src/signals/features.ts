@@ -51,7 +51,9 @@ export function finiteValues(values: Float64Array): Float64Array {
 /** Safe from overflow and underflow, and exact for a constant. */
 export function meanAndDeviation(values: Float64Array): { mean: number; deviation: number } {
   const half = values[values.length >> 1] / 2;
-  let [unit, sum, squares] = [0, 0, 0];
+  let unit = 0;
+  let sum = 0;
+  let squares = 0;
   for (let i = 0; i < values.length; i++) unit = Math.max(unit, Math.abs(values[i] / 2 - half));
   if (unit === 0) return { mean: values[0], deviation: 0 };
   for (let i = 0; i < values.length; i++) sum += (values[i] / 2 - half) / unit;

@@ -1,9 +1,10 @@
 import { normalCdf, upperQuantile } from '../null/normal.js';
+import { signalKernels } from './kernels.js';
 
 const MOST_KNOTS = 41;
-/** Scores are whole multiples of 1/256, so that their sums are exact in whatever order they are taken. */
+const SEARCHED_KNOTS = 64;
+/** As in the kernels. */
 export const STEPS_PER_UNIT = 256;
-const LARGEST_SCORE = 4096;
 
 export const quantise = (value: number): number => Math.floor(value * STEPS_PER_UNIT + 0.5) / STEPS_PER_UNIT;
 
@@ -57,24 +58,11 @@ export function fitNormalMap(sorted: Float64Array, deviation: number): NormalMap
 
 /** A value outside the reference's range scores outside its scores, and a missing one scores NaN. */
 export function toScores({ values, scores, slopes }: NormalMap, raw: Float64Array): Float32Array {
-  const out = new Float32Array(raw.length);
-  const last = values.length - 1;
-  const beyond = (distance: number): number =>
-    quantise(Math.min(distance || 0, LARGEST_SCORE)) + 1 / STEPS_PER_UNIT;
-  for (let i = 0; i < raw.length; i++) {
-    const value = raw[i];
-    if (value >= values[0] && value <= values[last]) {
-      let knot = 0;
-      for (let span = last + 1; span > 1;) {
-        const half = span >>> 1;
-        // A mask and not a branch, which would be mispredicted half of the time.
-        knot += half & -Number(values[knot + half] <= value);
-        span -= half;
-      }
-      out[i] = quantise(scores[knot] + ((value - values[knot]) * slopes[knot + 1] || 0));
-    } else if (!Number.isFinite(value)) out[i] = NaN;
-    else if (value < values[0]) out[i] = scores[0] - beyond((values[0] - value) * slopes[0]);
-    else out[i] = scores[last] + beyond((value - values[last]) * slopes[last + 1]);
-  }
-  return out;
+  return signalKernels.borrow((space) => {
+    const [knots, out] = [space.allocate(8 * SEARCHED_KNOTS), space.allocate(4 * raw.length)];
+    space.f64(knots, SEARCHED_KNOTS).fill(Infinity).set(values);
+    const [given, last] = [space.copyIn(raw), values.length - 1];
+    space.kernels.toScores(given, raw.length, knots, space.copyIn(scores), space.copyIn(slopes), last, out);
+    return space.f32(out, raw.length).slice();
+  });
 }

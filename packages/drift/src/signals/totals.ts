@@ -1,5 +1,6 @@
 import type { Lanes } from './features.js';
-import { type Signal, writeSignal } from './signal.js';
+import type { Signal } from './signal.js';
+import { forEachRun } from './signal-writer.js';
 
 /** For each signal, its sum over some rows and how many of them have it. Exact, so rows can be taken out again. */
 export interface Totals {
@@ -9,18 +10,15 @@ export interface Totals {
 
 export function totalsOf(tests: readonly { signal: Signal }[], lanes: Lanes): Totals {
   const [sums, counts] = [new Float64Array(tests.length), new Float64Array(tests.length)];
-  const values = new Float64Array(lanes[0].length);
-  for (let k = 0; k < tests.length; k++) {
-    writeSignal(tests[k].signal, lanes, values);
-    let [sum, count] = [0, 0];
-    for (let i = 0; i < values.length; i++) {
-      if (Number.isNaN(values[i])) continue;
-      sum += values[i];
-      count++;
+  forEachRun(lanes, (writer, space, rows) => {
+    const results = space.allocate(16 * tests.length);
+    tests.forEach(({ signal }, k) => space.kernels.total(writer.write(signal), rows, results + 16 * k));
+    const pairs = space.f64(results, 2 * tests.length);
+    for (let k = 0; k < tests.length; k++) {
+      sums[k] += pairs[2 * k];
+      counts[k] += pairs[2 * k + 1];
     }
-    sums[k] = sum;
-    counts[k] = count;
-  }
+  });
   return { sums, counts };
 }
 

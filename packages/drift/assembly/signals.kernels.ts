@@ -1,0 +1,14 @@
+export { toScores } from './scores';
+export {
+  addSquares,
+  clipScores,
+  markEqual,
+  markMissing,
+  markOutside,
+  meanOfSquares,
+  products,
+  standardise,
+  total,
+  waves,
+} from './signals';
+export { sortedGaps } from './gaps';
