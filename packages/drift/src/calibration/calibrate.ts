@@ -1,12 +1,11 @@
 import type { Frame } from '@mongeflow/base';
 import { bandsOf } from '../null/bands.js';
 import { type Moments, momentsOf } from '../null/deviate.js';
-import type { Dependence } from '../null/law.js';
-import { chancesOf, type Memory, memoryOf } from '../null/memory.js';
 import { type Feature, finiteValues, fitFeatures, type Lanes, lanesOf } from '../signals/features.js';
 import { newWithinReference } from '../signals/label-map.js';
 import { quantise } from '../signals/normal-map.js';
 import { valuesOfSignal } from '../signals/signal-writer.js';
+import { type Measured, withDependence } from './dependence.js';
 import { inflationOf } from './laws.js';
 import { marginalQuestions } from './marginal-questions.js';
 import { LEAST_PRODUCT_DEVIATION, pairQuestions } from './pair-questions.js';
@@ -24,8 +23,6 @@ export interface Calibration {
   readonly pools: readonly Pool[];
 }
 
-type Measured = Test & { readonly memory?: Memory };
-
 /** New rows can do what the reference's own rows, by construction, cannot. */
 function forNewRows({ signal }: Question, moments: Moments): Moments {
   // Two in every N + 1 fall outside the range of N others.
@@ -40,25 +37,8 @@ function measure(question: Question, lanes: Lanes, independent: boolean): Measur
   const seen = momentsOf(values);
   const test = { ...question, moments: forNewRows(question, seen) };
   if (!isShare(question) && test.moments.deviation < 1e-3) return [];
-  if (independent || seen.deviation === 0 || seen.rows < LEAST_ROWS_FOR_MEMORY) return [test];
-  return [
-    { ...test, memory: memoryOf(bandsOf(values, seen.mean, seen.deviation ** 2, seen.kurtosis), seen.rows) },
-  ];
-}
-
-/** Each family's signals lend one another evidence. */
-function withDependence(measured: readonly Measured[]): Test[] {
-  const dependences = new Map<Memory | undefined, Dependence>();
-  for (const family of new Set(measured.map((test) => test.family))) {
-    const memories = measured.flatMap((test) => (test.family === family && test.memory ? [test.memory] : []));
-    const chances = chancesOf(memories.map(({ evidence }) => evidence));
-    const chancesOfLong = chancesOf(memories.map(({ evidenceOfLong }) => evidenceOfLong));
-    memories.forEach((memory, k) => {
-      if (chances[k] > 0)
-        dependences.set(memory, { memory, chance: chances[k], chanceOfLong: chancesOfLong[k] });
-    });
-  }
-  return measured.map(({ memory, ...test }) => ({ ...test, dependence: dependences.get(memory) }));
+  if (independent || seen.deviation === 0 || seen.rows < LEAST_ROWS_FOR_MEMORY) return [{ test }];
+  return [{ test, bands: bandsOf(values, seen) }];
 }
 
 /** A wandering level has a wide null, which scores must be free to leave. One row still cannot cross it alone. */

@@ -4,8 +4,14 @@ import type { Test } from './test.js';
 /** A signal wanders if the mean of a window may keep this share of one row's variance. */
 const WANDERING_SHARE = 0.3;
 
-export function lawOf({ dependence, moments }: Test, rows: number): NullLaw {
-  return dependence ? nullLaw(dependence, rows) : independentLaw(moments.rows);
+/** Normal scores fix the variance of most signals. A product's is estimated, and long tails make that uncertain. */
+const LEAST_PRODUCT_KURTOSIS = 4;
+
+export function lawOf({ dependence, moments, signal }: Test, rows: number): NullLaw {
+  const law = dependence ? nullLaw(dependence, rows) : independentLaw(moments.rows);
+  if (signal.type !== 'product') return law;
+  const most = (2 * moments.rows) / (2 + Math.max(moments.kurtosis, LEAST_PRODUCT_KURTOSIS));
+  return law.map((part) => ({ ...part, freedom: Math.min(part.freedom, Math.max(most, 2)) }));
 }
 
 /** How many times the variance of a mean of `rows` rows is that for independent rows. */

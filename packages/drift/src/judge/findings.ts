@@ -38,7 +38,9 @@ export function deviateOf(test: Test, mean: number, rows: number): number {
     signal.type === 'square' ? SQUARE_BIAS / moments.rows : signal.type === 'product' ? PRODUCT_BIAS : 0;
   const gap = mean - moments.mean;
   const beyondBias = signal.type === 'square' && gap < 0 ? -gap : Math.max(0, Math.abs(gap) - bias);
-  return meanDeviate(Math.sign(gap) * beyondBias, rows, moments);
+  // A product's skew is measured, with error: it may lengthen one tail, but not shorten the other.
+  const isShortSide = signal.type === 'product' && gap * moments.skew < 0;
+  return meanDeviate(Math.sign(gap) * beyondBias, rows, isShortSide ? { ...moments, skew: 0 } : moments);
 }
 
 function pooledFinding(

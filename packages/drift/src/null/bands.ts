@@ -1,5 +1,8 @@
+import type { Moments } from './deviate.js';
+
 /** How much a series varies at each time scale. For independent rows, every band's energy is near 1. */
 export interface Bands {
+  readonly rows: number;
   /** Band j compares neighbouring runs of 2^j rows: the mean squared Haar coefficient, over the variance. */
   readonly energies: Float64Array;
   /** The degrees of freedom behind each energy. */
@@ -12,9 +15,8 @@ export const bandCount = (rows: number): number => Math.max(0, Math.floor(Math.l
 export const runLength = (band: number, rows: number): number =>
   band === bandCount(rows) - 1 ? Math.floor(rows / 2) : 2 ** band;
 
-/** `kurtosis` discounts the freedom of a series whose variance lies in a few rows. */
-export function bandsOf(values: Float64Array, mean: number, variance: number, kurtosis: number): Bands {
-  const rows = values.length;
+/** Kurtosis discounts the freedom of a series whose variance lies in a few rows. */
+export function bandsOf(values: Float64Array, { rows, mean, deviation, kurtosis }: Moments): Bands {
   const sums = new Float64Array(rows + 1);
   for (let i = 0; i < rows; i++) sums[i + 1] = sums[i] + (values[i] - mean);
   const energies = new Float64Array(bandCount(rows));
@@ -27,8 +29,8 @@ export function bandsOf(values: Float64Array, mean: number, variance: number, ku
       const contrast = sums[start + 2 * run] - 2 * sums[start + run] + sums[start];
       total += contrast * contrast;
     }
-    energies[band] = total / (count * 2 * run * variance);
+    energies[band] = total / (count * 2 * run * deviation ** 2);
     freedoms[band] = 1 / (1 / count + Math.max(kurtosis, 0) / (2 * rows));
   }
-  return { energies, freedoms };
+  return { rows, energies, freedoms };
 }

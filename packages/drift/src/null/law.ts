@@ -4,6 +4,7 @@ import { fromStudent, logUpperTail } from './normal.js';
 
 /** Models whose inflations lie within this of each other, in logarithms, are merged. */
 const BIN_WIDTH = 0.1;
+const CREDIBLE = 0.98;
 
 /**
  * What a deviate follows when nothing has changed: a mixture of Student's t, each with a variance that is some
@@ -60,9 +61,19 @@ export function nullLaw({ memory, chance, chanceOfLong }: Dependence, rows: numb
     weight: chance * weight,
     freedom,
   }));
-  return [{ ...independentLaw(memory.rows)[0], weight: 1 - chance }, ...dependent].filter(
-    ({ weight }) => weight > 0,
+  return withoutFarthest(
+    [{ ...independentLaw(memory.rows)[0], weight: 1 - chance }, ...dependent].filter(
+      ({ weight }) => weight > 0,
+    ),
   );
+}
+
+/** Far in the tail, the least likely and widest models would decide alone. They count as the widest credible one. */
+function withoutFarthest(law: NullLaw): NullLaw {
+  const widest = inflationAt(law, CREDIBLE);
+  const kept = law.filter(({ inflation }) => inflation < widest);
+  const weight = 1 - kept.reduce((sum, part) => sum + part.weight, 0);
+  return [...kept, { ...law[kept.length], weight }];
 }
 
 /** The logarithm of the chance of a deviate above this one. */

@@ -1,9 +1,8 @@
 // The kinds of serial dependence that a reference is compared with: white noise plus an AR(1) part, over a grid of
-// time scales and strengths. The slowest are far longer than the reference, and stand for trends and random walks.
+// time scales and strengths. The slowest last as long as the reference, and stand for trends and random walks:
+// those may go on for about as long again before they count as drift.
 import { bandCount, runLength } from './bands.js';
 
-/** How many times longer than the reference the slowest part may last. */
-const LONGEST_MEMORY = 8;
 /** The slow part's greatest energy in any band, over the white part's. */
 const STRENGTHS = Array.from({ length: 16 }, (_, k) => 2 ** k);
 /** A series that is one part alone is as likely as all the mixtures together. */
@@ -17,8 +16,8 @@ export interface MemoryModel {
   readonly slowVariance: number;
   /** Its weight beforehand, against the others'. */
   readonly prior: number;
-  /** The expected energy of each band. */
-  readonly energies: Float64Array;
+  /** One over the expected energy of each band, and that energy's logarithm. */
+  readonly precisions: Float64Array;
   readonly logEnergies: Float64Array;
 }
 
@@ -36,18 +35,27 @@ export function meanVariance({ timeScale, slowVariance }: MemoryModel, rows: num
   return 1 / rows + (slowVariance && slowVariance * slowMeanVariance(timeScale, rows));
 }
 
+/** Rising to the series' length. Short ones are measured more finely, so they lie closer together. */
+function timeScales(rows: number): number[] {
+  const scales = [];
+  for (let scale = rows; scale > 0.4; scale /= scale > 64 ? 2 : Math.SQRT2) scales.unshift(scale);
+  return scales;
+}
+
 function buildModels(rows: number): MemoryModel[] {
   const runs = Float64Array.from({ length: bandCount(rows) }, (_, band) => runLength(band, rows));
   const model = (timeScale: number, slowVariance: number, slow: Float64Array, prior: number): MemoryModel => {
     const energies = slow.map((energy) => 1 + slowVariance * energy);
-    return { timeScale, slowVariance, prior, energies, logEnergies: energies.map(Math.log) };
+    return {
+      timeScale,
+      slowVariance,
+      prior,
+      precisions: energies.map((energy) => 1 / energy),
+      logEnergies: energies.map(Math.log),
+    };
   };
   const models = [model(0, 0, runs, PRIOR_OF_PURE)];
-  for (
-    let timeScale = 0.5;
-    timeScale <= LONGEST_MEMORY * rows;
-    timeScale *= timeScale < 64 ? Math.SQRT2 : 2
-  ) {
+  for (const timeScale of timeScales(rows)) {
     const slow = runs.map(
       (run) => 2 * run * (slowMeanVariance(timeScale, run) - slowMeanVariance(timeScale, 2 * run)),
     );
