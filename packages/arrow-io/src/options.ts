@@ -59,7 +59,8 @@ export interface TextOptions {
    */
   readonly like?: readonly {
     readonly name: string;
-    readonly kind: Column['kind'];
+    /** Without it, only the column's name and place are taken over. */
+    readonly kind?: Column['kind'];
     readonly labels?: readonly string[];
   }[];
   /**

@@ -107,7 +107,11 @@ export async function readReference(
   }
   // The reference's labels and times say nothing of the other input's, if it has faults or counts its times.
   const findUnlike = columnFinder([flags.label, flags.timeUnit && flags.time].flatMap((name) => name ?? []));
-  const like = whole.columns.filter(({ name }) => findUnlike(name) < 0);
+  const findRead = columnFinder(whole.columns.map(({ name }) => name));
+  // Every name counts, in its order: text without a header is named by position.
+  const like = [...new Set(known)].map(
+    (name) => (findUnlike(name) < 0 && whole.columns[findRead(name)]) || { name },
+  );
   return {
     reference,
     selection: { text: { ...textOptions(flags), like }, columns, required: columns, onColumns },

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { expectRefusal, file, records } from './support.js';
+import { expectRefusal, file, ofType, records } from './support.js';
 
 it.each([
   ['--encoding windows-1252', Buffer.from('é\n1\n2\n', 'latin1'), [{ name: 'é', distance: 0 }]],
@@ -24,6 +24,26 @@ it('reads the other input like the reference', async () => {
     { name: 'u', shift: 1 },
     { name: 'v', distance: 0.75 },
   ]);
+});
+
+it.each(['--columns w,v,u', '--columns w,u', '--exclude v'])(
+  'names the columns of text without a header by position, with %s',
+  async (flags) => {
+    const [{ columns }] = await records(
+      `compare ${file('named.csv', 'u,v,w\n1,10,100\n3,30,300\n')} ${file('bare.csv', '3,20,207\n3,20,207\n')} ${flags}`,
+    );
+    expect(Object.fromEntries(columns.map(({ name, shift }) => [name, shift]))).toMatchObject({ u: 1, w: 7 });
+  },
+);
+
+it('reads a stream without a header whose times are numbers', async () => {
+  const [update] = await records(
+    `monitor --reference ${file('timed.csv', 't,u\n2024-01-01,1\n2024-01-02,3\n')} ${file('counted.csv', '60,5\n61,5\n')} --time t --time-unit s --window 2 --method sliced`,
+  ).then((all) => ofType(all, 'update'));
+  expect(update).toMatchObject({
+    time: ['1970-01-01T00:01:00.000Z', '1970-01-01T00:01:01.000Z'],
+    columns: [{ name: 'u', shift: 3 }],
+  });
 });
 
 it('names the flag that settles a doubt', () =>

@@ -44,7 +44,10 @@ export function checkTextOptions(options: TextOptions): void {
     like !== undefined &&
     !(
       Array.isArray(like) &&
-      like.every((column) => typeof column?.name === 'string' && KINDS.includes(column.kind))
+      like.every(
+        (column) =>
+          typeof column?.name === 'string' && (column.kind === undefined || KINDS.includes(column.kind)),
+      )
     )
   )
     throw invalidOption('like', like, "an array of { name, kind }, such as a frame's columns");

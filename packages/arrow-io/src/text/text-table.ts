@@ -16,7 +16,7 @@ function statedKinds(names: string[], { like = [], categories = [] }: ReadOption
   const find = columnFinder(names);
   const kinds: TextKind[] = [];
   for (const { name, kind, labels = [] } of like) {
-    if (kind === 'embedding' || find(name) < 0) continue;
+    if (kind === undefined || kind === 'embedding' || find(name) < 0) continue;
     const isAll = (test: (label: string) => boolean): boolean => labels.length > 0 && labels.every(test);
     const areCodes = labels.some(hasLeadingZero) && isAll((label) => /^\d+$/.test(label));
     kinds[find(name)] = isAll(isBoolean) ? 'boolean' : areCodes ? 'code' : kind;
