@@ -127,6 +127,14 @@ describe('references', () => {
       expect(ofType(all, 'update').at(-1)).toMatchObject({ rows: [2900, 3000], drift: false });
     },
   );
+
+  it('says which places to re-baseline at were never reached', async () => {
+    const all = await records(`${fixed} calm.csv --time t --rebaseline-at 100,600,2030-01-01`);
+    expect(all.filter(({ code }) => code === 'rebaseline-unreached')).toMatchObject([
+      { message: expect.stringContaining('row 600') },
+      { message: expect.stringContaining('2030-01-01T00:00:00.000Z') },
+    ]);
+  });
 });
 
 describe('windows', () => {

@@ -72,7 +72,10 @@ function judge(
         onCounts: (rows) => Object.assign(counts, rows),
       }),
       filter(isAfterReference),
-      tap((window) => rebaselining.beforeWindow(window)),
+      tap({
+        next: (window) => rebaselining.beforeWindow(window),
+        complete: () => rebaselining.unreached().forEach(onNotice),
+      }),
       against(isFixed ? reference : { rolling, earlier, initial: reference }, {
         scale,
         missing: 'fill',

@@ -1,4 +1,4 @@
-import type { TimeRange } from '@mongeflow/base';
+import type { Notice, TimeRange } from '@mongeflow/base';
 import { readSpan } from '@mongeflow/base/internal';
 import type { DriftEvent } from '@mongeflow/drift';
 import type { FrameWindow, Rebaseline } from '@mongeflow/pipeline';
@@ -46,6 +46,17 @@ export class Rebaselining {
     const age =
       unit === 'rows' ? event.rows[1] - opened.row : (event.time?.[1] ?? NaN) - (opened.time?.[1] ?? NaN);
     if (age >= length) this.#request(event.key, event.rows[0]);
+  }
+
+  /** Once the stream has ended: a notice for each place that no key's windows came to. */
+  unreached(): Notice[] {
+    const ahead = [...this.#momentsAhead.values()];
+    return (this.flags.rebaselineAt ?? [])
+      .filter((moment) => ahead.every((moments) => moments.includes(moment)))
+      .map((moment) => ({
+        code: 'rebaseline-unreached',
+        message: `no window reached ${'row' in moment ? `row ${moment.row}` : new Date(moment.time).toISOString()} of --rebaseline-at, so the reference did not change there`,
+      }));
   }
 
   #request(key: string | undefined, from: number): void {
