@@ -2,22 +2,12 @@ import type { TextOptions } from '@mongeflow/arrow-io';
 import { type Command, Option } from 'commander';
 import * as parse from './flag-values.js';
 
-const TEXT_FLAGS = [
-  'encoding',
-  'separator',
-  'decimal',
-  'header',
-  'skipLines',
-  'dateOrder',
-  'categories',
-  'missingValues',
-] as const;
-
 /** How to read text, in every input. The reader's messages name these flags. */
-export type TextFlags = Pick<TextOptions, (typeof TEXT_FLAGS)[number]>;
+export type TextFlags = Omit<TextOptions, 'like' | 'live' | 'onBadRow' | 'onSkippedRow'>;
 
 export function textOptions(flags: TextFlags): TextFlags {
-  return Object.fromEntries(TEXT_FLAGS.map((name) => [name, flags[name]]));
+  const { encoding, separator, decimal, header, skipLines, dateOrder, categories, missingValues } = flags;
+  return { encoding, separator, decimal, header, skipLines, dateOrder, categories, missingValues };
 }
 
 export function withTextFlags(command: Command): Command {

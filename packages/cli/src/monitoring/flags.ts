@@ -1,4 +1,5 @@
 import { MongeflowError, type Span } from '@mongeflow/base';
+import type { WindowOptions } from '@mongeflow/pipeline';
 import { type Command, Option } from 'commander';
 import * as parse from '../flag-values.js';
 import { type CommonFlags, withCommonFlags } from '../flags.js';
@@ -6,7 +7,8 @@ import { type CommonFlags, withCommonFlags } from '../flags.js';
 export const DEFAULT_MAX_KEYS = 100;
 
 /** The flags of every command that judges a stream window by window. */
-export interface MonitorFlags extends CommonFlags {
+export interface MonitorFlags
+  extends CommonFlags, Pick<WindowOptions, 'hop' | 'time' | 'timeUnit' | 'lateness' | 'by' | 'maxKeys'> {
   readonly reference?: string;
   readonly referenceRows?: number;
   readonly rolling?: Span;
@@ -14,12 +16,6 @@ export interface MonitorFlags extends CommonFlags {
   readonly rebaselineAt?: parse.Moment[];
   readonly rebaselineAfter?: Span;
   readonly window: Span;
-  readonly hop?: Span;
-  readonly time?: string;
-  readonly timeUnit?: 's' | 'ms' | 'us' | 'ns';
-  readonly lateness?: string | 0;
-  readonly by?: string;
-  readonly maxKeys?: number;
   readonly falseAlarmEvery?: Span;
 }
 
