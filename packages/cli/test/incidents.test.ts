@@ -128,6 +128,11 @@ describe('references', () => {
     },
   );
 
+  it('names the row that it re-baselines from, when asked for one within the first reference', async () => {
+    const all = await records(`${quick} calm.csv --reference-rows 200 --window 100 --rebaseline-at 50`);
+    expect(all.find(({ code }) => code === 'rebaselined').message).toContain('from row 200 on');
+  });
+
   it('says which places to re-baseline at were never reached', async () => {
     const all = await records(`${fixed} calm.csv --time t --rebaseline-at 100,600,2030-01-01`);
     expect(all.filter(({ code }) => code === 'rebaseline-unreached')).toMatchObject([

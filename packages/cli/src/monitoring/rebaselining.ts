@@ -8,7 +8,7 @@ import type { MonitorFlags } from './flags.js';
 
 /** The number of the first row at or after the moment, once a window has reached it. */
 function rowReached(moment: Moment, { rows, cut }: FrameWindow): number | undefined {
-  if ('row' in moment) return rows[1] > moment.row ? moment.row : undefined;
+  if ('row' in moment) return rows[1] > moment.row ? Math.max(moment.row, rows[0]) : undefined;
   const position = cut.rowTimes?.findIndex((time) => time >= moment.time) ?? -1;
   return position < 0 ? undefined : (cut.rowNumbers?.[position] ?? rows[0] + position);
 }
