@@ -10,7 +10,7 @@ import { deviateOf, scoreOf } from './judge/findings.js';
 import { planFor, type PlannedPool, type PlannedTest } from './judge/plan.js';
 import { LEAST_REFERENCE_ROWS, LEAST_WINDOW_ROWS } from './judge/verdict.js';
 import { momentsOf } from './null/deviate.js';
-import { inflationAt, logTail } from './null/law.js';
+import { logTail } from './null/law.js';
 import { fromFisher, logUpperTail, upperQuantile } from './null/normal.js';
 import { DRIFT_OPTIONS, type DriftOptions, readSettings } from './options.js';
 import { coordinatesOf, finiteValues, type NumericFeature } from './signals/features.js';
@@ -58,7 +58,7 @@ function leastSize(isEnough: (size: number) => boolean): number {
   return high;
 }
 
-function byOwnTest({ place, law, weight }: PlannedTest, values: Float64Array, aim: Aim): number {
+function byOwnTest({ place, law, inflation, weight }: PlannedTest, values: Float64Array, aim: Aim): number {
   const test = aim.calibration.tests[place];
   const { lane, limit } = test.signal as { lane: number; limit: number };
   const feature = aim.calibration.features[test.features[0]] as NumericFeature;
@@ -69,12 +69,14 @@ function byOwnTest({ place, law, weight }: PlannedTest, values: Float64Array, ai
       map,
       typical.map((value) => value + shift * deviation),
     ).map((score) => clip(score, limit));
-  const noise = Math.sqrt(inflationAt(law, 0.5) * (1 / aim.window + 1 / test.moments.rows));
+  const noise = Math.sqrt(inflation * (1 / aim.window + 1 / test.moments.rows));
   const unshifted = momentsOf(scores(0)).mean;
   const isFlagged = (shift: number): boolean => {
     const shifted = momentsOf(scores(shift));
     const gap = Math.max(0, Math.abs(shifted.mean - unshifted) - aim.margin * noise * shifted.deviation);
-    const deviate = Math.abs(deviateOf(test, test.moments.mean + Math.sign(shift) * gap, aim.window));
+    const deviate = Math.abs(
+      deviateOf(test, test.moments.mean + Math.sign(shift) * gap, aim.window, inflation),
+    );
     return scoreOf(Math.min(0, logTail(law, deviate) + Math.LN2), weight) > aim.threshold;
   };
   return leastSize((size) => isFlagged(size) && isFlagged(-size));

@@ -32,20 +32,30 @@ function forNewRows({ signal }: Question, moments: Moments): Moments {
   return { ...moments, deviation: LEAST_PRODUCT_DEVIATION, skew: 0, kurtosis: 0 };
 }
 
+/** A fitted line's rise over the reference, where that line explains most of the variance. */
+function trendOf(values: Float64Array, { rows, mean, deviation }: Moments): number {
+  let moment = 0;
+  for (let i = 0; i < rows; i++) moment += ((i + 0.5) / rows - 0.5) * (values[i] - mean);
+  const rise = (12 * moment) / rows;
+  const explained = rise ** 2 / 12 / deviation ** 2;
+  return rise * Math.max(0, 2 * explained - 1);
+}
+
 function measure(question: Question, lanes: Lanes, independent: boolean): Measured[] {
   const values = finiteValues(valuesOfSignal(question.signal, lanes));
   const seen = momentsOf(values);
   const test = { ...question, moments: forNewRows(question, seen) };
   if (!isShare(question) && test.moments.deviation < 1e-3) return [];
   if (independent || seen.deviation === 0 || seen.rows < LEAST_ROWS_FOR_MEMORY) return [{ test }];
-  return [{ test, bands: bandsOf(values, seen) }];
+  const trend = question.family === 'location' ? trendOf(values, seen) : 0;
+  return [{ test: { ...test, trend }, bands: bandsOf(values, seen) }];
 }
 
 /** A wandering level has a wide null, which scores must be free to leave. One row still cannot cross it alone. */
 function withRoomToWander(test: Test): Test {
   if (test.signal.type !== 'score') return test;
   const limit = Math.max(test.signal.limit, quantise(Math.sqrt(20 * inflationOf(test, 20, 0.9))));
-  return { ...test, signal: { ...test.signal, limit } };
+  return { ...test, signal: { ...test.signal, limit: limit + quantise(Math.abs(test.trend ?? 0)) } };
 }
 
 /** The reference has only features, each with at least one value. */

@@ -35,6 +35,8 @@ export interface Question {
 /** A question, with what the reference says of its signal. */
 export interface Test extends Question {
   readonly moments: Moments;
+  /** How much further a level that trends may go the same way before that counts. */
+  readonly trend?: number;
   /** Absent where rows are taken as independent. */
   readonly dependence?: Dependence;
 }

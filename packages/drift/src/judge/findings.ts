@@ -29,18 +29,27 @@ export function scoreOf(logP: number, weight: number): number {
   return Math.max(0, -adjusted / Math.LN10);
 }
 
-export function deviateOf(test: Test, mean: number, rows: number): number {
+/** The part of a gap that is to be expected with no drift. */
+function allowance({ signal, moments, trend = 0 }: Test, gap: number): number {
+  if (signal.type === 'product') return PRODUCT_BIAS;
+  if (signal.type === 'square') return gap > 0 ? SQUARE_BIAS / moments.rows : 0;
+  return Math.max(0, Math.sign(gap) * trend);
+}
+
+export function deviateOf(test: Test, mean: number, rows: number, inflation: number): number {
   const { moments, signal, family } = test;
   // Which labels the reference happened to miss is as uncertain again as how often they come.
   if (isShare(test))
     return shareDeviate(mean, rows, moments.mean, moments.rows / (family === 'newLabel' ? 2 : 1));
-  const bias =
-    signal.type === 'square' ? SQUARE_BIAS / moments.rows : signal.type === 'product' ? PRODUCT_BIAS : 0;
   const gap = mean - moments.mean;
-  const beyondBias = signal.type === 'square' && gap < 0 ? -gap : Math.max(0, Math.abs(gap) - bias);
-  // A product's skew is measured, with error: it may lengthen one tail, but not shorten the other.
-  const isShortSide = signal.type === 'product' && gap * moments.skew < 0;
-  return meanDeviate(Math.sign(gap) * beyondBias, rows, isShortSide ? { ...moments, skew: 0 } : moments);
+  // Runs of dependent rows are uneven in length, which lengthens tails: by these factors for an AR(1) series.
+  const unevenness = 1 - 1 / inflation ** 2;
+  const kurtosis = moments.kurtosis * (1 + 1.5 * unevenness);
+  // Neither that nor a product's skew, which is measured with error, may shorten the other tail.
+  const otherSkew = signal.type === 'product' ? 0 : moments.skew;
+  const skew = gap * moments.skew < 0 ? otherSkew : moments.skew * (1 + 0.5 * unevenness);
+  const excess = Math.sign(gap) * Math.max(0, Math.abs(gap) - allowance(test, gap));
+  return meanDeviate(excess, rows, { ...moments, skew, kurtosis });
 }
 
 function pooledFinding(
@@ -65,11 +74,11 @@ function pooledFinding(
 /** The tests with anything to say of these totals, strongest first. */
 export function findingsOf({ tests }: Calibration, plan: Plan, totals: Totals): Finding[] {
   const findings = plan.pools.map((pool) => pooledFinding(pool, tests, totals));
-  for (const { place, weight, law, negligible } of plan.tests) {
+  for (const { place, weight, law, inflation, negligible } of plan.tests) {
     const [test, rows] = [tests[place], totals.counts[place]];
     if (rows === 0) continue;
     const mean = totals.sums[place] / rows;
-    const deviate = deviateOf(test, mean, rows);
+    const deviate = deviateOf(test, mean, rows, inflation);
     const size = isOneSided(test) ? deviate : Math.abs(deviate);
     if (size <= negligible) continue;
     const logP = Math.min(0, logTail(law, size) + (isOneSided(test) ? 0 : Math.LN2));

@@ -14,6 +14,8 @@ export interface PlannedTest {
   /** Its share of alpha. */
   readonly weight: number;
   readonly law: NullLaw;
+  /** The law's median. */
+  readonly inflation: number;
   /** A deviate that is too small to matter. */
   readonly negligible: number;
 }
@@ -81,7 +83,13 @@ function makePlan(calibration: Calibration, rows: number): Plan {
 
   const tests = asked.map(([place, test]) => {
     const [weight, law] = [weightOf(test.family, test.part), lawFor(test)];
-    return { place, weight, law, negligible: weight < 0.02 ? Math.sqrt(inflationAt(law, 0.1)) : 0 };
+    return {
+      place,
+      weight,
+      law,
+      inflation: inflationAt(law, 0.5),
+      negligible: weight < 0.02 ? Math.sqrt(inflationAt(law, 0.1)) : 0,
+    };
   });
   const pools = calibration.pools.map((pool) => ({
     pool,

@@ -1,6 +1,6 @@
 // The kinds of serial dependence that a reference is compared with: white noise plus an AR(1) part, over a grid of
-// time scales and strengths. The slowest last as long as the reference, and stand for trends and random walks:
-// those may go on for about as long again before they count as drift.
+// time scales and strengths. The slowest last nearly as long as the reference. They stand for random walks,
+// which may wander about as far again before they count as drift.
 import { bandCount, runLength } from './bands.js';
 
 /** The slow part's greatest energy in any band, over the white part's. */
@@ -35,10 +35,11 @@ export function meanVariance({ timeScale, slowVariance }: MemoryModel, rows: num
   return 1 / rows + (slowVariance && slowVariance * slowMeanVariance(timeScale, rows));
 }
 
-/** Rising to the series' length. Short ones are measured more finely, so they lie closer together. */
+/** Rising to nearly the series' length. Short ones are measured more finely, so they lie closer together. */
 function timeScales(rows: number): number[] {
   const scales = [];
-  for (let scale = rows; scale > 0.4; scale /= scale > 64 ? 2 : Math.SQRT2) scales.unshift(scale);
+  for (let scale = rows / Math.SQRT2; scale > 0.4; scale /= scale > 64 ? 2 : Math.SQRT2)
+    scales.unshift(scale);
   return scales;
 }
 
