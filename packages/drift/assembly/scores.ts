@@ -11,23 +11,42 @@ function narrow(knots: usize, at: usize, stride: usize, value: f64): usize {
   return at + usize(load<f64>(knots + at + stride) <= value) * stride;
 }
 
+/** One knot of a normal map, as `src/signals/normal-map.ts` lays it out: each field is an array of 64 doubles. */
+@unmanaged
+class Knot {
+  @inline get start(): f64 {
+    return load<f64>(changetype<usize>(this));
+  }
+  @inline get end(): f64 {
+    return load<f64>(changetype<usize>(this), 512);
+  }
+  @inline get score(): f64 {
+    return load<f64>(changetype<usize>(this), 1024);
+  }
+  @inline get scoreAfter(): f64 {
+    return load<f64>(changetype<usize>(this), 1536);
+  }
+  @inline get slopeAfter(): f64 {
+    return load<f64>(changetype<usize>(this), 2048);
+  }
+}
+
 /**
- * Maps doubles to single-precision scores, piecewise linearly. `knots` holds 64 doubles, Infinity after the one at
- * `last`; `slopes` has the slope below each, and one more. A value outside the knots scores outside their scores,
- * and one that is not finite scores NaN.
+ * Maps doubles to single-precision scores. After the knot at `last`, starts are Infinity. A value outside the knots
+ * scores outside their scores, and one that is not finite scores NaN.
  */
 export function toScores(
   raw: usize,
   count: i32,
   knots: usize,
-  scores: usize,
-  slopes: usize,
   last: usize,
+  scoreBefore: f64,
+  slopeBefore: f64,
   out: usize,
 ): void {
-  const end = last << 3;
-  const lowest = load<f64>(knots);
-  const highest = load<f64>(knots + end);
+  const lowest = changetype<Knot>(knots).start;
+  const top = changetype<Knot>(knots + (last << 3));
+  const highest = top.end;
   for (let i: usize = 0; i < usize(count); i++) {
     const value = load<f64>(raw + (i << 3));
     let steps: f64 = NaN;
@@ -38,14 +57,15 @@ export function toScores(
       at = inline.always(narrow(knots, at, 32, value));
       at = inline.always(narrow(knots, at, 16, value));
       at = inline.always(narrow(knots, at, 8, value));
-      const rise = (value - load<f64>(knots + at)) * load<f64>(slopes + at, 8);
-      steps = floor((load<f64>(scores + at) + (rise > 0 ? rise : 0)) * STEPS_PER_UNIT + 0.5);
+      const knot = changetype<Knot>(knots + at);
+      const score =
+        value <= knot.end ? knot.score : knot.scoreAfter + (value / 2 - knot.end / 2) * knot.slopeAfter * 2;
+      steps = floor(score * STEPS_PER_UNIT + 0.5);
     } else if (isFinite(value)) {
       steps =
         value < lowest
-          ? load<f64>(scores) * STEPS_PER_UNIT - stepsBeyond((lowest - value) * load<f64>(slopes))
-          : load<f64>(scores + end) * STEPS_PER_UNIT +
-            stepsBeyond((value - highest) * load<f64>(slopes + end, 8));
+          ? scoreBefore * STEPS_PER_UNIT - stepsBeyond((lowest - value) * slopeBefore)
+          : top.scoreAfter * STEPS_PER_UNIT + stepsBeyond((value - highest) * top.slopeAfter);
     }
     store<f32>(out + (i << 2), f32(steps) * (1 / STEPS_PER_UNIT));
   }

@@ -6,6 +6,7 @@ import { whiten } from './calibration/whitening.js';
 import { quantilesOf } from './explain/numeric-kind.js';
 import { readReference } from './inputs.js';
 import { alphaFor } from './judge/budget.js';
+import { bounded } from './judge/column-reports.js';
 import { deviateOf, scoreOf } from './judge/findings.js';
 import { planFor, type PlannedPool, type PlannedTest } from './judge/plan.js';
 import { LEAST_REFERENCE_ROWS, LEAST_WINDOW_ROWS } from './judge/verdict.js';
@@ -13,7 +14,8 @@ import { momentsOf } from './null/deviate.js';
 import { logTail } from './null/law.js';
 import { fromFisher, logUpperTail, upperQuantile } from './null/normal.js';
 import { DRIFT_OPTIONS, type DriftOptions, readSettings } from './options.js';
-import { coordinatesOf, finiteValues, type NumericFeature } from './signals/features.js';
+import { coordinatesOf, type NumericFeature } from './signals/features.js';
+import { finiteValues } from './signals/statistics.js';
 import { toScores } from './signals/normal-map.js';
 import { clip } from './signals/signal.js';
 
@@ -62,12 +64,12 @@ function byOwnTest({ place, law, inflation, weight }: PlannedTest, values: Float
   const test = aim.calibration.tests[place];
   const { lane, limit } = test.signal as { lane: number; limit: number };
   const feature = aim.calibration.features[test.features[0]] as NumericFeature;
-  const { map, deviation } = feature.coordinates[lane - feature.lane];
+  const { map, unit } = feature.coordinates[lane - feature.lane];
   const typical = quantilesOf(finiteValues(values).slice().sort(), QUANTILES);
   const scores = (shift: number): Float32Array =>
     toScores(
       map,
-      typical.map((value) => value + shift * deviation),
+      typical.map((value) => bounded(value + shift * unit)),
     ).map((score) => clip(score, limit));
   const noise = Math.sqrt(inflation * (1 / aim.window + 1 / test.moments.rows));
   const unshifted = momentsOf(scores(0)).mean;
@@ -127,7 +129,8 @@ export function detectableShifts(reference: Frame | Samples, options: Sensitivit
   return calibration.features.flatMap((feature, place) => {
     if (feature.kind === 'category') return [];
     const { name, coordinates, lane } = feature;
-    const unit = Math.hypot(...coordinates.map(({ deviation }) => deviation)) / Math.sqrt(coordinates.length);
+    const unit =
+      Math.hypot(...coordinates.map((coordinate) => coordinate.unit)) / Math.sqrt(coordinates.length);
     const own = levels.find((level) => calibration.tests[level.place].features[0] === place);
     if (!own) return unit === 0 ? [{ name, shift: 0, deviations: 0 }] : [];
     const pool = feature.kind === 'embedding' && plan.pools.find(({ pool }) => pool.features.includes(place));
@@ -136,6 +139,6 @@ export function detectableShifts(reference: Frame | Samples, options: Sensitivit
       ? byPool(pool, aim)
       : byOwnTest(own, coordinatesOf(frame.columns[place] as NumberColumn)[dim], aim);
     const deviations = Math.max(least, minEffect);
-    return Number.isFinite(deviations) ? [{ name, shift: deviations * unit, deviations }] : [];
+    return Number.isFinite(deviations) ? [{ name, shift: bounded(deviations * unit), deviations }] : [];
   });
 }

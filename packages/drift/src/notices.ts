@@ -4,7 +4,7 @@ import type { Calibration } from './calibration/calibrate.js';
 import { inflationOf, wanders } from './calibration/laws.js';
 import type { Test } from './calibration/test.js';
 import type { Examination } from './judge/examine.js';
-import { LEAST_REFERENCE_ROWS } from './judge/verdict.js';
+import { LEAST_REFERENCE_ROWS, LEAST_WINDOW_ROWS } from './judge/verdict.js';
 
 /** Below this, dependence and tails are poorly known whatever the window. */
 const COMFORTABLE_ROWS = 200;
@@ -57,7 +57,7 @@ function dependenceRemarks({ tests, features, rows }: Calibration, window: numbe
       `neighbouring rows are alike in ${namesOf(dependent)}, where up to ${Number(most.toPrecision(2))} rows count as ` +
       'one; thresholds allow for that' +
       (slow.length > 0
-        ? `, and only longer windows can show a change of spread, shape or dependence in ${namesOf(slow)}`
+        ? `, and only longer windows can show a change of shape or dependence in ${namesOf(slow)}`
         : '');
     remarks.push(remark('serial-dependence', message));
   }
@@ -78,13 +78,27 @@ export function referenceRemarks(calibration: Calibration, window: number, every
   return [...remarks, remark('extrapolated-budget', message)];
 }
 
-export function windowRemarks({ calibration, columns }: Examination): Remark[] {
-  return columns.flatMap(({ name, distance }, place) => {
+export function windowRemarks({ calibration, columns, frame }: Examination): Remark[] {
+  const remarks = columns.flatMap(({ name, distance }, place) => {
     const feature = calibration.features[place];
     if (distance === null)
       return [remark('column-all-missing', `column ${describeValue(name)} is all missing`, name)];
-    if (distance === 0 || feature.kind !== 'number' || feature.coordinates[0].deviation > 0) return [];
+    if (
+      distance === 0 ||
+      calibration.rows < 2 ||
+      feature.kind !== 'number' ||
+      feature.coordinates[0].deviation > 0
+    )
+      return [];
     const message = `a constant column moved: ${describeValue(name)} was always ${feature.coordinates[0].mean} in the reference`;
     return [remark('constant-column-moved', message, name)];
   });
+  if (frame.rows >= LEAST_WINDOW_ROWS) return remarks;
+  return [
+    ...remarks,
+    remark(
+      'short-window',
+      `fewer than ${LEAST_WINDOW_ROWS} rows are too few for a verdict; compare more at a time`,
+    ),
+  ];
 }

@@ -106,6 +106,48 @@ describe('causes', () => {
   });
 });
 
+describe('no blindness', () => {
+  const column = (rows: number, a: (random: Random, row: number) => number | null) =>
+    frameOf(rows, rows, { a });
+
+  it.each([0.3, 1])('to a share of %d missing, after one outage in the reference', (share) => {
+    const reference = column(5000, (r, row) => (row >= 400 && row < 450 ? null : r.normal()));
+    const { causes } = testDrift(
+      reference,
+      column(250, (r) => (r.uniform() < share ? null : r.normal())),
+    );
+    expect(causes).toMatchObject([{ kind: 'missing', missing: { reference: 0.01 } }]);
+  });
+
+  it('to a value that most rows share moving a little, unless it was only stored as a float', () => {
+    const withCommon = (rows: number, value: number) => column(rows, (_, row) => (row % 10 ? value : 100));
+    expect(
+      [0.2, Math.fround(0.1)].map((value) => testDrift(withCommon(1000, 0.1), withCommon(200, value)).drift),
+    ).toEqual([true, false]);
+  });
+
+  it('to a slow sensor that sticks', () => {
+    const reference = column(5000, (r, row) => Math.sin(row / 100) + 0.1 * r.normal());
+    expect(
+      testDrift(
+        reference,
+        column(250, () => 0),
+      ).causes,
+    ).toMatchObject([{ kind: 'spread' }]);
+  });
+
+  it('to a large effect, beside a stray value in the reference', () => {
+    const reference = column(1000, (r, row) => (row === 5 ? -99999 : r.normal()));
+    expect(
+      testDrift(
+        reference,
+        column(200, (r) => r.normal() + 3),
+        { minEffect: 1 },
+      ).drift,
+    ).toBe(true);
+  });
+});
+
 describe('no false alarm', () => {
   it('for one wild row', () => {
     expect(
@@ -147,7 +189,7 @@ it('warns of a trending reference, unless its rows are declared independent', ()
 
 it('gives no verdict on too few rows, and says why', () => {
   const result = testDrift([1, 2, 3], [7, 8, 9]);
-  expect([result.drift, codes(result)]).toEqual([null, ['short-reference']]);
+  expect([result.drift, codes(result)]).toEqual([null, ['short-reference', 'short-window']]);
 });
 
 it('detects the detectable shift about as often as it claims', () => {

@@ -1,7 +1,8 @@
 import type { Frame } from '@mongeflow/base';
 import { bandsOf } from '../null/bands.js';
 import { type Moments, momentsOf } from '../null/deviate.js';
-import { type Feature, finiteValues, fitFeatures, type Lanes, lanesOf } from '../signals/features.js';
+import { type Feature, fitFeatures, type Lanes } from '../signals/features.js';
+import { finiteValues } from '../signals/statistics.js';
 import { newWithinReference } from '../signals/label-map.js';
 import { quantise } from '../signals/normal-map.js';
 import { valuesOfSignal } from '../signals/signal-writer.js';
@@ -60,8 +61,7 @@ function withRoomToWander(test: Test): Test {
 
 /** The reference has only features, each with at least one value. */
 export function calibrate(reference: Frame, independent: boolean): Calibration {
-  const features = fitFeatures(reference.columns);
-  const lanes = [...lanesOf(features, reference)];
+  const { features, lanes } = fitFeatures(reference.columns, independent);
   reference.columns.forEach((column, k) => {
     if (column.kind === 'category') lanes[features[k].lane + 1] = newWithinReference(column);
   });

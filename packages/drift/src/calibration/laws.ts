@@ -9,6 +9,11 @@ const LEAST_PRODUCT_KURTOSIS = 4;
 
 export function lawOf({ dependence, moments, signal }: Test, rows: number): NullLaw {
   const law = dependence ? nullLaw(dependence, rows) : independentLaw(moments.rows);
+  if (signal.type === 'missing' && dependence) {
+    // One past outage says too little to rule out any model, which would excuse a column that is gone for good.
+    const seen = Math.max(1, ...dependence.memory.energies);
+    return [{ inflation: Math.min(inflationAt(law, 0.9), seen), weight: 1, freedom: moments.rows }];
+  }
   if (signal.type !== 'product') return law;
   const most = (2 * moments.rows) / (2 + Math.max(moments.kurtosis, LEAST_PRODUCT_KURTOSIS));
   return law.map((part) => ({ ...part, freedom: Math.min(part.freedom, Math.max(most, 2)) }));

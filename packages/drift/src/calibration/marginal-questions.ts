@@ -1,4 +1,4 @@
-import type { Feature, NumericFeature } from '../signals/features.js';
+import { type Feature, laneCount, type NumericFeature } from '../signals/features.js';
 import type { Question } from './test.js';
 
 /** One row can move the mean score by no more than this over the number of rows. */
@@ -22,6 +22,10 @@ function* ofNumbers(feature: NumericFeature, features: number[]): Generator<Ques
       if (levels > turns) yield { ...steady, family: 'shape', signal: { type: 'wave', lane, turns } };
     }
   }
+  if (feature.stepMap) {
+    const signal = { type: 'score', lane: feature.lane + 1, limit: LEAST_SCORE_LIMIT } as const;
+    yield { features, part: 1, family: 'steps', signal, wanderingLane: feature.lane };
+  }
   if (count > 1)
     yield { features, part: 1, family: 'spread', signal: { type: 'square', lane: feature.lane, count } };
 }
@@ -30,6 +34,14 @@ function* ofNumbers(feature: NumericFeature, features: number[]): Generator<Ques
 export function* marginalQuestions(feature: Feature, place: number): Generator<Question> {
   const [features, { lane }] = [[place], feature];
   yield { features, part: 1, family: 'missing', signal: { type: 'missing', lane } };
+  if (feature.hasOutages) {
+    yield {
+      features,
+      part: 1,
+      family: 'gaps',
+      signal: { type: 'equal', lane: lane + laneCount(feature) - 1, value: 1 },
+    };
+  }
   if (feature.kind !== 'category') return yield* ofNumbers(feature, features);
   yield { features, part: 1, family: 'newLabel', signal: { type: 'equal', lane: lane + 1, value: 1 } };
   const groups = feature.map.named.length + feature.map.buckets;

@@ -1,5 +1,6 @@
 import { momentsOf } from '../null/deviate.js';
-import { type Feature, finiteValues, type Lanes } from '../signals/features.js';
+import type { Feature, Lanes } from '../signals/features.js';
+import { finiteValues } from '../signals/statistics.js';
 import type { Factor } from '../signals/signal.js';
 import { valuesOfFactor, valuesOfSignal } from '../signals/signal-writer.js';
 import { fittingRows, gramMatrix, inGroups } from './gram.js';

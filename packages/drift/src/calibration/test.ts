@@ -8,6 +8,8 @@ export const FAMILY_WEIGHTS = {
   pooled: 0.2,
   spread: 0.14,
   shape: 0.06,
+  /** The size of the steps from row to row, which stands in for the spread of a column that wanders. */
+  steps: 0.02,
   /** Rows outside the reference's range. */
   range: 0.02,
   correlation: 0.16,
@@ -16,6 +18,8 @@ export const FAMILY_WEIGHTS = {
   label: 0.2,
   newLabel: 0.03,
   missing: 0.03,
+  /** How often a run of missing values begins. */
+  gaps: 0.01,
 } as const;
 
 export type Family = keyof typeof FAMILY_WEIGHTS;
@@ -30,6 +34,8 @@ export interface Question {
   readonly part: number;
   /** Lanes whose level must settle within a window. One that wanders would pass for a change in this signal. */
   readonly steadyLanes?: readonly number[];
+  /** A lane whose level must not settle, or else other tests do better. */
+  readonly wanderingLane?: number;
 }
 
 /** A question, with what the reference says of its signal. */
@@ -43,7 +49,7 @@ export interface Test extends Question {
 
 /** Signals that are 0 or 1. */
 export const isShare = ({ family }: Question): boolean =>
-  family === 'range' || family === 'label' || family === 'newLabel' || family === 'missing';
+  ['range', 'label', 'newLabel', 'missing', 'gaps'].includes(family);
 
 /** Signals that can only rise by drift. */
-export const isOneSided = ({ family }: Question): boolean => family === 'range' || family === 'newLabel';
+export const isOneSided = ({ family }: Question): boolean => ['range', 'newLabel', 'gaps'].includes(family);

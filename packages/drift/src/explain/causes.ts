@@ -15,13 +15,14 @@ export interface Explained {
 }
 
 const isPair = ({ test }: Finding): boolean => test.family === 'correlation' || test.family === 'sizes';
+const isMissing = ({ test }: Finding): boolean => test.family === 'missing' || test.family === 'gaps';
 const isMarginal = (finding: Finding): boolean =>
-  !isPair(finding) && finding.test.family !== 'missing' && finding.test.features.length === 1;
+  !isPair(finding) && !isMissing(finding) && finding.test.features.length === 1;
 
 function subjectOf(finding: Finding): string {
   const { family, features } = finding.test;
   if (isMarginal(finding)) return `values ${features}`;
-  return family === 'pooled' ? family : `${isPair(finding) ? 'pair' : family} ${features}`;
+  return family === 'pooled' ? family : `${isPair(finding) ? 'pair' : 'missing'} ${features}`;
 }
 
 /** The findings above the threshold, one cause for each subject, with echoes of other causes dropped or put last. */

@@ -5,7 +5,8 @@ import type { Test } from '../calibration/test.js';
 import type { BeforeAndAfter, Cause } from '../events.js';
 import type { Examination } from '../judge/examine.js';
 import type { Finding } from '../judge/findings.js';
-import { finiteValues, meanAndDeviation, type NumericFeature } from '../signals/features.js';
+import type { NumericFeature } from '../signals/features.js';
+import { finiteValues, meanAndDeviation } from '../signals/statistics.js';
 import { countLabels, type LabelMap } from '../signals/label-map.js';
 import { correlationChange, standardShifts } from './effects.js';
 import { numericKind } from './numeric-kind.js';
@@ -142,8 +143,19 @@ export function describe(
   const [place] = test.features;
   const feature = examination.calibration.features[place];
   if (test.family === 'correlation' || test.family === 'sizes') return ofPair(test, examination);
-  if (test.family === 'missing') {
-    const missing = { reference: test.moments.mean, current: examination.columns[place].missing };
+  if (test.family === 'steps') {
+    const how = findings[0].gap > 0 ? 'more' : 'less';
+    return {
+      columns: [feature.name],
+      kind: 'spread',
+      message: `${describeValue(feature.name)} moves ${how} from one row to the next than it did`,
+    };
+  }
+  if (test.family === 'missing' || test.family === 'gaps') {
+    const own = examination.calibration.tests.find(
+      ({ family, features }) => family === 'missing' && features[0] === place,
+    );
+    const missing = { reference: own?.moments.mean ?? 0, current: examination.columns[place].missing };
     const message = `missing values in ${describeValue(feature.name)} went ${fromTo(missing, percent)} of the rows`;
     return { columns: [feature.name], kind: 'missing', message, missing };
   }

@@ -25,11 +25,11 @@ function pointsOf(frame: Frame, axes: readonly Axis[]): Matrix {
   const rows = Math.min(frame.rows, MOST_ROWS);
   const data = new Float64Array(rows * axes.length);
   axes.forEach(({ place, dim, feature: { coordinates } }, k) => {
-    const [{ values }, { mean, deviation }] = [frame.columns[place] as EmbeddingColumn, coordinates[dim]];
+    const [{ values }, { mean, unit }] = [frame.columns[place] as EmbeddingColumn, coordinates[dim]];
     for (let row = 0; row < rows; row++) {
       const value = values[Math.floor((row * frame.rows) / rows) * coordinates.length + dim];
       if (Number.isFinite(value))
-        data[row * axes.length + k] = clip((value - mean) / (deviation || 1), VALUE_LIMIT);
+        data[row * axes.length + k] = clip((value - mean) / (unit || 1), VALUE_LIMIT);
     }
   });
   return { data, rows, dims: axes.length };
@@ -37,6 +37,7 @@ function pointsOf(frame: Frame, axes: readonly Axis[]): Matrix {
 
 function lanesBehind({ finding: { test } }: Explained): number[] {
   if (test.family === 'pooled') return [];
+  if (test.wanderingLane !== undefined) return [test.wanderingLane];
   return test.signal.type === 'product' ? test.signal.factors.map(({ lane }) => lane) : [test.signal.lane];
 }
 

@@ -14,7 +14,7 @@ const shiftsOfEmbeddings = new WeakMap<object, number[]>();
 export function standardShifts({ calibration, frame, columns }: Examination, place: number): number[] {
   const feature = calibration.features[place] as NumericFeature;
   const scaled = (shift: number, dim: number): number =>
-    bounded(shift / (feature.coordinates[dim].deviation || 1));
+    bounded(shift / (feature.coordinates[dim].unit || 1));
   if (feature.kind === 'number') return [scaled(columns[place].shift ?? 0, 0)];
   // Each of an embedding's many tests may ask.
   const shifts =
@@ -52,11 +52,13 @@ export function effectOf({ test, gap }: Finding, examination: Examination): numb
   const feature = examination.calibration.features[place];
   const distance = examination.columns[place].distance ?? 0;
   if (family === 'missing') return Math.abs(gap);
+  if (family === 'gaps') return examination.columns[place].missing;
+  if (family === 'steps') return Math.abs(gap) / moments.deviation;
   if (feature.kind === 'category') return Math.max(Math.abs(gap), distance);
   const dim = signal.lane - feature.lane;
-  const { deviation } = feature.coordinates[dim];
-  if (signal.type === 'outside' && deviation === 0) return gap;
-  if (feature.kind === 'number') return bounded(distance / deviation);
+  const { unit } = feature.coordinates[dim];
+  if (signal.type === 'outside' && unit === 0) return gap;
+  if (feature.kind === 'number') return bounded(distance / unit);
   if (family === 'spread') return Math.abs(Math.sqrt(1 + gap / moments.mean) - 1);
   return Math.max(Math.abs(standardShifts(examination, place)[dim]), jointShift(examination, [place]));
 }

@@ -2,7 +2,8 @@ import { wasserstein1d } from '@mongeflow/radon-slicing';
 import type { Family } from '../calibration/test.js';
 import type { Finding } from '../judge/findings.js';
 import { momentsOf } from '../null/deviate.js';
-import { finiteValues, type NumericFeature } from '../signals/features.js';
+import type { NumericFeature } from '../signals/features.js';
+import { finiteValues } from '../signals/statistics.js';
 import { toScores } from '../signals/normal-map.js';
 import { clip } from '../signals/signal.js';
 
@@ -27,7 +28,7 @@ export function numericKind(
   scores: Float32Array,
   findings: readonly Finding[],
 ): 'location' | 'spread' | 'shape' {
-  if (map.values.length === 1) return 'location';
+  if (map.scores.length === 1) return 'location';
   const [before, after] = [
     toScores(map, quantilesOf(sorted as Float64Array, REFERENCE_QUANTILES)),
     scores,

@@ -1,3 +1,4 @@
+import { isShare } from '../calibration/test.js';
 import type { Explanation } from '../events.js';
 import type { Examination } from '../judge/examine.js';
 import type { Finding } from '../judge/findings.js';
@@ -14,7 +15,7 @@ function surprises({ test, gap }: Finding, examination: Examination): ArrayLike<
     const r = 0.99 * test.signal.correlation;
     return a.map((x, row) => (x * x - 2 * r * x * b[row] + b[row] ** 2) / (2 * (1 - r * r)));
   }
-  if (test.family === 'missing' || test.family === 'label' || test.family === 'newLabel') {
+  if (test.family !== 'pooled' && test.family !== 'range' && isShare(test)) {
     const rarity = -Math.log((gap > 0 ? test.moments.mean : 1 - test.moments.mean) + 1 / calibration.rows);
     return valuesOfSignal(test.signal, lanes).map((value) => rarity * (gap > 0 ? value : 1 - value));
   }

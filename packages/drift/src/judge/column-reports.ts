@@ -1,7 +1,8 @@
 import type { CategoryColumn, Column, EmbeddingColumn } from '@mongeflow/base';
 import { sortedValues } from '@mongeflow/radon-slicing/internal';
 import type { ColumnReport } from '../events.js';
-import { type Feature, finiteValues, type NumericFeature } from '../signals/features.js';
+import type { Feature, NumericFeature } from '../signals/features.js';
+import { finiteValues } from '../signals/statistics.js';
 import { signalKernels } from '../signals/kernels.js';
 import { commonestFirst, countLabels, type LabelMap } from '../signals/label-map.js';
 

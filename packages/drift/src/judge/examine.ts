@@ -1,7 +1,7 @@
 import type { Frame } from '@mongeflow/base';
 import type { Calibration } from '../calibration/calibrate.js';
 import type { ColumnReport } from '../events.js';
-import { type Lanes, lanesOf } from '../signals/features.js';
+import { type Lanes, lanesOf, ownLaneCount } from '../signals/features.js';
 import { type Totals, totalsOf } from '../signals/totals.js';
 import { reportOn } from './column-reports.js';
 import { type Finding, findingsOf } from './findings.js';
@@ -31,10 +31,11 @@ export class Examination {
     return (this.#lanes ??= lanesOf(this.calibration.features, this.frame));
   }
 
-  /** The lanes of one feature, without the work for all the others. */
+  /** The lanes of one feature's own rows, without the work for all the others. */
   lanesOfFeature(place: number): Lanes {
-    const { features } = this.calibration;
-    if (this.#lanes) return this.#lanes.slice(features[place].lane, features[place + 1]?.lane);
-    return lanesOf([features[place]], { rows: this.frame.rows, columns: [this.frame.columns[place]] });
+    const feature = this.calibration.features[place];
+    const frame = { rows: this.frame.rows, columns: [this.frame.columns[place]] };
+    const [lanes, first] = this.#lanes ? [this.#lanes, feature.lane] : [lanesOf([feature], frame), 0];
+    return lanes.slice(first, first + ownLaneCount(feature));
   }
 }

@@ -62,7 +62,9 @@ function makePlan(calibration: Calibration, rows: number): Plan {
   const byLane = testsByLane(calibration.tests);
   const wandering = new Set([...byLane].filter(([, [level]]) => wanders(level, rows)).map(([lane]) => lane));
   const asked = [...calibration.tests.entries()].filter(
-    ([, test]) => !test.steadyLanes?.some((lane) => wandering.has(lane)),
+    ([, { steadyLanes, wanderingLane }]) =>
+      !steadyLanes?.some((lane) => wandering.has(lane)) &&
+      (wanderingLane === undefined || wandering.has(wanderingLane)),
   );
 
   const parts = new Map<Family, number>(

@@ -21,7 +21,8 @@ export function judge(examination: Examination, alpha: number, minEffect: number
   const score = Math.min(strongest?.score ?? 0, LARGEST_SCORE);
   const threshold = -Math.log10(alpha);
   const enough = calibration.rows >= LEAST_REFERENCE_ROWS && frame.rows >= LEAST_WINDOW_ROWS;
-  const drift = enough ? score > threshold : null;
+  const isBlind = columns.some(({ distance }) => distance === null);
+  const drift = enough && (score > threshold || !isBlind) ? score > threshold : null;
   const explained = drift ? causesOf(examination, threshold, minEffect) : [];
   const causes = explained.map(({ cause }) => cause);
   return {

@@ -3,7 +3,7 @@ import { changeBetween, sliceFrame } from '@mongeflow/base/internal';
 import { calibrate } from '../calibration/calibrate.js';
 import { readCurrent, readReference } from '../inputs.js';
 import { Examination } from '../judge/examine.js';
-import { lanesOf } from '../signals/features.js';
+import { laneCount, lanesOf, ownLaneCount } from '../signals/features.js';
 import { slideTotals, type Totals, totalsOf } from '../signals/totals.js';
 import type { Bearings, SegmentState } from './state.js';
 
@@ -28,7 +28,9 @@ export function examineWindow(
   const frame = readCurrent(comparison.frames?.window ?? comparison.samples, reference, 'the window');
   if (state?.bearings !== bearings) return new Examination(calibration, frame);
   const { left, entered } = changeBetween(state.last.samples, comparison.samples);
-  if (left + entered >= frame.rows) return new Examination(calibration, frame);
+  // A lane that looks at the row before cannot be cut into parts.
+  const looksBack = calibration.features.some((feature) => laneCount(feature) > ownLaneCount(feature));
+  if (looksBack || left + entered >= frame.rows) return new Examination(calibration, frame);
   const totals = (rows: Frame, start: number, end: number): Totals =>
     totalsOf(calibration.tests, lanesOf(calibration.features, sliceFrame(rows, start, end)));
   const before = state.recent[state.recent.length - 1].frame;

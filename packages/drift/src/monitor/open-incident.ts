@@ -31,7 +31,7 @@ export function openIncident(
   const { calibration } = flagged;
   const { rows } = recent.frame;
   const findings = explained.map(({ finding }) => finding);
-  const onset = onsetOf(findings, calibration, lanesOf(calibration.features, recent.frame), 1);
+  const onset = onsetOf(findings, calibration, lanesOf(calibration.features, recent.frame));
   const start = Math.min(onset, rows - Math.min(LEAST_EXPLAINED_ROWS, flagged.frame.rows));
   const since = new Examination(calibration, sliceFrame(recent.frame, start, rows));
   const causesSince = causesOf(since, verdict.threshold, minEffect);

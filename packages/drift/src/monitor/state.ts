@@ -20,7 +20,11 @@ export interface SegmentState {
   readonly recent: readonly Stretch[];
   /** No onset is looked for up to this position, where the last incident ended. */
   readonly settled: number;
-  readonly incident?: { readonly onsetTime?: number; readonly calmWindows: number };
+  readonly incident?: {
+    readonly onsetTime?: number;
+    readonly calmWindows: number;
+    readonly blamed: readonly string[];
+  };
   /** The first window's first row and time, which give the stream's pace. */
   readonly origin: { readonly row: number; readonly time?: number };
   /** The topics of the notices given so far. */

@@ -1,6 +1,6 @@
 import { type Comparison, type Frame, MongeflowError } from '@mongeflow/base';
 import { describeValue, placeOf, requireKnownOptions } from '@mongeflow/base/internal';
-import type { DriftEvent, IncidentResolved, Verdict } from '../events.js';
+import type { Cause, DriftEvent, IncidentResolved, Verdict } from '../events.js';
 import { judge } from '../judge/verdict.js';
 import { referenceRemarks, type Remark, windowRemarks } from '../notices.js';
 import { MONITOR_OPTIONS, type MonitorOptions, readSettings } from '../options.js';
@@ -17,6 +17,14 @@ export type MonitorState = object & { readonly brand?: 'MonitorState' };
 function calmWindowsAfter(before: number, { drift, score, threshold }: Verdict): number {
   if (drift === null) return before;
   return score < threshold / 2 ? before + 1 : 0;
+}
+
+/** Causes in columns that an open incident has not named. Every window gets a try, so they must be twice as sure. */
+function furtherCauses(blamed: readonly string[], { causes = [], threshold }: Verdict): Cause[] {
+  return causes.filter(
+    ({ columns, pValue }) =>
+      pValue < 10 ** (-2 * threshold - 1) && !columns.some((name) => blamed.includes(name)),
+  );
 }
 
 const calmWindowsNeeded = (comparison: Comparison): number =>
@@ -82,8 +90,9 @@ export function stepMonitor(
     ...(fresh ? referenceRemarks(bearings.calibration, examination.frame.rows, every) : []),
     ...windowRemarks(examination),
   ].filter(({ topic }) => !state?.told.includes(topic));
-  for (const { code, message } of remarks)
-    events.push({ type: 'notice', ...(key !== undefined && { key }), code, message });
+  const tell = (code: string, message: string): void =>
+    void events.push({ type: 'notice', ...(key !== undefined && { key }), code, message });
+  for (const { code, message } of remarks) tell(code, message);
   events.push({ type: 'update', ...placeOf(comparison), estimates: {}, ...judgement.verdict });
 
   const stretch = stretchOf(comparison, examination.frame);
@@ -91,7 +100,15 @@ export function stepMonitor(
   const recent = remember(comparable ? state.recent : [], stretch);
   let { incident, settled = -Infinity } = state ?? {};
   if (incident) {
-    incident = { ...incident, calmWindows: calmWindowsAfter(incident.calmWindows, judgement.verdict) };
+    const further = furtherCauses(incident.blamed, judgement.verdict);
+    for (const { message } of further)
+      tell('further-cause', `while an incident is open, by row ${comparison.rows[1]}: ${message}`);
+    const blamed = [...incident.blamed, ...further.flatMap(({ columns }) => columns)];
+    incident = {
+      ...incident,
+      blamed,
+      calmWindows: calmWindowsAfter(incident.calmWindows, judgement.verdict),
+    };
     if (incident.calmWindows >= calmWindowsNeeded(comparison)) {
       resolve('recovered');
       [incident, settled] = [undefined, lastPosition(stretch)];
@@ -105,7 +122,7 @@ export function stepMonitor(
       settings,
     );
     events.push({ type: 'incident', state: 'open', ...incidentPlace(comparison, onsetTime), ...opening });
-    incident = { onsetTime, calmWindows: 0 };
+    incident = { onsetTime, calmWindows: 0, blamed: opening.causes.flatMap(({ columns }) => columns) };
   }
 
   const told = [...(state?.told ?? []), ...remarks.map(({ topic }) => topic)];

@@ -1,19 +1,24 @@
 import type { CategoryColumn, Column, EmbeddingColumn, Frame, NumberColumn } from '@mongeflow/base';
 import { sortedValues } from '@mongeflow/radon-slicing/internal';
 import { fitLabelMap, type LabelMap, toGroups } from './label-map.js';
+import { gapStarts, hasOutages, movesSlowly, stepsOf } from './neighbours.js';
 import { fitNormalMap, type NormalMap, toScores } from './normal-map.js';
+import { finiteValues, meanAndDeviation, robustDeviation } from './statistics.js';
 
 /** One numeric coordinate of the reference: a column, or one of an embedding's numbers. */
 export interface Coordinate {
   readonly map: NormalMap;
   readonly mean: number;
   readonly deviation: number;
+  /** What effects are measured in: the deviation, unless a few stray rows make most of it. */
+  readonly unit: number;
 }
 
 interface Named {
   readonly name: string;
   /** The place of its first lane among all. */
   readonly lane: number;
+  readonly hasOutages?: boolean;
 }
 
 /** What is kept of a column of the reference. */
@@ -23,6 +28,8 @@ export type NumericFeature = Named & {
   readonly coordinates: readonly Coordinate[];
   /** A plain column's finite values, in order. */
   readonly sorted?: Float64Array;
+  /** For a column that moves slowly, the map for the sizes of its steps. */
+  readonly stepMap?: NormalMap;
 };
 
 /** Rows as the tests see them: normal scores for each coordinate; groups and newness for each category column. */
@@ -42,53 +49,74 @@ export function coordinatesOf(column: NumberColumn | EmbeddingColumn): Float64Ar
   return Array.from({ length: dims }, (_, k) => whole.subarray(k * rows, (k + 1) * rows));
 }
 
-export function finiteValues(values: Float64Array): Float64Array {
-  let zeroIfFinite = 0;
-  for (let i = 0; i < values.length; i++) zeroIfFinite += 0 * values[i];
-  return zeroIfFinite === 0 ? values : values.filter(Number.isFinite);
+function fitCoordinate(values: Float64Array): Coordinate & { sorted: Float64Array } {
+  const sorted = sortedValues(finiteValues(values));
+  const { mean, deviation } = meanAndDeviation(sorted);
+  const unit = robustDeviation(sorted, deviation);
+  return { map: fitNormalMap(sorted, unit), mean, deviation, unit, sorted };
 }
 
-/** Safe from overflow and underflow, and exact for a constant. */
-export function meanAndDeviation(values: Float64Array): { mean: number; deviation: number } {
-  const half = values[values.length >> 1] / 2;
-  let unit = 0;
-  let sum = 0;
-  let squares = 0;
-  for (let i = 0; i < values.length; i++) unit = Math.max(unit, Math.abs(values[i] / 2 - half));
-  if (unit === 0) return { mean: values[0], deviation: 0 };
-  for (let i = 0; i < values.length; i++) sum += (values[i] / 2 - half) / unit;
-  const centre = sum / values.length;
-  for (let i = 0; i < values.length; i++) squares += ((values[i] / 2 - half) / unit - centre) ** 2;
-  return { mean: 2 * (half + centre * unit), deviation: 2 * (Math.sqrt(squares / values.length) * unit) };
+function fitNumeric(
+  column: NumberColumn | EmbeddingColumn,
+  lane: number,
+  independent: boolean,
+): NumericFeature {
+  const { kind, name, values } = column;
+  if (kind === 'embedding') {
+    const coordinates = coordinatesOf(column).map((raw) => {
+      const { map, mean, deviation, unit } = fitCoordinate(raw);
+      return { map, mean, deviation, unit };
+    });
+    return { kind, name, lane, coordinates };
+  }
+  const { sorted, ...coordinate } = fitCoordinate(values);
+  const steps =
+    !independent && movesSlowly(values, coordinate.deviation) ? finiteValues(stepsOf(values)) : [];
+  const stepMap = steps instanceof Float64Array && steps.length > 0 ? fitCoordinate(steps).map : undefined;
+  return { kind, name, lane, coordinates: [coordinate], sorted, stepMap };
 }
 
-function fitNumeric(column: NumberColumn | EmbeddingColumn, lane: number): NumericFeature {
-  let sorted: Float64Array | undefined;
-  const coordinates = coordinatesOf(column).map((values) => {
-    sorted = sortedValues(finiteValues(values));
-    const { mean, deviation } = meanAndDeviation(sorted);
-    return { map: fitNormalMap(sorted, deviation), mean, deviation };
-  });
-  const { kind, name } = column;
-  return { kind, name, lane, coordinates, ...(kind === 'number' && { sorted }) };
+/** How many lanes hold a feature's own rows. Its lanes of steps and of gaps, if it has them, follow in that order. */
+export const ownLaneCount = (feature: Feature): number =>
+  feature.kind === 'category' ? 2 : feature.coordinates.length;
+
+export const laneCount = (feature: Feature): number =>
+  ownLaneCount(feature) +
+  Number(feature.kind !== 'category' && !!feature.stepMap) +
+  Number(!!feature.hasOutages);
+
+function lanesOfColumn(feature: Feature, column: Column): Float32Array[] {
+  const { values } = column as NumberColumn;
+  const lanes =
+    feature.kind === 'category'
+      ? toGroups(feature.map, column as CategoryColumn)
+      : coordinatesOf(column as NumberColumn).map((raw, dim) => toScores(feature.coordinates[dim].map, raw));
+  if (feature.kind !== 'category' && feature.stepMap) lanes.push(toScores(feature.stepMap, stepsOf(values)));
+  if (feature.hasOutages) lanes.push(gapStarts(lanes[0]));
+  return lanes;
 }
 
 /** Each column must hold numbers, embeddings or categories, and at least one value. */
-export function fitFeatures(columns: readonly Column[]): Feature[] {
-  let lanes = 0;
-  return (columns as Exclude<Column, { kind: 'time' }>[]).map((column) => {
-    const lane = lanes;
-    lanes += column.kind === 'category' ? 2 : column.kind === 'embedding' ? column.dims : 1;
-    if (column.kind !== 'category') return fitNumeric(column, lane);
-    return { kind: 'category', name: column.name, lane, map: fitLabelMap(column) };
+export function fitFeatures(
+  columns: readonly Column[],
+  independent: boolean,
+): { features: Feature[]; lanes: Float32Array[] } {
+  const lanes: Float32Array[] = [];
+  const features = (columns as Exclude<Column, { kind: 'time' }>[]).map((column) => {
+    const [lane, { name }] = [lanes.length, column];
+    const feature: Feature =
+      column.kind === 'category'
+        ? { kind: 'category', name, lane, map: fitLabelMap(column) }
+        : fitNumeric(column, lane, independent);
+    for (const values of lanesOfColumn(feature, column)) lanes.push(values);
+    if (independent || !hasOutages(lanes[lane])) return feature;
+    lanes.push(gapStarts(lanes[lane]));
+    return { ...feature, hasOutages: true };
   });
+  return { features, lanes };
 }
 
 /** The frame has the features' columns, in their order. */
 export function lanesOf(features: readonly Feature[], frame: Frame): Lanes {
-  return features.flatMap((feature, k) => {
-    if (feature.kind === 'category') return toGroups(feature.map, frame.columns[k] as CategoryColumn);
-    const raw = coordinatesOf(frame.columns[k] as NumberColumn);
-    return feature.coordinates.map(({ map }, dim) => toScores(map, raw[dim]));
-  });
+  return features.flatMap((feature, k) => lanesOfColumn(feature, frame.columns[k]));
 }

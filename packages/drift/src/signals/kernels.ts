@@ -9,9 +9,9 @@ interface SignalKernels {
     raw: Address,
     count: number,
     knots: Address,
-    scores: Address,
-    slopes: Address,
     last: number,
+    scoreBefore: number,
+    slopeBefore: number,
     out: Address,
   ): void;
   clipScores(lane: Address, rows: number, limit: number, out: Address): void;

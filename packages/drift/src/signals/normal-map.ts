@@ -3,6 +3,9 @@ import { signalKernels } from './kernels.js';
 
 const MOST_KNOTS = 41;
 const SEARCHED_KNOTS = 64;
+const TAIL_KNOTS = 6;
+/** A shared value stays itself when another file stores it as a 32-bit float. */
+const SINGLE_PRECISION = 2e-7;
 /** As in the kernels. */
 export const STEPS_PER_UNIT = 256;
 
@@ -10,13 +13,16 @@ export const quantise = (value: number): number => Math.floor(value * STEPS_PER_
 
 /**
  * The monotone transport map from a column of the reference to the standard normal: piecewise linear, and linear
- * beyond the reference's range. On its scores, heavy tails, skew and units no longer matter.
+ * beyond the reference's range. On its scores, heavy tails, skew and units no longer matter. A value that many rows
+ * share takes the middle of their ranks, and the map jumps to the first and last of them on either side.
  */
 export interface NormalMap {
-  readonly values: Float64Array;
+  /** Each knot's score. */
   readonly scores: Float64Array;
-  /** The slope below each knot, and last the slope above them all. */
-  readonly slopes: Float64Array;
+  /** For each knot: where it starts and ends, its score, and the score and slope after it. */
+  readonly knots: Float64Array;
+  readonly scoreBefore: number;
+  readonly slopeBefore: number;
 }
 
 /** How many of the sorted values lie below `value`, or with `inclusive` at it too. */
@@ -38,31 +44,50 @@ export function fitNormalMap(sorted: Float64Array, deviation: number): NormalMap
     const rank = Math.floor(rows * normalCdf(reach * ((2 * k) / (MOST_KNOTS - 1) - 1)));
     return sorted[Math.min(rank, rows - 1)];
   });
-  const values = Float64Array.from(new Set(picked));
-  const scores = values.map((value) => {
-    const rank = (countBelow(sorted, value, false) + countBelow(sorted, value, true)) / 2;
-    return quantise(upperQuantile(1 - rank / rows));
-  });
+  const values = [...new Set(picked)];
   const last = values.length - 1;
-  const slope = (from: number, to: number): number =>
-    Math.min((scores[to] - scores[from]) / (values[to] - values[from]), Number.MAX_VALUE);
+  const scoreAt = (rank: number): number =>
+    quantise(upperQuantile(1 - Math.max(0.5, Math.min(rank, rows - 0.5)) / rows));
+  const ranks = values.map((value) => [countBelow(sorted, value, false), countBelow(sorted, value, true)]);
+  const scores = Float64Array.from(ranks, ([below, upTo]) => scoreAt((below + upTo) / 2));
+  const edge = (k: number, side: 0 | 1): number =>
+    ranks[k][1] - ranks[k][0] > 1 ? scoreAt(ranks[k][side]) : scores[k];
+  const slope = (rise: number, from: number, to: number): number =>
+    Math.min(rise / 2 / (values[to] / 2 - values[from] / 2), Number.MAX_VALUE);
   // A heavy tail goes on as gently as it ended. A sharp edge would magnify whatever passes it.
   const outward = (from: number, to: number): number =>
-    Math.min(slope(Math.max(from, 0), Math.min(to, last)), 1 / deviation) || Number.MIN_VALUE;
-  const slopes = Float64Array.from({ length: last + 2 }, (_, k) => {
-    if (k === 0) return outward(0, 6);
-    return k > last ? outward(last - 6, last) : slope(k - 1, k);
+    Math.min(slope(scores[to] - scores[from], from, to), 1 / deviation) || 0;
+
+  const knots = new Float64Array(5 * SEARCHED_KNOTS).fill(Infinity);
+  values.forEach((value, k) => {
+    const room = Math.min(value - (values[k - 1] ?? -Infinity), (values[k + 1] ?? Infinity) - value) / 4;
+    const isShared = ranks[k][1] - ranks[k][0] > 1 && !Number.isInteger(value);
+    const reach = isShared ? Math.min(SINGLE_PRECISION * Math.abs(value), room) : 0;
+    const slopeAfter =
+      k < last ? slope(edge(k + 1, 0) - edge(k, 1), k, k + 1) : outward(Math.max(last - TAIL_KNOTS, 0), last);
+    [value - reach, value + reach, scores[k], edge(k, 1), slopeAfter].forEach(
+      (part, field) => (knots[field * SEARCHED_KNOTS + k] = part),
+    );
   });
-  return { values, scores, slopes };
+  return { scores, knots, scoreBefore: edge(0, 0), slopeBefore: outward(0, Math.min(TAIL_KNOTS, last)) };
 }
 
 /** A value outside the reference's range scores outside its scores, and a missing one scores NaN. */
-export function toScores({ values, scores, slopes }: NormalMap, raw: Float64Array): Float32Array {
+export function toScores(
+  { scores, knots, scoreBefore, slopeBefore }: NormalMap,
+  raw: Float64Array,
+): Float32Array {
   return signalKernels.borrow((space) => {
-    const [knots, out] = [space.allocate(8 * SEARCHED_KNOTS), space.allocate(4 * raw.length)];
-    space.f64(knots, SEARCHED_KNOTS).fill(Infinity).set(values);
-    const [given, last] = [space.copyIn(raw), values.length - 1];
-    space.kernels.toScores(given, raw.length, knots, space.copyIn(scores), space.copyIn(slopes), last, out);
+    const out = space.allocate(4 * raw.length);
+    space.kernels.toScores(
+      space.copyIn(raw),
+      raw.length,
+      space.copyIn(knots),
+      scores.length - 1,
+      scoreBefore,
+      slopeBefore,
+      out,
+    );
     return space.f32(out, raw.length).slice();
   });
 }
