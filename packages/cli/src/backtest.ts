@@ -2,7 +2,7 @@ import type { Frame, Notice, Span } from '@mongeflow/base';
 import { type Backtest, type BacktestResult, startBacktest } from '@mongeflow/drift';
 import { keyAt, readTimes } from '@mongeflow/pipeline/internal';
 import { lastValueFrom, tap } from 'rxjs';
-import { withProgress } from './inputs.js';
+import { columnNamed, withProgress } from './inputs.js';
 import {
   DEFAULT_MAX_KEYS,
   hasReference,
@@ -12,7 +12,6 @@ import {
 import { monitorEvents } from './monitoring/monitor-events.js';
 import { isoTime, type Summary, withIsoTime } from './monitoring/records.js';
 import { type Detectable, Sensitivity } from './monitoring/sensitivity.js';
-import { columnNamed } from './monitoring/sources.js';
 import { backtestText } from './output/backtest-text.js';
 import { noticeSink } from './output/notices.js';
 import type { Terminal } from './output/terminal.js';

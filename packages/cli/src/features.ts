@@ -2,7 +2,8 @@ import { type Frame, MongeflowError } from '@mongeflow/base';
 import { columnFinder, describeValue, listNames, unknownColumn } from '@mongeflow/base/internal';
 import { chooseFeatures } from '@mongeflow/pipeline';
 import { type Listeners, nameOf, readWhole, type Selection } from './inputs.js';
-import { type TextFlags, textOptions } from './text-flags.js';
+import { type InputRole, type TextFlags, textOptions } from './text-flags.js';
+import { splitWeights } from './weights.js';
 
 /** The flags that say what each column is for. */
 export interface ColumnFlags extends TextFlags {
@@ -12,9 +13,10 @@ export interface ColumnFlags extends TextFlags {
   readonly timeUnit?: string;
   readonly by?: string;
   readonly label?: string;
+  readonly weights?: string;
 }
 
-const ROLES = ['time', 'by', 'label'] as const;
+const ROLES = ['time', 'by', 'label', 'weights'] as const;
 
 function rolesOf(flags: ColumnFlags): string[] {
   return ROLES.flatMap((role) => flags[role] ?? []);
@@ -59,9 +61,9 @@ function requireExcludedExist({ exclude = [] }: ColumnFlags, names: string[], ow
   if (unknown !== undefined) throw unknownColumn(unknown, names, owner);
 }
 
-function byFlags(flags: ColumnFlags, roles: string[]): Selection {
+function byFlags(flags: ColumnFlags, roles: string[], input: InputRole): Selection {
   return {
-    text: textOptions(flags),
+    text: textOptions(flags, input),
     columns: flags.columns && [...flags.columns, ...roles],
     exclude: without(flags.exclude ?? [], roles),
   };
@@ -70,7 +72,7 @@ function byFlags(flags: ColumnFlags, roles: string[]): Selection {
 /** What to read of a stream that is its own reference. */
 export function ownSelection(path: string, flags: ColumnFlags): Selection {
   return {
-    ...byFlags(flags, rolesOf(flags)),
+    ...byFlags(flags, rolesOf(flags), 'current'),
     required: [...(flags.columns ?? []), ...rolesOf(flags)],
     onColumns: (names, isFirst) => void (isFirst && requireExcludedExist(flags, names, nameOf(path))),
   };
@@ -82,15 +84,20 @@ export async function readReference(
   otherPath: string,
   flags: ColumnFlags,
   listeners: Listeners,
-): Promise<{ reference: Frame; selection: Selection }> {
+): Promise<{ reference: Frame; weights?: Float64Array; selection: Selection }> {
   const roles = rolesOf(flags);
   const known: string[] = [];
   const whole = await readWhole(
     path,
-    { ...byFlags(flags, roles), required: flags.columns, onColumns: (names) => known.push(...names) },
+    {
+      ...byFlags(flags, roles, 'reference'),
+      required: [flags.columns ?? [], flags.weights ?? []].flat(),
+      onColumns: (names) => known.push(...names),
+    },
     listeners,
   );
-  const reference = featuresOf(whole, flags, listeners);
+  const weighted = flags.weights === undefined ? undefined : splitWeights(whole, flags.weights, nameOf(path));
+  const reference = featuresOf(weighted?.frame ?? whole, flags, listeners);
   const features = reference.columns.map(({ name }) => name);
   const columns = [...without(features, roles), ...roles];
 
@@ -114,6 +121,7 @@ export async function readReference(
   );
   return {
     reference,
-    selection: { text: { ...textOptions(flags), like }, columns, required: columns, onColumns },
+    weights: weighted?.weights,
+    selection: { text: { ...textOptions(flags, 'current'), like }, columns, required: columns, onColumns },
   };
 }

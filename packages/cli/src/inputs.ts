@@ -1,7 +1,7 @@
 import type { TextOptions } from '@mongeflow/arrow-io';
 import { readBatches } from '@mongeflow/arrow-io/node';
 import { toFrames } from '@mongeflow/arrow-io/rx';
-import { type Frame, MongeflowError, type Notice } from '@mongeflow/base';
+import { type Column, type Frame, MongeflowError, type Notice } from '@mongeflow/base';
 import { columnFinder, unknownColumn } from '@mongeflow/base/internal';
 import { joinFrames } from '@mongeflow/pipeline/internal';
 import { filter, groupBy, lastValueFrom, mergeMap, type Observable, toArray } from 'rxjs';
@@ -9,6 +9,10 @@ import { describeBytesRead, type Terminal } from './output/terminal.js';
 
 export function nameOf(path: string): string {
   return path === '-' ? 'standard input' : path;
+}
+
+export function columnNamed({ columns }: Frame, name: string | undefined): Column | undefined {
+  return name === undefined ? undefined : columns[columnFinder(columns.map((column) => column.name))(name)];
 }
 
 /** Standard input can be read once, and waiting on a keyboard for a data file only looks like a hang. */
@@ -27,6 +31,8 @@ export function requireReadable(...paths: (string | undefined)[]): void {
 
 export interface Listeners {
   readonly onNotice: (notice: Notice) => void;
+  /** Told how many of an input's bad rows have been skipped so far. */
+  readonly onSkipped?: (path: string, count: number) => void;
   readonly onProgress?: (path: string, progress: { bytes: number; totalBytes?: number }) => void;
 }
 
@@ -52,13 +58,14 @@ export interface Selection {
 /** An input's rows, in frames that are never empty. */
 export function readFrames(path: string, selection: Selection, listeners: Listeners): Observable<Frame> {
   const { columns, exclude, text, required = [] } = selection;
-  const { onNotice, onProgress } = listeners;
+  const { onNotice, onProgress, onSkipped } = listeners;
   return readBatches(path, {
     ...text,
     columns,
     exclude,
     onNotice,
     onProgress: (read) => onProgress?.(path, read),
+    onSkippedRow: ({ count }) => onSkipped?.(path, count),
   }).pipe(
     groupBy(({ schema }) => JSON.stringify(schema.fields.map(({ name }) => name))),
     mergeMap((batches, index) => {

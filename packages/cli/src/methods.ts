@@ -1,8 +1,11 @@
 import type { Comparison, Status } from '@mongeflow/base';
-import { EXACT_LIMITS } from '@mongeflow/core-lp';
+import { EXACT_LIMITS, wasserstein } from '@mongeflow/core-lp';
 import { trackWasserstein } from '@mongeflow/core-lp/rx';
+import { gsw, maxGsw } from '@mongeflow/gsw';
 import { trackGsw, trackMaxGsw } from '@mongeflow/gsw/rx';
 import { subsample } from '@mongeflow/pipeline';
+import { subsampleWeighted, type WeightedPair } from '@mongeflow/pipeline/internal';
+import { maxSlicedWasserstein, slicedWasserstein } from '@mongeflow/radon-slicing';
 import { trackMaxSliced, trackSliced } from '@mongeflow/radon-slicing/rx';
 import { map, type OperatorFunction, pipe } from 'rxjs';
 
@@ -23,16 +26,41 @@ export interface Estimate {
   readonly sampled?: { readonly reference: number; readonly current: number };
 }
 
-type Method = (flags: MethodFlags) => OperatorFunction<Comparison, Estimate>;
+interface Method {
+  track(flags: MethodFlags): OperatorFunction<Comparison, Estimate>;
+  /** Operators take a window's rows to weigh the same, so weighted rows go to the plain function. */
+  weigh(pair: WeightedPair, flags: MethodFlags): Estimate;
+}
 
-const METHODS = {
-  exact: ({ p, seed }) =>
-    subsample({ rows: EXACT_LIMITS.rows, pairs: EXACT_LIMITS.pairs, seed }, trackWasserstein({ p, seed })),
-  sliced: ({ p, seed, slices }) => trackSliced({ p, seed, slices }),
-  'max-sliced': ({ p, seed }) => trackMaxSliced({ p, seed }),
-  gsw: ({ p, seed, slices }) => trackGsw({ p, seed, slices }),
-  'max-gsw': ({ p, seed }) => trackMaxGsw({ p, seed }),
-} satisfies Record<string, Method>;
+const EXACT_SIZE = { rows: EXACT_LIMITS.rows, pairs: EXACT_LIMITS.pairs };
+
+const METHODS: Record<MethodName, Method> = {
+  exact: {
+    track: ({ p, seed }) => subsample({ ...EXACT_SIZE, seed }, trackWasserstein({ p, seed })),
+    weigh(pair, { p, seed }) {
+      const { x, y, sampled, ...weights } = subsampleWeighted(pair, { ...EXACT_SIZE, seed });
+      const { distance, status } = wasserstein(x, y, { ...weights, p, seed });
+      return { distance, status, sampled };
+    },
+  },
+  sliced: {
+    track: ({ p, seed, slices }) => trackSliced({ p, seed, slices }),
+    weigh: ({ x, y, ...weights }, { p, seed, slices }) =>
+      slicedWasserstein(x, y, { ...weights, p, seed, slices }),
+  },
+  'max-sliced': {
+    track: ({ p, seed }) => trackMaxSliced({ p, seed }),
+    weigh: ({ x, y, ...weights }, { p, seed }) => maxSlicedWasserstein(x, y, { ...weights, p, seed }),
+  },
+  gsw: {
+    track: ({ p, seed, slices }) => trackGsw({ p, seed, slices }),
+    weigh: ({ x, y, ...weights }, { p, seed, slices }) => gsw(x, y, { ...weights, p, seed, slices }),
+  },
+  'max-gsw': {
+    track: ({ p, seed }) => trackMaxGsw({ p, seed }),
+    weigh: ({ x, y, ...weights }, { p, seed }) => maxGsw(x, y, { ...weights, p, seed }),
+  },
+};
 
 export type MethodName = 'exact' | 'sliced' | 'max-sliced' | 'gsw' | 'max-gsw';
 export const METHOD_NAMES = Object.keys(METHODS) as MethodName[];
@@ -42,11 +70,18 @@ function printedPart({ distance, standardError, status, slicer, sampled }: Estim
   return { distance, standardError, status, slicer, sampled };
 }
 
+export function methodsOf({ method }: MethodFlags): readonly MethodName[] {
+  return method ?? DEFAULT_METHODS;
+}
+
 export function trackersFor(flags: MethodFlags): Record<string, OperatorFunction<Comparison, Estimate>> {
   return Object.fromEntries(
-    (flags.method ?? DEFAULT_METHODS).map((name) => [
-      name,
-      pipe((METHODS[name] as Method)(flags), map(printedPart)),
-    ]),
+    methodsOf(flags).map((name) => [name, pipe(METHODS[name].track(flags), map(printedPart))]),
+  );
+}
+
+export function weightedEstimates(pair: WeightedPair, flags: MethodFlags): Record<string, Estimate> {
+  return Object.fromEntries(
+    methodsOf(flags).map((name) => [name, printedPart(METHODS[name].weigh(pair, flags))]),
   );
 }

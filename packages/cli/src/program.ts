@@ -1,20 +1,28 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { backtest } from './backtest.js';
-import { compare } from './compare.js';
+import { compare, type CompareFlags } from './compare.js';
 import * as parse from './flag-values.js';
 import { type CommonFlags, withCommonFlags } from './flags.js';
 import { monitor } from './monitor.js';
 import { type MonitorFlags, withMonitorFlags } from './monitoring/flags.js';
 import type { Terminal } from './output/terminal.js';
-import { withTextFlags } from './text-flags.js';
+import { withScopeAdvice, withTextFlags } from './text-flags.js';
 
 const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
 
 /** Each command resolves to whether it found drift. `fail` is called if it did, under `--fail-on-drift`. */
 export function createProgram(terminal: Terminal, fail: () => void): Command {
-  async function conclude(foundDrift: Promise<boolean>, { failOnDrift }: CommonFlags): Promise<void> {
-    if ((await foundDrift) && failOnDrift) fail();
+  async function conclude(
+    foundDrift: Promise<boolean>,
+    flags: CommonFlags,
+    hasTwoInputs: boolean,
+  ): Promise<void> {
+    try {
+      if ((await foundDrift) && flags.failOnDrift) fail();
+    } catch (error) {
+      throw hasTwoInputs ? withScopeAdvice(error, flags) : error;
+    }
   }
 
   const program = new Command('mongeflow')
@@ -37,12 +45,17 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
     .description('measure how far B is from A, and whether that is more than chance')
     .argument('<A>', 'the reference: a file, or - for standard input')
     .argument('<B>', 'the data to compare with it')
-    .action((a: string, b: string, flags: CommonFlags) => conclude(compare(a, b, flags, terminal), flags));
+    .option('--weights <column>', "each row's weight in both inputs, such as a histogram's counts")
+    .action((a: string, b: string, flags: CompareFlags) =>
+      conclude(compare(a, b, flags, terminal), flags, true),
+    );
 
   withMonitorFlags(program.command('monitor'))
     .description('judge each window of a stream against a reference, and report incidents')
     .argument('[stream]', 'a file, or - for standard input', '-')
-    .action((stream: string, flags: MonitorFlags) => conclude(monitor(stream, flags, terminal), flags));
+    .action((stream: string, flags: MonitorFlags) =>
+      conclude(monitor(stream, flags, terminal), flags, 'reference' in flags),
+    );
 
   withMonitorFlags(program.command('backtest'))
     .description('replay history, and report what a monitor would have done')
@@ -50,7 +63,9 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
     .optionsGroup('Scoring:')
     .option('--label <column>', 'marks the rows of known faults, or change points')
     .option('--period <span>', 'count incidents per this span (default: a round one)', parse.span)
-    .action((history: string, flags: MonitorFlags) => conclude(backtest(history, flags, terminal), flags));
+    .action((history: string, flags: MonitorFlags) =>
+      conclude(backtest(history, flags, terminal), flags, 'reference' in flags),
+    );
 
   program.commands.forEach(withTextFlags);
   return program;

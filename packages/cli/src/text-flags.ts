@@ -1,18 +1,35 @@
 import type { TextOptions } from '@mongeflow/arrow-io';
+import { MongeflowError } from '@mongeflow/base';
 import { type Command, Option } from 'commander';
 import * as parse from './flag-values.js';
 
-/** How to read text, in every input. The reader's messages name these flags. */
-export type TextFlags = Omit<TextOptions, 'like' | 'live' | 'onBadRow' | 'onSkippedRow'>;
+export type InputRole = 'reference' | 'current';
 
-export function textOptions(flags: TextFlags): TextFlags {
+/** How to read text. The reader's messages name these flags. */
+export interface TextFlags extends Omit<TextOptions, 'like' | 'live' | 'onSkippedRow'> {
+  readonly textFlagsFor?: InputRole;
+}
+
+export function textOptions(flags: TextFlags, input: InputRole): TextOptions {
+  const { onBadRow, textFlagsFor = input } = flags;
+  if (textFlagsFor !== input) return { onBadRow };
   const { encoding, separator, decimal, header, skipLines, dateOrder, categories, missingValues } = flags;
-  return { encoding, separator, decimal, header, skipLines, dateOrder, categories, missingValues };
+  return { encoding, separator, decimal, header, skipLines, dateOrder, categories, missingValues, onBadRow };
+}
+
+/** A flag that mends one input could spoil the other without a word. */
+export function withScopeAdvice(error: unknown, { textFlagsFor }: TextFlags): unknown {
+  if (!(error instanceof MongeflowError) || error.code !== 'invalid-input') return error;
+  if (!/\(--(encoding|decimal|date-order)\)/.test(error.message)) return error;
+  const advice = textFlagsFor
+    ? `--text-flags-for limits such flags to the ${textFlagsFor} input`
+    : 'It applies to both inputs, unless you add --text-flags-for reference or current';
+  return new MongeflowError(error.code, `${error.message}. ${advice}`, { cause: error });
 }
 
 export function withTextFlags(command: Command): Command {
   return command
-    .optionsGroup('Reading text (by default, told from its first lines):')
+    .optionsGroup('Reading text (by default, told from its first lines). These apply to both inputs:')
     .option('--encoding <label>', 'such as windows-1252 or utf-16le (default: utf-8)')
     .option('--separator <character>', 'between cells; \\t is a tab', (text) =>
       text === '\\t' ? '\t' : text,
@@ -29,9 +46,17 @@ export function withTextFlags(command: Command): Command {
       new Option('--date-order <order>', 'in dates such as 03/04/2026').choices(['dmy', 'mdy', 'ymd']),
     )
     .option('--categories <a,b>', 'columns to read as categories, whatever they hold', parse.names)
-    .option(
-      '--missing-values <a,b>',
-      'the cells that mean no value, in place of the usual ones',
-      parse.names,
+    .option('--missing-values <a,b>', 'the cells that mean no value, in place of the usual ones', parse.names)
+    .addOption(
+      new Option('--text-flags-for <input>', 'apply the flags above to one input only').choices([
+        'reference',
+        'current',
+      ]),
+    )
+    .addOption(
+      new Option(
+        '--on-bad-row <action>',
+        'for a ragged row, a bad quote or a stray word (default: refuse)',
+      ).choices(['refuse', 'skip']),
     );
 }

@@ -12,3 +12,4 @@ export { type DetectableShift, detectableShifts, type SensitivityOptions } from 
 export { type MonitorState, stepMonitor } from './monitor/step.js';
 export type { DriftOptions, MonitorOptions } from './options.js';
 export { type DriftTest, testDrift } from './test-drift.js';
+export type { DriftWeights, WeightedDriftTest } from './weights/test-weighted.js';

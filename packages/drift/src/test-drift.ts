@@ -8,6 +8,7 @@ import { Examination } from './judge/examine.js';
 import { judge } from './judge/verdict.js';
 import { referenceRemarks, windowRemarks } from './notices.js';
 import { DRIFT_OPTIONS, type DriftOptions, readSettings } from './options.js';
+import { type DriftWeights, testWeighted, type WeightedDriftTest } from './weights/test-weighted.js';
 
 /** A verdict and, where there is drift, its explanation. */
 export interface DriftTest extends Verdict, Partial<Explanation> {
@@ -21,12 +22,35 @@ export interface DriftTest extends Verdict, Partial<Explanation> {
 export function testDrift(
   reference: Frame | Samples,
   current: Frame | Samples,
-  options: DriftOptions = {},
-): DriftTest {
-  requireKnownOptions(options, DRIFT_OPTIONS, 'testDrift');
+  options?: DriftOptions,
+): DriftTest;
+/**
+ * Tests weighted rows, such as two histograms. Whole-number weights are counts: the rows are repeated and judged as
+ * independent, on a seeded draw beyond 200,000 rows or 2 million values a side. Other weights get no verdict.
+ */
+export function testDrift(
+  reference: Frame | Samples,
+  current: Frame | Samples,
+  options: DriftOptions & { readonly weights: DriftWeights },
+): WeightedDriftTest;
+export function testDrift(
+  reference: Frame | Samples,
+  current: Frame | Samples,
+  options: DriftOptions & { readonly weights?: DriftWeights } = {},
+): WeightedDriftTest {
+  requireKnownOptions(options, [...DRIFT_OPTIONS, 'weights'], 'testDrift');
   const { alpha, minEffect, independent, seed } = readSettings(options);
   const read = readReference(reference);
   const frame = readCurrent(current, read.reference, 'the current data');
+  if (options.weights !== undefined) {
+    const test = testWeighted(
+      { reference: read.reference, current: frame },
+      options.weights,
+      { alpha, seed },
+      (x, y) => testDrift(x, y, { alpha, minEffect, independent: true, seed }),
+    );
+    return { ...test, notices: [...read.notices, ...test.notices] };
+  }
   const calibration = calibrate(read.reference, independent);
   const examination = new Examination(calibration, frame);
   const { verdict, explained } = judge(examination, alpha, minEffect);

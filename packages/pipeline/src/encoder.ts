@@ -8,7 +8,7 @@ import { type EncodingOptions, fitEncoding } from './encoding/fit.js';
  * {@link against} does for windows. Numbers and embeddings are scaled. A category column becomes one-hot
  * coordinates for its 32 commonest values and one for all others. Times are left out. Columns match by name.
  *
- * `weights`, one for each reference row, weigh its means and deviations. `name` is what messages call a frame.
+ * `weights`, one for each reference row, weigh its means, deviations and categories. `name` is what messages call a frame.
  */
 export function encoder(
   reference: Frame,

@@ -8,6 +8,11 @@ export interface Sampled {
   readonly current: number;
 }
 
+/** The most rows that either side may keep, where the shorter side has `shorter`. */
+export function rowLimit(mostRows: number, mostPairs: number, shorter: number): number {
+  return Math.floor(Math.min(mostRows, Math.max(Math.sqrt(mostPairs), mostPairs / shorter)));
+}
+
 function atMost(limit: number, matrix: Matrix, random: () => Random): Matrix {
   if (matrix.rows <= limit) return matrix;
   const { dims } = matrix;
@@ -40,7 +45,7 @@ export function subsample<Result extends object>(
       function thin(comparison: Comparison): Comparison {
         const from = comparison.reference;
         const shorter = Math.min(from.rows, comparison.samples.rows);
-        const limit = Math.floor(Math.min(mostRows, Math.max(Math.sqrt(mostPairs), mostPairs / shorter)));
+        const limit = rowLimit(mostRows, mostPairs, shorter);
         let kept = keptByKey.get(comparison.key);
         if (kept?.from !== from || kept.reference.rows !== Math.min(limit, from.rows)) {
           kept = { from, reference: atMost(limit, from, random) };

@@ -100,5 +100,7 @@ export function checkMonitorFlags(flags: MonitorFlags): void {
   if (flags.timeUnit !== undefined && time === undefined) refuse('--time-unit needs --time COLUMN');
   if (flags.rebaselineAt?.some((moment) => 'time' in moment) && time === undefined)
     refuse('--rebaseline-at names a time; expected --time COLUMN with it, or row numbers');
+  if (flags.textFlagsFor !== undefined && flags.reference === undefined)
+    refuse('--text-flags-for chooses between two inputs; expected --reference FILE with it');
   if (flags.maxKeys !== undefined && flags.by === undefined) refuse('--max-keys needs --by COLUMN');
 }

@@ -3,13 +3,13 @@ import { detectDrift } from '@mongeflow/drift/rx';
 import { against, type FrameWindow, windows } from '@mongeflow/pipeline';
 import { concatWith, defer, filter, map, Observable, type OperatorFunction, tap } from 'rxjs';
 import { type ColumnFlags, requireOneRoleEach } from '../features.js';
-import { type Listeners, nameOf, requireReadable } from '../inputs.js';
+import { columnNamed, type Listeners, nameOf, requireReadable } from '../inputs.js';
 import type { Estimate } from '../methods.js';
 import { counted } from '../output/text.js';
 import { checkMonitorFlags, DEFAULT_MAX_KEYS, type MonitorFlags } from './flags.js';
 import { Rebaselining } from './rebaselining.js';
 import type { MonitorEvent, Summary } from './records.js';
-import { columnNamed, judgeStream, type Start } from './sources.js';
+import { judgeStream, type Start } from './sources.js';
 
 export interface Extras extends Pick<Listeners, 'onProgress'> {
   /** The distances that each update carries. No verdict depends on them. */
@@ -115,6 +115,7 @@ export function monitorEvents(stream: string, flags: Flags, extras: Extras): Obs
     const listeners = {
       ...extras,
       onNotice: (notice: Notice) => subscriber.next({ type: 'notice', ...notice }),
+      onSkipped: (path: string, count: number) => void (path === stream && (counts.skipped = count)),
     };
     const counts: Counts = {
       type: 'summary',

@@ -11,6 +11,8 @@ export interface Summary extends Partial<RowCounts> {
   readonly updates: number;
   readonly incidents: number;
   readonly leftover: number;
+  /** Bad rows of the stream that `--on-bad-row skip` left out. They are not among `rows`. */
+  readonly skipped?: number;
   readonly referenceRows?: number;
   /** Windows that were not judged, for want of a reference or because they hold some of its rows. */
   readonly unreferenced?: number;

@@ -1,9 +1,8 @@
-import { type Column, type Frame, MongeflowError } from '@mongeflow/base';
-import { columnFinder } from '@mongeflow/base/internal';
+import { type Frame, MongeflowError } from '@mongeflow/base';
 import { keyAt } from '@mongeflow/pipeline/internal';
 import { defer, map, mergeMap, type Observable, type OperatorFunction, pipe } from 'rxjs';
 import { type ColumnFlags, featuresOf, ownSelection, readReference } from '../features.js';
-import { type Listeners, nameOf, readFrames } from '../inputs.js';
+import { columnNamed, type Listeners, nameOf, readFrames } from '../inputs.js';
 import { counted, formatCount } from '../output/text.js';
 import { usingFirstRows } from './first-rows.js';
 import type { MonitorFlags } from './flags.js';
@@ -16,10 +15,6 @@ export interface Start {
   readonly reference?: Frame;
   /** How many of each key's rows are in the reference, where that is the stream's first rows. */
   readonly rowsTaken?: ReadonlyMap<string | undefined, number>;
-}
-
-export function columnNamed({ columns }: Frame, name: string | undefined): Column | undefined {
-  return name === undefined ? undefined : columns[columnFinder(columns.map((column) => column.name))(name)];
 }
 
 function countByKey(head: Frame, by: string | undefined): Start['rowsTaken'] {

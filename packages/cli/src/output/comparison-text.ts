@@ -1,8 +1,9 @@
-import type { ColumnReport, Explanation, Verdict } from '@mongeflow/drift';
+import type { ColumnReport, WeightedDriftTest } from '@mongeflow/drift';
 import type { Estimate } from '../methods.js';
 import { caveats, details } from './estimate-notes.js';
 import {
   counted,
+  formatCount,
   formatNumber,
   formatPValue,
   formatShare,
@@ -16,7 +17,7 @@ import { explanationLines, verdictWord } from './verdict-text.js';
 
 const MOST_COLUMNS_LISTED = 40;
 
-export interface ComparisonReport extends Verdict, Partial<Explanation> {
+export interface ComparisonReport extends Omit<WeightedDriftTest, 'notices'> {
   readonly estimates: Record<string, Estimate>;
 }
 
@@ -46,13 +47,29 @@ function columnLines({ columns, causes = [] }: ComparisonReport): string[] {
   ];
 }
 
+interface InputSize {
+  readonly name: string;
+  readonly rows: number;
+  readonly weight?: number;
+}
+
+function describeInput({ name, rows, weight }: InputSize): string {
+  const format = Number.isSafeInteger(weight) ? formatCount : formatNumber;
+  return `${name} (${counted(rows, 'row')}${weight === undefined ? '' : ` of total weight ${format(weight)}`})`;
+}
+
+function verdictLine({ drift, pValue }: ComparisonReport): string {
+  if (pValue === null) return 'no verdict, since the weights are not counts';
+  return verdictWord(drift) + (drift === null ? ' for a verdict' : ` (p-value ${formatPValue(pValue)})`);
+}
+
 export function comparisonText(
   report: ComparisonReport,
-  inputs: readonly { name: string; rows: number }[],
+  inputs: readonly InputSize[],
   scale: 'standard' | 'none',
 ): string {
-  const { drift, pValue, columns } = report;
-  const heading = inputs.map(({ name, rows }) => `${name} (${counted(rows, 'row')})`).join(' against ');
+  const { columns } = report;
+  const heading = inputs.map(describeInput).join(' against ');
   const units = scale === 'standard' ? `standard deviations of ${inputs[0].name}` : "the data's own units";
   const distances = table(
     [left('method'), right('distance'), left('')],
@@ -65,7 +82,7 @@ export function comparisonText(
   return [
     printable(heading),
     '',
-    verdictWord(drift) + (drift === null ? ' for a verdict' : ` (p-value ${formatPValue(pValue)})`),
+    verdictLine(report),
     ...explanationLines(report),
     '',
     printable(`${counted(columns.length, 'column')} together, in ${units}:`),

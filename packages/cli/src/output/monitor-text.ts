@@ -22,13 +22,14 @@ const WHY_LEFT_OVER = {
 } satisfies Partial<Record<keyof Summary, string>>;
 
 export function summaryText(summary: Summary): string {
-  const { rows, updates, incidents, leftover, referenceRows, unreferenced } = summary;
+  const { rows, updates, incidents, leftover, skipped, referenceRows, unreferenced } = summary;
   const reasons = Object.entries(WHY_LEFT_OVER).flatMap(([field, reason]) => {
     const count = summary[field as keyof typeof WHY_LEFT_OVER];
     return count ? [`${formatCount(count)} ${reason}`] : [];
   });
   return [
     [counted(rows, 'row'), counted(updates, 'update'), counted(incidents, 'incident')].join(', '),
+    skipped && `${counted(skipped, 'bad row')} skipped`,
     referenceRows && `${counted(referenceRows, 'row')} taken as the reference`,
     unreferenced && `${counted(unreferenced, 'window')} not judged while a reference was gathered`,
     leftover &&

@@ -6,7 +6,7 @@ import { finiteValues } from '../signals/statistics.js';
 import { signalKernels } from '../signals/kernels.js';
 import { commonestFirst, countLabels, type LabelMap } from '../signals/label-map.js';
 
-const NEW_CATEGORIES_NAMED = 10;
+export const NEW_CATEGORIES_NAMED = 10;
 
 /** JSON has no infinity. */
 export const bounded = (value: number): number =>

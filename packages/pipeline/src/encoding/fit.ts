@@ -34,9 +34,14 @@ export function ruleWidth(rule: ColumnRule): number {
   return 'labels' in rule ? rule.labels.length + 1 : widthOf(rule);
 }
 
-function commonestLabels({ codes, labels }: CategoryColumn, rows: readonly number[]): string[] {
+function commonestLabels(
+  { codes, labels }: CategoryColumn,
+  rows: readonly number[],
+  weights?: ArrayLike<number>,
+): string[] {
   const counts = new Map<string, number>();
-  for (const row of rows) counts.set(labels[codes[row]], (counts.get(labels[codes[row]]) ?? 0) + 1);
+  for (const row of rows)
+    counts.set(labels[codes[row]], (counts.get(labels[codes[row]]) ?? 0) + (weights?.[row] ?? 1));
   return [...counts]
     .sort(([a, aCount], [b, bCount]) => bCount - aCount || (a < b ? -1 : 1))
     .slice(0, MOST_CATEGORIES)
@@ -73,7 +78,7 @@ export function fitEncoding(
       );
     }
     return column.kind === 'category'
-      ? { ...typeOf(column), labels: commonestLabels(column, present) }
+      ? { ...typeOf(column), labels: commonestLabels(column, present, options.weights) }
       : {
           ...typeOf(column),
           scaling: fitScaling(column.values, widthOf(column), present, { standardise, weights }),

@@ -1,0 +1,33 @@
+import { type Frame, MongeflowError } from '@mongeflow/base';
+import { describeValue } from '@mongeflow/base/internal';
+import { isAllMissing, pickRows, rowsWhere } from '@mongeflow/pipeline/internal';
+import { columnNamed } from './inputs.js';
+
+/** An input's rows that weigh anything, without the column of weights. */
+export interface Weighted {
+  readonly frame: Frame;
+  readonly weights: Float64Array;
+  /** Each row's number in the input. */
+  readonly rowNumbers: readonly number[];
+}
+
+/** `whole` has the column `name`. */
+export function splitWeights(whole: Frame, name: string, input: string): Weighted {
+  const column = columnNamed(whole, name);
+  function refuse(found: string, expected: string): never {
+    const place = `${input} has ${found} in column ${describeValue(column?.name ?? name)} of --weights`;
+    throw new MongeflowError('invalid-weights', `${place}; expected ${expected}`);
+  }
+  if (!column || isAllMissing(column, whole.rows)) refuse('no value at row 0 or after it', 'numbers');
+  if (column.kind !== 'number') refuse(`values of the kind ${column.kind}`, 'numbers');
+  const { values } = column;
+  const bad = values.findIndex((weight) => !Number.isFinite(weight) || weight < 0);
+  if (bad >= 0) {
+    const found = Number.isNaN(values[bad]) ? 'no value' : values[bad];
+    refuse(`${found} at row ${bad} (counted from 0)`, 'a finite number of at least 0');
+  }
+  const rowNumbers = rowsWhere(whole.rows, (row) => values[row] > 0);
+  if (rowNumbers.length === 0) refuse('0 in every row', 'a positive total');
+  const others = { rows: whole.rows, columns: whole.columns.filter((other) => other !== column) };
+  return { frame: pickRows(others, rowNumbers), weights: values.filter((weight) => weight > 0), rowNumbers };
+}

@@ -1,0 +1,31 @@
+import type { Random } from '@mongeflow/base/internal';
+
+/** The sum of weights that are all whole numbers, and so can be counts of rows. */
+export function totalCount(weights: Float64Array): number | undefined {
+  const total = weights.reduce((sum, weight) => sum + weight);
+  return weights.every(Number.isInteger) && Number.isSafeInteger(total) ? total : undefined;
+}
+
+/** `count` different places below `end`, ascending, by Floyd's method: `end` may be far too large to list. */
+function choosePlaces(count: number, end: number, random: Random): Float64Array {
+  const chosen = new Set<number>();
+  for (let last = end - count; last < end; last++) {
+    const uniform = (random.below(2 ** 32) + random.uniform()) / 2 ** 32;
+    const place = Math.min(last, Math.floor(uniform * (last + 1)));
+    chosen.add(chosen.has(place) ? last : place);
+  }
+  return Float64Array.from(chosen).sort();
+}
+
+/**
+ * Each row's number, as often as it is counted. Beyond `most`, repeats are drawn without replacement, which leaves
+ * a smaller sample of the same process: scaling the counts down would hide some of their noise.
+ */
+export function repeatedRows(counts: Float64Array, total: number, most: number, random: Random): number[] {
+  const places = total > most ? choosePlaces(most, total, random) : undefined;
+  let [row, end] = [-1, 0];
+  return Array.from({ length: Math.min(total, most) }, (_, i) => {
+    while ((places?.[i] ?? i) >= end) end += counts[++row];
+    return row;
+  });
+}

@@ -1,0 +1,82 @@
+import type { Frame } from '@mongeflow/base';
+import { invalidOption, Random, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
+import { pickRows, widthOf } from '@mongeflow/pipeline/internal';
+import type { ColumnReport } from '../events.js';
+import type { Settings } from '../options.js';
+import type { DriftTest } from '../test-drift.js';
+import { weightedReport } from './column-reports.js';
+import { repeatedRows, totalCount } from './counts.js';
+
+/** The most repeated rows of one side that are judged, and the most values in them. */
+const MOST_ROWS = 200_000;
+const MOST_VALUES = 2_000_000;
+const SIDES = ['reference', 'current'] as const;
+
+/** One weight, 0 or more, for each row of each side. */
+export interface DriftWeights {
+  readonly reference: ArrayLike<number>;
+  readonly current: ArrayLike<number>;
+}
+
+/** The verdict on weighted rows. Weights that are not counts leave `drift`, `score` and `pValue` null. */
+export interface WeightedDriftTest extends Omit<DriftTest, 'score' | 'pValue'> {
+  readonly score: number | null;
+  readonly pValue: number | null;
+}
+
+type Side = (typeof SIDES)[number];
+
+function bySide<Value>(make: (side: Side) => Value): Record<Side, Value> {
+  return { reference: make('reference'), current: make('current') };
+}
+
+/** Repeats of one row are equally unusual, and are named once, by the row that they came from. */
+function withSourceRows(test: DriftTest, sources: readonly number[]): DriftTest {
+  if (!test.unusualRows) return test;
+  const bySource = new Map(test.unusualRows.map(({ row, columns }) => [sources[row], columns]));
+  return { ...test, unusualRows: [...bySource].map(([row, columns]) => ({ row, columns })) };
+}
+
+/** The frames have the same columns. `test` judges unweighted rows, as independent. */
+export function testWeighted(
+  frames: Record<Side, Frame>,
+  weights: DriftWeights,
+  { alpha, seed }: Pick<Settings, 'alpha' | 'seed'>,
+  test: (reference: Frame, current: Frame) => DriftTest,
+): WeightedDriftTest {
+  requireKnownOptions(weights, SIDES, 'weights');
+  const shares = bySide((side) => {
+    const read = readWeights(weights[side], frames[side].rows, `weights.${side}`);
+    if (!read) throw invalidOption(`weights.${side}`, read, 'one weight for each row');
+    return read;
+  });
+  const reports = (): ColumnReport[] =>
+    frames.reference.columns.map((column, k) => weightedReport(column, frames.current.columns[k], shares));
+
+  const counts = bySide((side) => Float64Array.from(weights[side]));
+  const totals = bySide((side) => totalCount(counts[side]) ?? NaN);
+  const uncounted = SIDES.find((side) => Number.isNaN(totals[side]));
+  if (uncounted) {
+    const message = `there is no verdict: the ${uncounted} weights are not counts, so they do not say how many observations there were; for one, give whole numbers with a total below 2^53`;
+    const verdict = { score: null, threshold: -Math.log10(alpha), pValue: null, drift: null };
+    return { ...verdict, columns: reports(), notices: [{ code: 'weights-not-counts', message }] };
+  }
+
+  const width = frames.reference.columns.reduce((sum, column) => sum + widthOf(column), 0);
+  const mostRepeats = Math.min(MOST_ROWS, Math.floor(MOST_VALUES / width));
+  // Equal data stays equal. Otherwise the draws are independent, as the test takes the sides to be.
+  const areAlike =
+    totals.reference === totals.current &&
+    counts.reference.every((count, row) => count === counts.current[row]);
+  const rows = bySide((side) => {
+    const random = new Random(seed, 'counts', areAlike ? '' : side);
+    return repeatedRows(counts[side], totals[side], Math.max(mostRepeats, frames[side].rows), random);
+  });
+  const repeated = bySide((side) => pickRows(frames[side], rows[side]));
+  const result = withSourceRows(test(repeated.reference, repeated.current), rows.current);
+  if (SIDES.every((side) => rows[side].length === totals[side])) return result;
+
+  const [before, after] = SIDES.map((side) => `${rows[side].length} of ${totals[side]}`);
+  const message = `the verdict and its causes rest on a seeded draw of the counted rows, ${before} and ${after}, so a very small change may be missed`;
+  return { ...result, columns: reports(), notices: [...result.notices, { code: 'counts-thinned', message }] };
+}

@@ -1,0 +1,46 @@
+import { Random } from '@mongeflow/base/internal';
+import { expect, it } from 'vitest';
+import { testDrift } from '../src/index.js';
+import { repeatedRows } from '../src/weights/counts.js';
+
+it('seldom tells apart two histograms of one process', () => {
+  const random = new Random(1);
+  const bins = Array.from({ length: 13 }, (_, bin) => bin);
+  function histogram() {
+    const counts = bins.map(() => 0);
+    for (let i = 0; i < 500; i++) counts[Math.max(0, Math.min(12, Math.round(6 + 2 * random.normal())))]++;
+    return counts;
+  }
+  const verdicts = Array.from({ length: 200 }, () =>
+    testDrift(bins, bins, { alpha: 0.05, weights: { reference: histogram(), current: histogram() } }),
+  );
+  expect(verdicts.filter(({ drift }) => drift !== false).length).toBeLessThan(18);
+});
+
+it.each([100, 1e14])('thins a total of %d with the hypergeometric mean and variance', (total) => {
+  const random = new Random(2);
+  const counts = Float64Array.of(0.3 * total, 0, 0.7 * total);
+  const draws = Array.from({ length: 2000 }, () => repeatedRows(counts, total, 50, random));
+  expect(draws.flat()).not.toContain(1);
+  const errors = draws.map((rows) => rows.filter((row) => row === 0).length - 15);
+  const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+  expect(Math.abs(mean(errors))).toBeLessThan(0.25);
+  expect(mean(errors.map((error) => error ** 2)) / ((10.5 * (total - 50)) / (total - 1))).toBeCloseTo(1, 0.7);
+});
+
+it("weighs an embedding's rows", () => {
+  const frame = (...values) => ({
+    rows: 2,
+    columns: [{ kind: 'embedding', name: 'e', dims: 2, values: Float64Array.from(values) }],
+  });
+  const weights = { reference: [0.5, 0.5], current: [0.75, 0.25] };
+  expect(testDrift(frame(-1, 0, 1, 0), frame(0, 0, 12, 16), { weights }).columns).toEqual([
+    { name: 'e', distance: expect.closeTo(5), missing: 0 },
+  ]);
+});
+
+it('needs weights for both sides', () => {
+  expect(() => testDrift([1, 2], [1, 2], { weights: { reference: [1, 1] } })).toThrow(
+    /weights.current is undefined/,
+  );
+});
