@@ -5,6 +5,7 @@ import type { Suite } from './suite.js';
 import { budget, calibration, power } from './suites/drift-quality.js';
 import { detector } from './suites/drift-speed.js';
 import { exact } from './suites/exact.js';
+import { formats } from './suites/formats.js';
 import { sliced, sliding } from './suites/slicing.js';
 
 const SUITES: Record<string, Suite> = {
@@ -15,6 +16,7 @@ const SUITES: Record<string, Suite> = {
   budget,
   power,
   detector,
+  formats,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
