@@ -51,6 +51,7 @@ export function featuresOf(rows: Frame, flags: ColumnFlags, { onNotice }: Listen
     columns: flags.columns && without(flags.columns, flags.exclude ?? []),
     exclude: without(rolesOf(flags), keep).filter((name) => find(name) >= 0),
     keep,
+    weighted: flags.weights !== undefined,
     onNotice,
   });
 }

@@ -66,6 +66,18 @@ it('measures histograms by every method, however large their counts', async () =
   expect(codes(report)).toContain('counts-thinned');
 });
 
+it('takes bins that count up for a feature, and a named id for none', async () => {
+  const ages = file(
+    'ages.csv',
+    csv(
+      'id,age,adult,n',
+      range(80).map((age) => [age + 1, age, age >= 18, 5]),
+    ),
+  );
+  const { columns } = await compare(`${ages} ${ages} --weights n --method sliced`);
+  expect(columns.map(({ name }) => name)).toEqual(['age', 'adult']);
+});
+
 it('names unusual rows once, as the file numbers them', async () => {
   const rows = range(20).map((row) => [row % 7, row < 3 ? 0 : 10]);
   const a = file('a.csv', csv('x,n', rows));

@@ -10,6 +10,8 @@ export interface FeatureOptions {
   readonly exclude?: readonly string[];
   /** Columns that are no features but stay in the frame, if it has them: the `by` column, for {@link against}. */
   readonly keep?: readonly string[];
+  /** Each row stands for many, as in a histogram, so a column is a row id only if it is named like one. */
+  readonly weighted?: boolean;
   /** Told of each column that is left out without having been excluded. */
   readonly onNotice?: (notice: Notice) => void;
 }
@@ -24,7 +26,7 @@ function whyUnusable(column: Column, rows: number): string | undefined {
  * keeps one that looks like an id, and is an error for the other kinds.
  */
 export function chooseFeatures(reference: Frame, options: FeatureOptions = {}): Frame {
-  requireKnownOptions(options, ['columns', 'exclude', 'keep', 'onNotice'], 'chooseFeatures');
+  requireKnownOptions(options, ['columns', 'exclude', 'keep', 'weighted', 'onNotice'], 'chooseFeatures');
   const names = reference.columns.map(({ name }) => name);
   const find = columnFinder(names);
   function named(name: string): Column {
@@ -39,7 +41,7 @@ export function chooseFeatures(reference: Frame, options: FeatureOptions = {}): 
   );
   const unusable = candidates.map((column) => whyUnusable(column, reference.rows));
   const orIds = candidates.map(
-    (column, k) => unusable[k] ?? (options.columns ? undefined : whyRowId(column)),
+    (column, k) => unusable[k] ?? (options.columns ? undefined : whyRowId(column, options.weighted)),
   );
   // Where nothing else is left, what looks like an id must be the data.
   const reasons = orIds.includes(undefined) ? orIds : unusable;

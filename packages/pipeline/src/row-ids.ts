@@ -30,9 +30,11 @@ function countsRows(values: Float64Array): boolean {
 }
 
 /** Why a column seems to identify rows and not to measure them, if it does. */
-export function whyRowId(column: Column): string | undefined {
+export function whyRowId(column: Column, weighted = false): string | undefined {
   const name = column.name.trim();
   const hasIdName = ID_NAME.test(name) || CAMEL_CASE_ID_NAME.test(name);
+  // A histogram's bins are distinct and count up, just as ids do.
+  if (weighted && !hasIdName) return undefined;
   const leastRows = hasIdName ? LEAST_ROWS_IF_NAMED : LEAST_ROWS;
   if (column.kind === 'category') {
     const codes = column.codes.filter((code) => code >= 0);
