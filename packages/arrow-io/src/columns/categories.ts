@@ -37,7 +37,8 @@ class LabelTable {
       while (i < end && bytes[i] === known.bytes[known.start + i - start]) i++;
       if (i === end) return known.code;
     }
-    const code = this.codeOf(utf8.decode(bytes.subarray(start, end)));
+    // An accent may be saved as part of its letter or after it.
+    const code = this.codeOf(utf8.decode(bytes.subarray(start, end)).normalize('NFC'));
     this.#lastWithHash.set(hash, { bytes, start, end, code });
     return code;
   }

@@ -110,7 +110,7 @@ class TableFinder {
     for (const mark of this.separators) {
       const [above, below] = [first.split(mark), second.split(mark)];
       if (below.cells.length !== above.cells.length + 1 || above.values > 0 || second.followsGap) continue;
-      if (above.width < above.cells.length) continue;
+      if (above.width < above.cells.length && below.width !== above.width + 1) continue;
       const start = { separator: mark, first, second, hasRowLabels: true };
       const isQuoted = first.text[0] === '"' && second.text[0] === '"';
       if (isQuoted && below.values > 0) return start;
