@@ -1,8 +1,7 @@
-import { MongeflowError } from '@mongeflow/base';
 import type { RecordBatch } from 'apache-arrow';
 import { ByteReader } from './bytes/byte-reader.js';
 import type { Input } from './bytes/input.js';
-import { detectFormat } from './formats.js';
+import { readAnyFormat } from './formats.js';
 import type { ReadOptions } from './options.js';
 import { setOrigin } from './origin.js';
 
@@ -21,11 +20,9 @@ export async function* decode(
     if (signal?.aborted) return;
     const total = input.file && { totalBytes: input.file.size };
     const bytes = new ByteReader(input, (count) => options.onProgress?.({ bytes: count, ...total }));
-    if ((await bytes.peek(1)).length === 0)
-      throw new MongeflowError('empty-samples', `${input.name} is empty; expected Arrow IPC or CSV data`);
     // Closing a stream looks like its early end, which is nothing to tell the user about.
     const onNotice: ReadOptions['onNotice'] = (notice) => signal?.aborted || options.onNotice?.(notice);
-    for await (const batch of (await detectFormat(bytes))(bytes, { ...options, onNotice })) {
+    for await (const batch of readAnyFormat(bytes, { ...options, onNotice })) {
       setOrigin(batch, input.name);
       yield batch;
     }

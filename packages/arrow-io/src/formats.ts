@@ -2,36 +2,56 @@ import { MongeflowError } from '@mongeflow/base';
 import type { RecordBatch } from 'apache-arrow';
 import { type ByteReader, startsWith } from './bytes/byte-reader.js';
 import { readCsv } from './csv/read-csv.js';
+import { gunzip } from './bytes/codecs/gzip.js';
+import { unzstd, ZSTD_MAGIC } from './bytes/codecs/zstd.js';
+import { decompressed, type Decompressor } from './bytes/decompressed.js';
 import { FILE_MAGIC } from './ipc/footer.js';
 import { readIpcFile } from './ipc/read-file.js';
 import { readIpcStream } from './ipc/read-stream.js';
+import { MAX_COMPRESSION_LAYERS } from './limits.js';
+import { NPY_MAGIC } from './npy/header.js';
+import { readNpy } from './npy/read-npy.js';
 import type { ReadOptions } from './options.js';
 
 /** Turns bytes into batches, each as soon as it is complete. With no rows, it gives one empty batch. */
 type Format = (bytes: ByteReader, options: ReadOptions) => AsyncIterable<RecordBatch>;
 
+/** Loaded on first use, with its libraries. */
+const readParquet: Format = async function* (bytes, options) {
+  yield* (await import('./parquet/read-parquet.js')).readParquet(bytes, options);
+};
+
 const unsupported =
-  (description: string): Format =>
+  (description: string, advice: string): Format =>
   ({ input }) => {
     throw new MongeflowError(
       'invalid-input',
-      `${input.name} is ${description}, which is not supported; expected uncompressed Arrow IPC or CSV`,
+      `${input.name} is ${description}, which is not supported; ${advice}`,
     );
   };
 
-const SIGNATURES: readonly (readonly [signature: string, format: Format])[] = [
+type Content = Format | { readonly decompress: Decompressor };
+
+const SIGNATURES: readonly (readonly [signature: string, content: Content])[] = [
   [FILE_MAGIC, readIpcFile],
   ['\xff\xff\xff\xff', readIpcStream],
-  ['PAR1\x15', unsupported('a Parquet file')],
-  ['FEA1\0', unsupported('a version 1 Feather file')],
-  ['\x93NUMPY', unsupported('a NumPy file')],
-  ['\x1f\x8b', unsupported('compressed with gzip')],
-  ['\x28\xb5\x2f\xfd', unsupported('compressed with Zstandard')],
-  ['PK\x03\x04', unsupported('a ZIP archive or a spreadsheet')],
+  ['PAR1\x15', readParquet],
+  [NPY_MAGIC, readNpy],
+  ['\x1f\x8b', { decompress: gunzip }],
+  [ZSTD_MAGIC, { decompress: unzstd }],
+  ['FEA1\0', unsupported('a version 1 Feather file', 'write it as version 2')],
+  ['\xfd7zXZ', unsupported('compressed with xz', 'decompress it first')],
+  [
+    'PK\x03\x04',
+    unsupported(
+      'a ZIP archive, such as .npz or .xlsx',
+      'unzip it, save one array with numpy.save, or export CSV',
+    ),
+  ],
 ];
 
 /** Tells the format from the first bytes, looking at no more than it takes, so that a live pipe never stalls. */
-export async function detectFormat(bytes: ByteReader): Promise<Format> {
+async function detect(bytes: ByteReader): Promise<Content> {
   let candidates = SIGNATURES;
   for (let length = 1; candidates.length > 0; length++) {
     const head = await bytes.peek(length);
@@ -40,4 +60,26 @@ export async function detectFormat(bytes: ByteReader): Promise<Format> {
     if (match) return match[1];
   }
   return readCsv;
+}
+
+/** Unwraps any compression, and reads the format that lies inside. */
+export async function* readAnyFormat(stored: ByteReader, options: ReadOptions): AsyncGenerator<RecordBatch> {
+  const { name, file } = stored.input;
+  let bytes = stored;
+  for (let layers = 0; layers <= MAX_COMPRESSION_LAYERS; layers++) {
+    if ((await bytes.peek(1)).length === 0)
+      throw new MongeflowError(
+        'empty-samples',
+        `${name} is empty; expected Arrow, Parquet, NumPy, CSV or JSON data`,
+      );
+    const content = await detect(bytes);
+    // A compressed file is read in order like a pipe, but nothing waits on it.
+    if (typeof content === 'function')
+      return yield* content(bytes, { ...options, live: options.live ?? !file });
+    bytes = decompressed(bytes, content.decompress, stored);
+  }
+  throw new MongeflowError(
+    'too-large',
+    `${name} is compressed more than ${MAX_COMPRESSION_LAYERS} times over; decompress it first`,
+  );
 }

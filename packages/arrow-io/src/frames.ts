@@ -1,9 +1,10 @@
 import { type Column, type Frame, MongeflowError } from '@mongeflow/base';
 import { concatFrames, describeValue } from '@mongeflow/base/internal';
 import type { Data, Field, RecordBatch } from 'apache-arrow';
-import { dimsOf, kindOf } from './columns/arrow-types.js';
+import { dimsOf, kindOf, UNREAD_TYPE } from './columns/arrow-types.js';
 import { type ArrowData, batchesOf, fieldsOf, haveSameNames, readColumn } from './columns/batch-columns.js';
 import { categoriesOf } from './columns/categories.js';
+import { ListSizer } from './columns/lists.js';
 import { numbersOf } from './columns/numbers.js';
 import { selectColumns } from './columns/selection.js';
 import { checkOptions, FRAME_OPTIONS, type FrameOptions } from './options.js';
@@ -19,10 +20,14 @@ function toColumn(data: Data, name: string, kind: Column['kind']): Column {
 export class FrameMaker {
   #selection: { fields: Field[]; positions: number[] } | undefined;
   readonly #reported = new Set<string>();
+  readonly #lists: ListSizer;
 
-  constructor(readonly options: FrameOptions) {}
+  constructor(readonly options: FrameOptions) {
+    this.#lists = new ListSizer(options);
+  }
 
-  convert(batch: RecordBatch): Frame {
+  convert(given: RecordBatch): Frame {
+    const batch = this.#lists.apply(given);
     const fields = fieldsOf(batch);
     if (!this.#selection || !haveSameNames(this.#selection.fields, fields)) {
       const names = fields.map((field) => field.name);
@@ -42,10 +47,10 @@ export class FrameMaker {
     );
   }
 
-  #leaveOut({ name, type }: Field, origin: string): void {
-    const fault = `${origin} column ${describeValue(name)} has the unsupported type ${type}`;
+  #leaveOut({ name, type, metadata }: Field, origin: string): void {
+    const fault = `${origin} column ${describeValue(name)} has the unsupported type ${metadata.get(UNREAD_TYPE) ?? type}`;
     if (this.options.columns) {
-      const expected = 'numbers, booleans, strings, times or fixed-size lists of numbers';
+      const expected = 'numbers, booleans, strings, times or equal-length lists of numbers';
       throw new MongeflowError('unsupported-column', `${fault}; expected ${expected}`);
     }
     if (this.#reported.has(name)) return;

@@ -6,11 +6,13 @@ import { checkOptions, READ_OPTIONS, type ReadOptions, type SampleOptions } from
 import { originOf } from './origin.js';
 import { joinSamples, SampleMaker } from './samples.js';
 
-/** A text column is all-missing numbers until its first value. This gives those rows the kind that it took. */
+/** A text or list column is all-missing numbers until its first value. This gives those rows the kind that it took. */
 function settle(column: Column, final: Column | undefined): Column {
   if (column.kind !== 'number' || final?.name !== column.name || final.kind === 'number') return column;
   const { name, values } = column;
-  if (final.kind === 'embedding' || !values.every(Number.isNaN)) return column;
+  if (!values.every(Number.isNaN)) return column;
+  if (final.kind === 'embedding')
+    return { ...final, values: new Float64Array(values.length * final.dims).fill(NaN) };
   if (final.kind === 'time') return { kind: 'time', name, values };
   return { kind: 'category', name, codes: new Int32Array(values.length).fill(-1), labels: [] };
 }

@@ -3,12 +3,12 @@ import { type ByteSource, openBytes } from './bytes/input.js';
 import type { ReadOptions, SampleOptions } from './options.js';
 import { collectFrame, collectSamples } from './read-whole.js';
 
-/** Reads all of an Arrow IPC or CSV input into one frame, such as a reference. It must have a row. */
+/** Reads all of an input into one frame, such as a reference. It must have a row. */
 export function readFrame(source: ByteSource, options: ReadOptions = {}): Promise<Frame> {
   return collectFrame(() => openBytes(source, options.name), options);
 }
 
-/** Reads all of an Arrow IPC or CSV input into samples, by the rules of `samplesFromArrow`. */
+/** Reads all of an input into samples, by the rules of `samplesFromArrow`. */
 export function readSamples(source: ByteSource, options: ReadOptions & SampleOptions = {}): Promise<Matrix> {
   return collectSamples(() => openBytes(source, options.name), options);
 }

@@ -3,6 +3,7 @@ import { describeValue, listNames } from '@mongeflow/base/internal';
 import { type Field, type RecordBatch, Type } from 'apache-arrow';
 import { dimsOf, kindOf, UNTYPED } from './columns/arrow-types.js';
 import { type ArrowData, batchesOf, fieldsOf, haveSameNames, readColumn } from './columns/batch-columns.js';
+import { ListSizer } from './columns/lists.js';
 import { viewNumbers } from './columns/numbers.js';
 import { selectColumns } from './columns/selection.js';
 import { interleave, keepFiniteRows } from './interleave.js';
@@ -27,15 +28,21 @@ export class SampleMaker {
   #rowsSeen = 0;
   #rowsDropped = 0;
   #origin = 'the input';
+  readonly #lists: ListSizer;
 
-  constructor(readonly options: SampleOptions) {}
+  constructor(readonly options: SampleOptions) {
+    this.#lists = new ListSizer(options);
+  }
 
   /** The samples that this batch completes. An error comes after the rows that precede it. */
-  *push(batch: RecordBatch): Generator<Matrix> {
+  *push(given: RecordBatch): Generator<Matrix> {
+    const batch = this.#lists.apply(given);
     this.#origin = originOf(batch);
     this.#waiting.push(batch);
     this.#waitingRows += batch.numRows;
-    if (!this.#chosen && !this.options.columns && this.#waitingRows < MAX_WAITING_ROWS) {
+    // A list that has had no item has no width yet, even if it is named.
+    const mayWait = !this.options.columns || batch !== given;
+    if (!this.#chosen && mayWait && this.#waitingRows < MAX_WAITING_ROWS) {
       if (this.#selected(batch).some(isUntyped)) return;
     }
     yield* this.#release();
@@ -95,6 +102,7 @@ export class SampleMaker {
     const place = (field: Field): string => `${this.#origin} column ${describeValue(field.name)}`;
     positions.forEach((position, i) => {
       const field = fields[position];
+      if (field.type.typeId === Type.Null) return;
       if (isNumeric(field) && dimsOf(field.type) === dimsOf(chosen[i].type)) return;
       const expected =
         field.type === chosen[i].type || !hasNumbers(chosen[i]) ? 'numbers' : `${chosen[i].type}, as before`;
@@ -115,7 +123,10 @@ export class SampleMaker {
 
   *#convert(batch: RecordBatch, chosen: Field[]): Generator<Matrix> {
     const features = this.#locate(fieldsOf(batch), chosen).map((position, i) => ({
-      values: readColumn(batch, position, viewNumbers),
+      values:
+        fieldsOf(batch)[position].type.typeId === Type.Null
+          ? new Float64Array(batch.numRows * dimsOf(chosen[i].type)).fill(NaN)
+          : readColumn(batch, position, viewNumbers),
       dims: dimsOf(chosen[i].type),
     }));
     const dims = features.reduce((sum, feature) => sum + feature.dims, 0);

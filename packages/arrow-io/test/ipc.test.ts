@@ -77,8 +77,7 @@ describe('Arrow IPC', () => {
     await fc.assert(property, { seed: 1, numRuns: 600, endOnFailure: true });
   });
 
-  it('refuses compression and oversized messages', async () => {
-    await expect(readFrame(fixture('pyarrow-lz4.feather'))).rejects.toThrow(/lz4.feather is .*LZ4/);
+  it('refuses oversized messages', async () => {
     await expect(readFrame(Int32Array.of(-1, 2 ** 30))).rejects.toMatchObject(failure('too-large', /byte 0/));
   });
 });

@@ -1,5 +1,8 @@
 import { CHUNK_BYTES, type Input } from './input.js';
 
+/** A pipe has to deliver this much before more is allocated on the word of a declared length. */
+const TRUSTED_BYTES = 2 ** 24;
+
 export function joinBytes(parts: readonly Uint8Array[]): Uint8Array {
   const joined = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
   let position = 0;
@@ -55,20 +58,30 @@ export class ByteReader {
     return bytes;
   }
 
+  /** Only for a file. */
+  skip(length: number): void {
+    this.#unread = this.#unread.subarray(length);
+    this.position += length;
+  }
+
   /** The next `length` bytes, or fewer at the end, in an aligned buffer of their own. */
   async read(length: number): Promise<Uint8Array> {
     const { file } = this.input;
     if (file && length > CHUNK_BYTES) {
       // Straight from the file, which saves a copy.
       const direct = await file.read(this.position, length);
-      this.#unread = this.#unread.subarray(direct.length);
-      this.position += direct.length;
+      this.skip(direct.length);
       return direct;
     }
-    const bytes = new Uint8Array(length);
+    let bytes = new Uint8Array(Math.min(length, TRUSTED_BYTES));
     for (let filled = 0; filled < length;) {
       const part = await this.some(length - filled);
       if (part.length === 0) return bytes.subarray(0, filled);
+      if (filled + part.length > bytes.length) {
+        const larger = new Uint8Array(Math.min(length, 4 * (filled + part.length)));
+        larger.set(bytes);
+        bytes = larger;
+      }
       bytes.set(part, filled);
       filled += part.length;
     }

@@ -11,6 +11,13 @@ export interface RandomAccess {
   read(position: number, length: number): Promise<Uint8Array>;
 }
 
+/** Holds the bytes of a pipe, which are written in order, for a format that cannot be read in order. */
+export interface Spool {
+  write(position: number, bytes: Uint8Array): Promise<void>;
+  read(position: number, length: number): Promise<Uint8Array>;
+  close(): Promise<void>;
+}
+
 /** An open source: all that a format needs to know of where its bytes come from. */
 export interface Input {
   readonly name: string;
@@ -18,6 +25,8 @@ export interface Input {
   next(position: number): Promise<Uint8Array | undefined>;
   /** Absent for a pipe. */
   readonly file?: RandomAccess;
+  /** Absent where there is only memory to spool to. */
+  readonly openSpool?: () => Promise<Spool>;
   /** May be called while `next` is waiting, and more than once. */
   close(): Promise<void>;
 }

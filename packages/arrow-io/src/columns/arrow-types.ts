@@ -6,6 +6,9 @@ import { type DataType, type Dictionary, type FixedSizeList, Type } from 'apache
 /** Field metadata of a text column that has had no value yet. It has the null type until it does. */
 export const UNTYPED = 'mongeflow.untyped';
 
+/** Field metadata of a column that cannot be decoded and stands as a struct: the name of its real type. */
+export const UNREAD_TYPE = 'mongeflow.unreadType';
+
 /** The kind of frame column that an Arrow type becomes, if it is supported. */
 export function kindOf(type: DataType): Column['kind'] | undefined {
   switch (type.typeId) {

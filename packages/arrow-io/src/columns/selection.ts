@@ -2,13 +2,16 @@ import { MongeflowError } from '@mongeflow/base';
 import { columnFinder, describeValue, unknownColumn } from '@mongeflow/base/internal';
 import type { FrameOptions } from '../options.js';
 
+/** What pandas calls an index that has no name. It is taken only when asked for. */
+const PANDAS_INDEX = /^__index_level_\d+__$/;
+
 /** The positions that a reader has to decode. Unknown names are left for the stage that takes the columns. */
 export function neededColumns(
   names: readonly string[],
   { columns, exclude = [] }: FrameOptions,
 ): Set<number> {
   const find = columnFinder(names);
-  const needed = new Set(columns?.map(find) ?? names.keys());
+  const needed = new Set(columns?.map(find) ?? [...names.keys()].filter((i) => !PANDAS_INDEX.test(names[i])));
   for (const name of exclude) needed.delete(find(name));
   return needed;
 }

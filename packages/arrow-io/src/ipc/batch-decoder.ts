@@ -1,8 +1,7 @@
-import { MongeflowError } from '@mongeflow/base';
 import {
-  CompressionType,
   type Data,
   type DataType,
+  type Field,
   makeData,
   RecordBatch,
   type Schema,
@@ -10,11 +9,11 @@ import {
   Vector,
 } from 'apache-arrow';
 import type { RecordBatch as BatchHeader } from 'apache-arrow/ipc/metadata/message';
-import { VectorLoader } from 'apache-arrow/visitor/vectorloader';
 import { MAX_BATCH_ROWS } from '../limits.js';
+import { buffersOf, ColumnLoader } from './column-loader.js';
 import { decoding, type IpcMessage } from './messages.js';
 
-/** Turns the messages that follow a schema into batches. The batches are views of the messages' bodies. */
+/** Turns the messages that follow a schema into batches. Unless compressed, they are views of the messages. */
 export class BatchDecoder {
   #dictionaries = new Map<number, Vector>();
   #batches = 0;
@@ -35,7 +34,7 @@ export class BatchDecoder {
         const { id, isDelta, data } = metadata.header();
         const type = this.schema.dictionaries.get(id);
         if (!type) throw new Error(`no column uses dictionary ${id}`);
-        const values = new Vector(this.#load(data, body, [type]));
+        const values = new Vector(this.#load(data, body, position, [type]));
         const earlier = isDelta ? this.#dictionaries.get(id) : undefined;
         this.#dictionaries.set(id, earlier?.concat(values) ?? values);
         return undefined;
@@ -44,8 +43,7 @@ export class BatchDecoder {
       if (!message.isRecordBatch()) throw new Error('expected a record batch or a dictionary');
       const header = message.header();
       const { fields } = this.schema;
-      const types = fields.map((field) => field.type);
-      const children = this.#load(header, body, types);
+      const children = this.#load(header, body, position, fields);
       this.#batches++;
       const data = makeData({ type: new Struct(fields), length: header.length, children });
       return new RecordBatch(this.schema, data, message.metadata);
@@ -57,22 +55,12 @@ export class BatchDecoder {
     return this.#batches > 0 ? [] : [new RecordBatch(this.schema, undefined)];
   }
 
-  #load(header: BatchHeader, body: Uint8Array, types: DataType[]): Data[] {
-    const { length, nodes, buffers, compression, variadicBufferCounts } = header;
-    if (compression) {
-      throw new MongeflowError(
-        'invalid-input',
-        `${this.name} is Arrow compressed with ${CompressionType[compression.type]}, which is not supported; ` +
-          `write it with compression='uncompressed'`,
-      );
-    }
+  #load(header: BatchHeader, body: Uint8Array, position: number, types: (DataType | Field)[]): Data[] {
+    const { length } = header;
     if (length < 0 || length > MAX_BATCH_ROWS)
       throw new Error(`a batch has ${length} rows; expected 0 to ${MAX_BATCH_ROWS}`);
-    if (buffers.some((part) => part.offset < 0 || part.length < 0 || part.offset + part.length > body.length))
-      throw new Error('a buffer lies outside its message');
-    const version = this.schema.metadataVersion;
-    const loader = new VectorLoader(body, nodes, buffers, this.#dictionaries, version, variadicBufferCounts);
-    const columns = loader.visitMany(types);
+    const buffers = buffersOf(header, body, `the message at byte ${position} of ${this.name}`);
+    const columns = new ColumnLoader(header, buffers, this.#dictionaries, this.schema).visitMany(types);
     // The library would pad a short column with nulls.
     if (columns.some((column) => column.length !== length))
       throw new Error(`a column does not have its batch's ${length} rows`);

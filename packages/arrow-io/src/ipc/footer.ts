@@ -1,9 +1,9 @@
-import type { Footer } from 'apache-arrow/ipc/metadata/file';
 import { int32At, startsWith } from '../bytes/byte-reader.js';
+import { truncated } from '../bytes/faults.js';
 import type { RandomAccess } from '../bytes/input.js';
 import { MAX_METADATA_BYTES } from '../limits.js';
-import { checkLength, decoding, truncated } from './messages.js';
-import { decodeFooter } from './metadata.js';
+import { checkLength, decoding } from './messages.js';
+import { decodeFooter, type Footer } from './metadata.js';
 
 /** The first and the last bytes of the Arrow IPC file format. */
 export const FILE_MAGIC = 'ARROW1';

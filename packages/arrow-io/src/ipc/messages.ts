@@ -1,6 +1,7 @@
 import { MongeflowError } from '@mongeflow/base';
 import type { Message } from 'apache-arrow';
 import { type ByteReader, int32At } from '../bytes/byte-reader.js';
+import { decodingOf, truncated } from '../bytes/faults.js';
 import { inMebibytes, MAX_MESSAGE_BYTES, MAX_METADATA_BYTES } from '../limits.js';
 import { decodeMessage } from './metadata.js';
 
@@ -14,23 +15,7 @@ export interface IpcMessage {
   readonly position: number;
 }
 
-export function truncated(name: string, end: number, place: string): MongeflowError {
-  return new MongeflowError('invalid-input', `${name} is cut short: it ends at byte ${end}, ${place}`);
-}
-
-/** Runs one of the library's decoding steps, whose own errors name neither the file nor the place. */
-export function decoding<Result>(name: string, position: number, step: () => Result): Result {
-  try {
-    return step();
-  } catch (cause) {
-    if (cause instanceof MongeflowError) throw cause;
-    throw new MongeflowError(
-      'invalid-input',
-      `${name} has damaged or unsupported Arrow data at byte ${position}: ${(cause as Error).message}`,
-      { cause },
-    );
-  }
-}
+export const decoding = decodingOf('Arrow data');
 
 export function checkLength(length: number, limit: number, name: string, position: number): number {
   if (length >= 0 && length <= limit) return length;

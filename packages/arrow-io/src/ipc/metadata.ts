@@ -1,12 +1,12 @@
-import { Message, MessageHeader, Schema } from 'apache-arrow';
+import { Message, MessageHeader, type Schema } from 'apache-arrow';
 import { DictionaryBatch as FlatDictionaryBatch } from 'apache-arrow/fb/dictionary-batch';
 import { Footer as FlatFooter } from 'apache-arrow/fb/footer';
 import { Message as FlatMessage } from 'apache-arrow/fb/message';
 import { RecordBatch as FlatRecordBatch } from 'apache-arrow/fb/record-batch';
 import { Schema as FlatSchema } from 'apache-arrow/fb/schema';
-import { Footer } from 'apache-arrow/ipc/metadata/file';
 import { DictionaryBatch, RecordBatch } from 'apache-arrow/ipc/metadata/message';
 import { ByteBuffer } from 'flatbuffers';
+import { decodeSchema } from './schema.js';
 
 /** Sound metadata takes about one read for each byte. */
 const READS_PER_BYTE = 20;
@@ -25,7 +25,7 @@ class CheckedBuffer extends ByteBuffer {
 function decodeHeader(flat: FlatMessage): Schema | RecordBatch | DictionaryBatch {
   switch (flat.headerType()) {
     case MessageHeader.Schema:
-      return Schema.decode(flat.header(new FlatSchema()), new Map(), flat.version());
+      return decodeSchema(flat.header(new FlatSchema()), flat.version());
     case MessageHeader.RecordBatch:
       return RecordBatch.decode(flat.header(new FlatRecordBatch()), flat.version());
     case MessageHeader.DictionaryBatch:
@@ -45,13 +45,21 @@ export function decodeMessage(bytes: Uint8Array): Message {
   return new Message(flat.bodyLength(), flat.version(), flat.headerType(), decodeHeader(flat), metadata);
 }
 
+/** A file's schema, and where its messages start. */
+export interface Footer {
+  readonly schema: Schema;
+  readonly dictionaries: readonly number[];
+  readonly batches: readonly number[];
+}
+
 export function decodeFooter(bytes: Uint8Array): Footer {
-  // A trial run on the checked buffer, since `Footer` takes no buffer but its own.
   const flat = FlatFooter.getRootAsFooter(new CheckedBuffer(bytes));
   const schema = flat.schema();
   if (!schema) throw new Error('the footer has no schema');
-  Schema.decode(schema, new Map(), flat.version());
-  for (let i = 0; i < flat.dictionariesLength(); i++) flat.dictionaries(i)?.metaDataLength();
-  for (let i = 0; i < flat.recordBatchesLength(); i++) flat.recordBatches(i)?.metaDataLength();
-  return Footer.decode(bytes);
+  const dictionaries: number[] = [];
+  const batches: number[] = [];
+  for (let i = 0; i < flat.dictionariesLength(); i++)
+    dictionaries.push(Number(flat.dictionaries(i)?.offset()));
+  for (let i = 0; i < flat.recordBatchesLength(); i++) batches.push(Number(flat.recordBatches(i)?.offset()));
+  return { schema: decodeSchema(schema, flat.version()), dictionaries, batches };
 }

@@ -1,5 +1,4 @@
 import type { RecordBatch } from 'apache-arrow';
-import type { FileBlock } from 'apache-arrow/ipc/metadata/file';
 import { type ByteReader, int32At } from '../bytes/byte-reader.js';
 import type { RandomAccess } from '../bytes/input.js';
 import { MAX_MESSAGE_BYTES, MAX_METADATA_BYTES } from '../limits.js';
@@ -9,8 +8,7 @@ import { checkLength, CONTINUATION, decoding, type IpcMessage } from './messages
 import { decodeMessage } from './metadata.js';
 import { readPipedFile } from './read-piped-file.js';
 
-async function readBlock(file: RandomAccess, block: FileBlock, name: string): Promise<IpcMessage> {
-  const position = block.offset;
+async function readBlock(file: RandomAccess, position: number, name: string): Promise<IpcMessage> {
   const take = (start: number, length: number, limit: number): Promise<Uint8Array> =>
     decoding(name, position, () => {
       if (start < 0 || start + length > file.size) throw new Error('a message lies outside the file');
@@ -29,10 +27,9 @@ async function readBlock(file: RandomAccess, block: FileBlock, name: string): Pr
 async function* readByFooter(bytes: ByteReader, file: RandomAccess): AsyncGenerator<RecordBatch> {
   const { name } = bytes.input;
   const footer = await readFooter(file, FILE_MAGIC.length, name);
-  const blocks = decoding(name, file.size, () => [...footer.dictionaryBatches(), ...footer.recordBatches()]);
   const decoder = new BatchDecoder(footer.schema, name);
-  for (const block of blocks) {
-    const message = await readBlock(file, block, name);
+  for (const position of [...footer.dictionaries, ...footer.batches]) {
+    const message = await readBlock(file, position, name);
     const batch = decoder.decode(message);
     if (!batch) continue;
     bytes.report(message.position + message.body.length);

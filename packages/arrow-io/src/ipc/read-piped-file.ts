@@ -1,10 +1,11 @@
 import { MongeflowError } from '@mongeflow/base';
 import type { RecordBatch, Schema } from 'apache-arrow';
 import { type ByteReader, int32At, joinBytes } from '../bytes/byte-reader.js';
+import { truncated } from '../bytes/faults.js';
 import { inMebibytes, MAX_HELD_BYTES, MAX_METADATA_BYTES } from '../limits.js';
 import { BatchDecoder } from './batch-decoder.js';
 import { readFooter } from './footer.js';
-import { checkLength, CONTINUATION, decoding, type IpcMessage, readMessage, truncated } from './messages.js';
+import { checkLength, CONTINUATION, decoding, type IpcMessage, readMessage } from './messages.js';
 import { decodeMessage } from './metadata.js';
 
 /** What polars' schema starts with, where other writers put a marker or a far larger length. */
@@ -41,8 +42,8 @@ async function readFinalSchema(bytes: ByteReader, batches: number): Promise<Sche
     tail.slice(start - position, start - position + length);
   const footer = await readFooter({ size: bytes.position, read }, position, input.name);
   return decoding(input.name, position, () => {
-    if (footer.numRecordBatches === batches) return footer.schema;
-    throw new Error(`the footer lists ${footer.numRecordBatches} batches, and ${batches} came before it`);
+    if (footer.batches.length === batches) return footer.schema;
+    throw new Error(`the footer lists ${footer.batches.length} batches, and ${batches} came before it`);
   });
 }
 

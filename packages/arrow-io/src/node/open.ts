@@ -4,14 +4,13 @@ import { Socket } from 'node:net';
 import { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { type ByteSource, fileInput, type Input, openBytes } from '../bytes/input.js';
+import { type ByteSource, fileInput, type Input, openBytes, type RandomAccess } from '../bytes/input.js';
 import { fileError } from './file-errors.js';
+import { readRange } from './read-range.js';
+import { openSpool } from './spool.js';
 
 /** A path, a `file:` URL, `'-'` for standard input, a Node stream, or bytes in any portable form. */
 export type Source = string | URL | NodeJS.ReadableStream | ByteSource;
-
-/** Node takes the length of one read as a 32-bit integer. */
-const MAX_READ_BYTES = 2 ** 30;
 
 function openStream(stream: Readable, name: string): Input {
   const input = openBytes(stream, name);
@@ -26,22 +25,8 @@ function openStream(stream: Readable, name: string): Input {
 
 async function openFile(path: string, size: number, name: string): Promise<Input> {
   const handle = await open(path);
-
-  async function read(position: number, length: number): Promise<Uint8Array> {
-    const bytes = new Uint8Array(Math.max(0, Math.min(length, size - position)));
-    try {
-      for (let filled = 0; filled < bytes.length;) {
-        const wanted = Math.min(bytes.length - filled, MAX_READ_BYTES);
-        const { bytesRead } = await handle.read(bytes, filled, wanted, position + filled);
-        if (bytesRead === 0) throw new Error('it became shorter while it was being read');
-        filled += bytesRead;
-      }
-    } catch (cause) {
-      throw fileError('read', name, cause);
-    }
-    return bytes;
-  }
-
+  const read: RandomAccess['read'] = (position, length) =>
+    readRange(handle, position, Math.max(0, Math.min(length, size - position)), name);
   return fileInput({ size, read }, name, () => handle.close());
 }
 
@@ -58,10 +43,16 @@ async function openPath(path: string, name: string): Promise<Input> {
   }
 }
 
-export function openSource(source: Source, name?: string): Input | Promise<Input> {
+function openInput(source: Source, name?: string): Input | Promise<Input> {
   if (source === '-' || source === '/dev/stdin') return openStream(process.stdin, name ?? 'standard input');
   if (typeof source === 'string') return openPath(source, name ?? source);
-  if (source instanceof URL && source.protocol === 'file:') return openSource(fileURLToPath(source), name);
+  if (source instanceof URL && source.protocol === 'file:') return openInput(fileURLToPath(source), name);
   if (source instanceof Readable) return openStream(source, name ?? 'the input');
   return openBytes(source as ByteSource, name);
+}
+
+export function openSource(source: Source, name?: string): Input | Promise<Input> {
+  const withSpool = (input: Input): Input => ({ ...input, openSpool });
+  const input = openInput(source, name);
+  return input instanceof Promise ? input.then(withSpool) : withSpool(input);
 }

@@ -8,7 +8,7 @@ import { collectFrame, collectSamples } from '../read-whole.js';
 import { openSource, type Source } from './open.js';
 
 /**
- * Decodes Arrow IPC or CSV, told apart by content, batch by batch and only as fast as later stages take it.
+ * Decodes any supported format, told apart by content, batch by batch and only as fast as later stages take it.
  * Each subscription opens a path anew. Unsubscribing closes the file, or destroys the stream.
  */
 export function readBatches(source: Source, options: ReadOptions = {}): Observable<RecordBatch> {
@@ -16,12 +16,12 @@ export function readBatches(source: Source, options: ReadOptions = {}): Observab
   return pull((signal) => decode(() => openSource(source, options.name), options, signal));
 }
 
-/** Reads all of an Arrow IPC or CSV input into one frame, such as a reference. It must have a row. */
+/** Reads all of an input into one frame, such as a reference. It must have a row. */
 export function readFrame(source: Source, options: ReadOptions = {}): Promise<Frame> {
   return collectFrame(() => openSource(source, options.name), options);
 }
 
-/** Reads all of an Arrow IPC or CSV input into samples, by the rules of `samplesFromArrow`. */
+/** Reads all of an input into samples, by the rules of `samplesFromArrow`. */
 export function readSamples(source: Source, options: ReadOptions & SampleOptions = {}): Promise<Matrix> {
   return collectSamples(() => openSource(source, options.name), options);
 }

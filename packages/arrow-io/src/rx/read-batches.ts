@@ -6,7 +6,7 @@ import { decode } from '../decode.js';
 import { checkOptions, READ_OPTIONS, type ReadOptions } from '../options.js';
 
 /**
- * Decodes Arrow IPC or CSV, told apart by content, batch by batch and only as fast as later stages take it.
+ * Decodes any supported format, told apart by content, batch by batch and only as fast as later stages take it.
  * Unsubscribing cancels the source.
  */
 export function readBatches(source: ByteSource, options: ReadOptions = {}): Observable<RecordBatch> {
