@@ -8,6 +8,8 @@ const STRENGTHS = Array.from({ length: 16 }, (_, k) => 2 ** k);
 /** A series that is one part alone is as likely as all the mixtures together. */
 const PURE_STRENGTH = 1e9;
 const PRIOR_OF_PURE = STRENGTHS.length;
+/** Where only coarse bands are fitted, white stands for every memory that is over before them: the usual case. */
+const PRIOR_OF_WHITE = 16 * PRIOR_OF_PURE;
 
 export interface MemoryModel {
   /** The rows over which the slow part forgets by a factor of e. */
@@ -55,7 +57,7 @@ function buildModels(rows: number): MemoryModel[] {
       logEnergies: energies.map(Math.log),
     };
   };
-  const models = [model(0, 0, runs, PRIOR_OF_PURE)];
+  const models = [model(0, 0, runs, PRIOR_OF_WHITE)];
   for (const timeScale of timeScales(rows)) {
     const slow = runs.map(
       (run) => 2 * run * (slowMeanVariance(timeScale, run) - slowMeanVariance(timeScale, 2 * run)),
