@@ -1,7 +1,6 @@
 import { MongeflowError } from '@mongeflow/base';
 import type { RecordBatch } from 'apache-arrow';
 import { type ByteReader, startsWith } from './bytes/byte-reader.js';
-import { readCsv } from './csv/read-csv.js';
 import { gunzip } from './bytes/codecs/gzip.js';
 import { unzstd, ZSTD_MAGIC } from './bytes/codecs/zstd.js';
 import { decompressed, type Decompressor } from './bytes/decompressed.js';
@@ -12,6 +11,7 @@ import { MAX_COMPRESSION_LAYERS } from './limits.js';
 import { NPY_MAGIC } from './npy/header.js';
 import { readNpy } from './npy/read-npy.js';
 import type { ReadOptions } from './options.js';
+import { readText } from './text/read-text.js';
 
 /** Turns bytes into batches, each as soon as it is complete. With no rows, it gives one empty batch. */
 type Format = (bytes: ByteReader, options: ReadOptions) => AsyncIterable<RecordBatch>;
@@ -59,7 +59,7 @@ async function detect(bytes: ByteReader): Promise<Content> {
     const match = candidates.find(([signature]) => signature.length === length);
     if (match) return match[1];
   }
-  return readCsv;
+  return readText;
 }
 
 /** Unwraps any compression, and reads the format that lies inside. */

@@ -39,7 +39,7 @@ export interface SkippedRow {
 export interface TextOptions {
   /** A label that `TextDecoder` knows, such as `'windows-1252'` or `'utf-16le'`. Default: `'utf-8'`. */
   readonly encoding?: string;
-  /** The character between cells. `' '` stands for any run of spaces and tabs. */
+  /** The character between cells, which also says that the text is not JSON. `' '` stands for any run of spaces and tabs. */
   readonly separator?: string;
   /** The decimal mark. The other one may then group thousands. */
   readonly decimal?: '.' | ',';
@@ -62,13 +62,15 @@ export interface TextOptions {
     /** Without it, only the column's name and place are taken over. */
     readonly kind?: Column['kind'];
     readonly labels?: readonly string[];
+    /** The length of an embedding, for JSON whose first records lack it. */
+    readonly dims?: number;
   }[];
   /**
    * Whether to judge a column on the fewest rows that settle it, and not on its first 1,000. Default: true when
    * `readBatches` reads a stream, whose rows must not wait.
    */
   readonly live?: boolean;
-  /** For a ragged row, a bad quote or a stray word: throw (`'refuse'`, the default), or go on (`'skip'`). */
+  /** For a ragged row, a bad quote, bad JSON or a stray word: throw (`'refuse'`, the default), or go on (`'skip'`). */
   readonly onBadRow?: 'refuse' | 'skip';
   /** Hears of each row that is skipped. */
   readonly onSkippedRow?: (row: SkippedRow) => void;

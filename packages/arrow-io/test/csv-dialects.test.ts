@@ -17,7 +17,7 @@ describe('layouts', () => {
     'a b\n1,5 2\n3 4\n',
     'a | b\n1.5 | 2\n3 | 4\n',
     '"a", "b"\n "1.5" , "2"\n3,4\n',
-    'a,b,\n1.5,2,\n,,\n3,4\n',
+    'a,b,\n1.5,2,\n3,4\n,,\n',
     'a,b\n1.5,2,\n3,4,\n',
     'Monthly report\nMarch 2026\n\na,b\n1.5,2\n3,4\n',
     'Report, final\n\na,b\n1.5,2\n3,4\n',

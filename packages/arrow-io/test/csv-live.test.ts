@@ -1,18 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { readBatches, readFrame } from '../src/rx.js';
 import { collect, utf8, valuesOf } from './helpers.js';
-
-/** How many rows have come out by the time the reader asks for more than `text`. */
-async function rowsBeforeWaiting(text: string, options = {}) {
-  let rows = 0;
-  return new Promise((resolve, reject) => {
-    async function* pipe() {
-      yield utf8(text);
-      resolve(rows);
-    }
-    readBatches(pipe(), options).subscribe({ next: (batch) => (rows += batch.numRows), error: reject });
-  });
-}
+import { rowsBeforeWaiting } from './text-outcome.js';
 
 describe('live text', () => {
   it.each([

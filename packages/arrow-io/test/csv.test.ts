@@ -95,7 +95,6 @@ describe('CSV', () => {
     ['0,1\n1,0\n', /line 1 .*--header/],
     ['a,b\nERR,1\nERR,2\n1.5,3\n2.5,4\n', /line 2 has "ERR".*--categories/],
     ['a\0,\0b\0\n\0', /--encoding/],
-    ['{"a":1}\n', /JSON/],
     ['PAR1\x15\x04', /Parquet/],
     ['', /is empty/],
     ['\n\n', /only blank lines/],

@@ -9,21 +9,24 @@ import { SEPARATORS } from './tokenizer.js';
 
 /** How many lines a record near the top may span before its quote counts as open. */
 const QUOTED_LINES = 20;
-const JSON_START = /^\s*(?:\{\s*(?:"|$)|\[\s*(?:$|[[{"]|-?\d[\d.]*\s*,))/;
+const GAP = /^[\s;|,]*$/;
 
 /** Takes the first lines one by one, until they show how the table is laid out. */
 export class Head {
   /** The lines that may yet be rows, by number. */
   readonly #texts = new Map<number, string>();
+  /** Lines of only separators, which may be rows of missing values. */
+  readonly #gaps = new Map<number, string>();
   readonly #records: HeadLine[] = [];
   #separators: string[];
   #comment: HeadLine | undefined;
   #open: string[] = [];
-  #line = 0;
+  #line: number;
   #followsGap = false;
 
   constructor(readonly reporter: Reporter) {
     const { separator } = reporter.options;
+    this.#line = reporter.firstLine - 1;
     this.#separators = separator === undefined ? SEPARATORS : [separator];
   }
 
@@ -31,7 +34,7 @@ export class Head {
   push(text: string): { layout: Layout; rest: string } | undefined {
     for (let start = 0, end; (end = text.indexOf('\n', start)) >= 0; start = end + 1) {
       const layout = this.#take(text.slice(start, end)) ? this.#layout(false) : undefined;
-      if (layout) return { layout, rest: this.#textFrom(layout.firstLine) + text.slice(end + 1) };
+      if (layout) return { layout, rest: this.#textFrom(layout) + text.slice(end + 1) };
     }
     return undefined;
   }
@@ -40,20 +43,23 @@ export class Head {
     const { file } = this.reporter;
     if (this.#open.length > 0) this.#close();
     const layout = this.#records.length > 0 ? this.#layout(true) : undefined;
-    if (layout) return { layout, rest: this.#textFrom(layout.firstLine) };
+    if (layout) return { layout, rest: this.#textFrom(layout) };
     throw new MongeflowError('empty-samples', `${file} has only blank lines or skipped ones; expected rows`);
   }
 
-  #textFrom(firstLine: number): string {
+  #textFrom({ firstLine, separator }: Layout): string {
     let text = '';
-    for (let line = firstLine; line <= this.#line; line++) text += `${this.#texts.get(line) ?? ''}\n`;
+    for (let line = firstLine; line <= this.#line; line++) {
+      const gap = this.#gaps.get(line) ?? '';
+      text += `${this.#texts.get(line) ?? (gap.replaceAll(separator, '').trim() === '' ? gap : '')}\n`;
+    }
     return text;
   }
 
   /** Whether the line completes a record. */
   #take(text: string): boolean {
-    const { file, options } = this.reporter;
-    if (++this.#line <= (options.skipLines ?? 0)) return false;
+    const { file } = this.reporter;
+    this.#line++;
     if (text.includes('\0'))
       throw badLine(
         file,
@@ -76,10 +82,10 @@ export class Head {
     const isFirst = this.#records.length === 0;
     const stated = isFirst && /^"?sep=([^"])"?[\t;,]*$/i.exec(text);
     if (stated) this.#separators = [options.separator ?? stated[1]];
-    else if (isFirst && JSON_START.test(text))
-      throw badLine(file, this.#line, 'looks like JSON; expected delimited text');
-    else if (/^[\s;|,]*$/.test(text)) this.#followsGap = true;
-    else if (!COMMENT.test(text)) return false;
+    else if (GAP.test(text)) {
+      this.#followsGap = true;
+      if (!isFirst && text !== '') this.#gaps.set(this.#line, text);
+    } else if (!COMMENT.test(text)) return false;
     else if (isFirst) this.#comment = new HeadLine(text.replace(COMMENT, ''), this.#line, file);
     return true;
   }

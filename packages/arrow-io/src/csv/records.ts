@@ -2,9 +2,11 @@ import { MAX_LINE_LENGTH, MAX_RECORD_LINES } from '../limits.js';
 import { optionName, type Reporter } from '../text/faults.js';
 import { countOf, tooLong } from '../text/lines.js';
 import type { TextTable } from '../text/text-table.js';
+import { EmptyRows } from './empty-rows.js';
 import { COMMENT, filledWidth } from './head-line.js';
 import type { Layout } from './layout.js';
-import { Tokenizer } from './tokenizer.js';
+import { type PlainLines, withPlainLines } from './plain-lines.js';
+import { SEPARATORS, Tokenizer } from './tokenizer.js';
 
 /** A quote that has swallowed this many lines shaped like rows was left open, and a live stream need not wait. */
 const SWALLOWED_ROWS = 20;
@@ -19,6 +21,7 @@ const noOpenRecord = (): { lines: string[]; length: number; swallowedRows: numbe
 /** Splits the lines under a header into rows of the right width. After a bad quote, it goes on with the next line. */
 export class RecordSplitter {
   readonly #tokenizer: Tokenizer;
+  readonly #emptyRows: EmptyRows;
   /** Unnamed columns at the end come from trailing separators, which a row need not have. */
   readonly #leastWidth: number;
   /** The line on which the next record starts. */
@@ -31,24 +34,58 @@ export class RecordSplitter {
     readonly table: TextTable,
   ) {
     this.#tokenizer = new Tokenizer(layout.separator);
+    this.#emptyRows = new EmptyRows(reporter, table);
     this.#leastWidth = filledWidth(layout.names);
     this.#line = layout.firstLine;
   }
 
-  push(text: string): void {
+  push(whole: string): void {
+    const text = whole.slice(this.#takePlain(whole));
+    if (text === '') return;
     const rows = this.#open.lines.length === 0 ? this.#tokenizer.lines(text) : undefined;
     if (!rows) return this.#takeLines(text.split('\n').slice(0, -1));
     // Comments are told by their text, since a quoted cell may start like one.
     const lines = text.includes('#') ? text.split('\n') : undefined;
-    const isSource = !text.includes('"') && this.table.takesSource(text);
-    for (let i = 0, offset = 0; i < rows.length; i++, offset = text.indexOf('\n', offset) + 1) {
-      if (!(lines && this.#isComment(lines[i]))) this.#takeRow(rows[i], isSource ? offset : -1);
+    for (let i = 0; i < rows.length; i++) {
+      if (!(lines && this.#isComment(lines[i]))) this.#takeRow(rows[i]);
       this.#line++;
     }
   }
 
   end(): void {
     while (this.#open.lines.length > 0) this.#takeLines(this.#giveUp(NEVER_CLOSED));
+    this.#emptyRows.drop();
+  }
+
+  /** The fast path, for the first lines that need neither the tokenizer nor a look ahead. Gives their length. */
+  #takePlain(text: string): number {
+    const { separator } = this.layout;
+    const isClear = this.#open.lines.length === 0 && this.#emptyRows.count === 0;
+    const marks = isClear && SEPARATORS.includes(separator) && !text.includes('"') && this.table.plainMarks();
+    if (!marks) return 0;
+    return withPlainLines(text, separator, marks, (lines) => {
+      let rows = 0;
+      while (rows < lines.rows && this.#isOrdinary(lines, rows)) rows++;
+      const taken = this.table.addPlain(
+        { ...lines, rows, numbersOf: (i) => lines.numbersOf(i).subarray(0, rows) },
+        this.#line,
+      );
+      this.#line += taken;
+      return lines.startOf(taken);
+    });
+  }
+
+  #isOrdinary({ numberCounts, cell }: PlainLines, row: number): boolean {
+    const { names, separator } = this.layout;
+    // Only between numbers is a space sure to be one separator.
+    if (separator === ' ' && numberCounts[row] < names.length) return false;
+    if (numberCounts[row] === 0 && names.every((_, i) => cell(row, i).trim() === '')) return false;
+    return !this.#repeatsHeader((i) => cell(row, i));
+  }
+
+  #repeatsHeader(cellAt: (position: number) => string | undefined): boolean {
+    const { header = [] } = this.layout;
+    return header.length > 1 && header.every((name, i) => name === cellAt(i)?.trim());
   }
 
   #takeLines(lines: string[]): void {
@@ -117,12 +154,17 @@ export class RecordSplitter {
     return this.#line - widthLine > SWALLOWED_ROWS ? found : `${found}; ${remedy}`;
   }
 
-  #takeRow(cells: string[], offset = -1): void {
-    if (filledWidth(cells) === 0) return;
-    if (!this.#fits(cells)) return this.reporter.badRow(this.#line, this.#wrongWidth(cells));
-    const { header } = this.layout;
-    if (header && header.length > 1 && header.every((name, i) => name === cells[i]?.trim()))
-      return this.reporter.notice('repeated-header', `line ${this.#line} repeats the header, and is skipped`);
-    this.table.add(cells, this.#line, offset);
+  #takeRow(cells: string[]): void {
+    if (filledWidth(cells) === 0) {
+      if (cells.length > 1 && this.#fits(cells)) this.#emptyRows.hold(this.#line);
+    } else if (!this.#fits(cells)) {
+      this.reporter.badRow(this.#line, this.#wrongWidth(cells));
+    } else if (this.#repeatsHeader((i) => cells[i])) {
+      this.#emptyRows.drop();
+      this.reporter.notice('repeated-header', `line ${this.#line} repeats the header, and is skipped`);
+    } else {
+      this.#emptyRows.keep();
+      this.table.add(cells, this.#line);
+    }
   }
 }

@@ -46,7 +46,9 @@ export function checkTextOptions(options: TextOptions): void {
       Array.isArray(like) &&
       like.every(
         (column) =>
-          typeof column?.name === 'string' && (column.kind === undefined || KINDS.includes(column.kind)),
+          typeof column?.name === 'string' &&
+          (column.dims === undefined || (Number.isSafeInteger(column.dims) && column.dims > 0)) &&
+          (column.kind === undefined || KINDS.includes(column.kind)),
       )
     )
   )

@@ -1,8 +1,18 @@
 import { MongeflowError } from '@mongeflow/base';
 import type { ReadOptions } from '../options.js';
 
-export const badLine = (file: string, line: number, fault: string): MongeflowError =>
-  new MongeflowError('invalid-input', `${file} line ${line} ${fault}`);
+/** A line, with the record's number if several records of JSON share it. Both count from 1. */
+export type Place = number | { readonly line: number; readonly record: number };
+
+export const describePlace = (place: Place): string =>
+  typeof place === 'number' ? `line ${place}` : `line ${place.line} (record ${place.record})`;
+
+export const badLine = (
+  file: string,
+  place: Place,
+  fault: string,
+  code: MongeflowError['code'] = 'invalid-input',
+): MongeflowError => new MongeflowError(code, `${file} ${describePlace(place)} ${fault}`);
 
 /** An option as messages name it, for the library and for the command. */
 export const optionName = (option: string): string =>
@@ -18,6 +28,11 @@ export class Reporter {
     readonly options: ReadOptions,
   ) {}
 
+  /** The number of the first line that is not skipped. */
+  get firstLine(): number {
+    return (this.options.skipLines ?? 0) + 1;
+  }
+
   /** Gives a notice, once for each code and subject. */
   notice(code: string, message: string, subject = ''): void {
     const key = `${code} ${subject}`;
@@ -27,10 +42,11 @@ export class Reporter {
   }
 
   /** Throws, unless bad rows are to be skipped. */
-  badRow(line: number, fault: string): void {
-    if (this.options.onBadRow !== 'skip') throw badLine(this.file, line, fault);
-    this.notice('bad-row', `line ${line} ${fault}. This and any later bad rows are skipped`);
-    const message = `${this.file} line ${line} ${fault}`;
+  badRow(place: Place, fault: string): void {
+    if (this.options.onBadRow !== 'skip') throw badLine(this.file, place, fault);
+    this.notice('bad-row', `${describePlace(place)} ${fault}. This and any later bad rows are skipped`);
+    const message = `${this.file} ${describePlace(place)} ${fault}`;
+    const line = typeof place === 'number' ? place : place.line;
     this.options.onSkippedRow?.({ line, message, count: ++this.#skipped });
   }
 

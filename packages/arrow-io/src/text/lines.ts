@@ -1,7 +1,8 @@
 import { MongeflowError } from '@mongeflow/base';
 import type { ByteReader } from '../bytes/byte-reader.js';
 import { MAX_LINE_LENGTH } from '../limits.js';
-import { optionName } from './faults.js';
+import type { TextOptions } from '../options.js';
+import { optionName, type Reporter } from './faults.js';
 
 /** Small enough that a piece's cells die young, which is what keeps garbage collection cheap. */
 const PIECE_BYTES = 2 ** 16;
@@ -18,11 +19,13 @@ export function countOf(character: string, text: string): number {
   return count;
 }
 
-/** Runs of whole lines, as soon as they arrive. Every line ends with LF, however it ended in the input. */
-export async function* readLines(bytes: ByteReader, encoding = 'utf-8'): AsyncGenerator<string> {
+/** The text after `skipLines`, as soon as it arrives. Every line break is LF, whatever it was in the input. */
+export async function* decodeText(
+  bytes: ByteReader,
+  { encoding = 'utf-8', skipLines = 0 }: TextOptions,
+): AsyncGenerator<string> {
   const { name } = bytes.input;
   const decoder = new TextDecoder(encoding, { fatal: true });
-  let partial = '';
   let line = 1;
   let afterReturn = false;
 
@@ -46,15 +49,36 @@ export async function* readLines(bytes: ByteReader, encoding = 'utf-8'): AsyncGe
     if (afterReturn && text[0] === '\n') text = text.slice(1);
     afterReturn = text.endsWith('\r');
     if (text.includes('\r')) text = text.replace(/\r\n?/g, '\n');
-    const end = text.lastIndexOf('\n') + 1;
-    if (partial.length + (end > 0 ? text.indexOf('\n') : text.length) > MAX_LINE_LENGTH)
-      throw tooLong(name, line);
-    if (end > 0) {
-      yield partial + text.slice(0, end);
-      line += countOf('\n', text);
-      partial = '';
-    }
-    partial += text.slice(end);
+    let start = 0;
+    for (let end; line <= skipLines && (end = text.indexOf('\n', start)) >= 0; line++) start = end + 1;
+    if (line <= skipLines) continue;
+    text = text.slice(start);
+    yield text;
+    line += countOf('\n', text);
   }
-  if (partial !== '') yield `${partial}\n`;
+}
+
+/** Makes runs of whole lines from pieces of text. */
+export class LineJoiner {
+  #partial = '';
+  #line: number;
+
+  constructor(readonly reporter: Reporter) {
+    this.#line = reporter.firstLine;
+  }
+
+  /** The lines that this piece completes. */
+  push(text: string): string {
+    const end = text.lastIndexOf('\n') + 1;
+    if (this.#partial.length + (end > 0 ? text.indexOf('\n') : text.length) > MAX_LINE_LENGTH)
+      throw tooLong(this.reporter.file, this.#line);
+    const lines = end > 0 ? this.#partial + text.slice(0, end) : '';
+    this.#partial = end > 0 ? text.slice(end) : this.#partial + text;
+    this.#line += countOf('\n', text);
+    return lines;
+  }
+
+  end(): string {
+    return this.#partial && `${this.#partial}\n`;
+  }
 }

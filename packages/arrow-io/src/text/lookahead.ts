@@ -1,3 +1,5 @@
+import type { Row } from './rows.js';
+
 /** How many rows of a live stream may wait for a doubt to be settled. */
 const LIVE_ROWS = 20;
 
@@ -5,11 +7,11 @@ const LIVE_ROWS = 20;
 export const WAIT = Symbol('wait');
 
 /** Gives a verdict on some rows, or nothing if they leave a doubt. `isAll` says that it will be shown no more. */
-type Judge<Verdict> = (rows: readonly string[][], isAll: boolean) => Verdict | undefined;
+type Judge<Verdict> = (rows: readonly Row[], isAll: boolean) => Verdict | undefined;
 
 /** The rows from the one being converted on. A verdict depends on them alone, never on how they arrived. */
 export class Lookahead {
-  rows: string[][] = [];
+  rows: Row[] = [];
   position = 0;
   ended = false;
 
@@ -19,7 +21,7 @@ export class Lookahead {
   settle<Verdict>(most: number, judge: Judge<Verdict>): Verdict | undefined | typeof WAIT {
     const wanted = this.isLive ? LIVE_ROWS : most;
     const count = Math.min(wanted, this.rows.length - this.position);
-    const first = (length: number): string[][] => this.rows.slice(this.position, this.position + length);
+    const first = (length: number): Row[] => this.rows.slice(this.position, this.position + length);
     for (let length = 1; this.isLive && length <= count; length++) {
       const verdict = judge(first(length), false);
       if (verdict !== undefined) return verdict;

@@ -2,6 +2,7 @@ import { MAX_HELD_CELLS } from '../limits.js';
 import { optionName } from './faults.js';
 import type { Lookahead, WAIT } from './lookahead.js';
 import { currencyOf, type DecimalMark, marksOf, parseNumber } from './numbers.js';
+import { type Row, textOf } from './rows.js';
 import { DATE_ORDERS, type DateOrder, ordersOf, parseTime } from './times.js';
 
 /** A cell can be read in two ways, and no row looked at tells which. */
@@ -11,6 +12,8 @@ export const AMBIGUOUS = Symbol('ambiguous');
 export interface Spelling {
   /** NaN for a trimmed cell that is not a value. */
   read(cell: string): number | typeof WAIT | typeof AMBIGUOUS;
+  /** Whether reading the cell is sure not to look at other rows. */
+  standsAlone(cell: string): boolean;
   readonly expected: string;
   readonly doubt: string;
 }
@@ -18,9 +21,9 @@ export interface Spelling {
 const heldRows = ({ rows }: Lookahead): number => Math.ceil(MAX_HELD_CELLS / rows[0].length);
 const ROWS_FOR_MARK = 1000;
 
-function markShownBy(cells: readonly string[]): DecimalMark | undefined {
+function markShownBy(cells: Row): DecimalMark | undefined {
   for (const cell of cells) {
-    const marks = marksOf(cell.trim());
+    const marks = marksOf(textOf(cell));
     if (marks.length === 1) return marks[0];
   }
   return undefined;
@@ -43,8 +46,12 @@ export class NumberSpelling implements Spelling {
     return `a number${this.#currency ? ` of ${this.#currency}` : ''}${mark}`;
   }
 
+  standsAlone(cell: string): boolean {
+    return this.mark !== undefined || !/[.,]/.test(cell);
+  }
+
   read(cell: string): number | typeof WAIT | typeof AMBIGUOUS {
-    if (!this.mark && /[.,]/.test(cell)) {
+    if (!this.standsAlone(cell)) {
       const marks = marksOf(cell);
       const mark = marks.length > 1 ? this.#settle(cell) : marks[0];
       if (typeof mark === 'symbol') return mark;
@@ -58,7 +65,7 @@ export class NumberSpelling implements Spelling {
   /** The column's own cells count first, and then those beside it. */
   #settle(cell: string): DecimalMark | typeof WAIT | typeof AMBIGUOUS {
     const usual = cell.includes('.') && !this.doubtsPoints ? '.' : undefined;
-    const judge = (rows: readonly string[][]): DecimalMark | undefined =>
+    const judge = (rows: readonly Row[]): DecimalMark | undefined =>
       markShownBy(rows.map((row) => row[this.position])) ?? markShownBy(rows.flat()) ?? usual;
     return this.ahead.settle(Math.min(ROWS_FOR_MARK, heldRows(this.ahead)), judge) ?? AMBIGUOUS;
   }
@@ -82,6 +89,10 @@ export class TimeSpelling implements Spelling {
     return `a date with the ${ORDER_NAMES[order]} first, by ${this.stated ? '' : 'the other rows or '}${optionName('dateOrder')}`;
   }
 
+  standsAlone(cell: string): boolean {
+    return this.stated !== undefined || this.#orders.length === 1 || /^\d{4}/.test(cell);
+  }
+
   read(cell: string): number | typeof WAIT | typeof AMBIGUOUS {
     if (this.stated) return parseTime(cell, this.stated, true);
     if (/^\d{4}/.test(cell)) return parseTime(cell, 'ymd');
@@ -96,10 +107,10 @@ export class TimeSpelling implements Spelling {
     return parseTime(cell, this.#orders[0]);
   }
 
-  #orderShownBy(rows: readonly string[][]): DateOrder | undefined {
+  #orderShownBy(rows: readonly Row[]): DateOrder | undefined {
     let orders = this.#orders;
     for (const row of rows) {
-      const left = ordersOf(row[this.position].trim()).filter((order) => orders.includes(order));
+      const left = ordersOf(textOf(row[this.position])).filter((order) => orders.includes(order));
       if (left.length === 1) return left[0];
       if (left.length > 0) orders = left;
     }

@@ -2,11 +2,13 @@ import { describeValue } from '@mongeflow/base/internal';
 import { type Data, makeData, Null } from 'apache-arrow';
 import { numberData, textData, timeData } from '../columns/to-arrow.js';
 import { MAX_HELD_CELLS } from '../limits.js';
-import { badLine, optionName, type Reporter } from './faults.js';
+import { badLine, describePlace, optionName, type Place, type Reporter } from './faults.js';
 import { isBoolean, isValue, judgeKind, type TextKind } from './kinds.js';
 import { type Lookahead, WAIT } from './lookahead.js';
 import type { MissingValues } from './missing.js';
 import { hasLeadingZero, isNumber } from './numbers.js';
+import { NO_MARK } from './plain-number.js';
+import { type Row, textOf } from './rows.js';
 import { AMBIGUOUS, NumberSpelling, type Spelling, TimeSpelling } from './spellings.js';
 
 /** What the columns of one input share. */
@@ -20,7 +22,6 @@ export interface TextContext {
 const ROWS_FOR_KIND = 1000;
 /** A live column that began with words is judged again on this many values, lest they were strays. */
 const AUDITED_VALUES = 100;
-const NO_MARK = -1;
 const AS_LABELS = `if it holds labels, name it in ${optionName('categories')}`;
 /** A number with a unit, or a date that is misspelled. */
 const NEARLY_A_VALUE = /^[-+−']?\d[\d.,]*\s?[%°a-zµ/]{0,4}$|^\d+[-/.]\d+[-/.]\d{4}|^\d{4}-\d\d-\d\d/i;
@@ -28,13 +29,13 @@ const NEARLY_A_VALUE = /^[-+−']?\d[\d.,]*\s?[%°a-zµ/]{0,4}$|^\d+[-/.]\d+[-/.
 /** One column of cells on its way to Arrow. Its kind is stated, or is judged when its first value comes. */
 export class TextColumn {
   values = new Float64Array(0);
-  /** For `parsePlainNumber`: the decimal mark's code, `NO_MARK` while unknown, or 0 if these are not numbers. */
+  /** For reading plain numbers: the decimal mark's code, `NO_MARK` while unknown, or 0 if these are not numbers. */
   plainMark = 0;
   #texts: string[] = [];
   #kind: TextKind | undefined;
   #spelling: Spelling | undefined;
   #hasLostLabels = false;
-  #audited: Map<number, string> | undefined;
+  #audited: Map<Row, [Place, string]> | undefined;
   readonly #place: string;
 
   constructor(
@@ -56,11 +57,24 @@ export class TextColumn {
     if (!this.#spelling) this.#texts = new Array<string>(rows).fill('');
   }
 
-  /** Stores a trimmed cell, or says what is wrong with it. After `WAIT`, its whole row is set again. */
-  set(row: number, cell: string, line: number): string | typeof WAIT | undefined {
+  /** Whether `set` can take a trimmed cell without its row, and the rows after it, in the lookahead. */
+  standsAlone(cell: string): boolean {
+    if (this.context.missing.inAnyColumn(cell)) return true;
+    return this.#spelling?.standsAlone(cell) ?? (this.hasKind && !this.#audited);
+  }
+
+  /** Stores a cell, or says what is wrong with it. After `WAIT`, its whole row is set again. */
+  set(row: number, given: string | number, line: Place): string | typeof WAIT | undefined {
     const { missing } = this.context;
+    const cell = textOf(given);
     if (!this.#kind && !missing.inAnyColumn(cell) && this.#chooseKind(cell) === WAIT) return WAIT;
-    if (this.#spelling && !missing.has(cell)) return this.#setValue(row, cell, line, this.#spelling);
+    if (this.#spelling && !missing.has(cell)) {
+      if (typeof given === 'string' || this.#kind !== 'number')
+        return this.#setValue(row, cell, line, this.#spelling);
+      this.values[row] = given;
+      this.plainMark ||= NO_MARK;
+      return undefined;
+    }
     if (this.#spelling || !this.#kind) this.values[row] = NaN;
     else this.#texts[row] = missing.inAnyColumn(cell) ? '' : this.#labelOf(cell, line);
     return undefined;
@@ -75,7 +89,7 @@ export class TextColumn {
 
   /** Refuses a live column that was taken for categories on the strength of stray words. */
   audit(): void {
-    const audited = [...(this.#audited ?? [])];
+    const audited = [...(this.#audited?.values() ?? [])];
     this.#audited = undefined;
     if (audited.length === 0) return;
     const kind = judgeKind(audited.map(([, cell]) => cell));
@@ -107,7 +121,7 @@ export class TextColumn {
     let values: string[] = [];
     const most = Math.min(ROWS_FOR_KIND, Math.ceil(MAX_HELD_CELLS / ahead.rows[0].length));
     const kind = ahead.settle(most, (rows, isAll) => {
-      values = rows.map((row) => row[this.position].trim()).filter((value) => !missing.has(value));
+      values = rows.map((row) => textOf(row[this.position])).filter((value) => !missing.has(value));
       if (values.length === 0) return undefined;
       // A first word may be a stray, so it takes a second to make categories.
       const isClear = isValue(values[0]) || isBoolean(values[0]) || !isValue(values[1] ?? '0');
@@ -136,18 +150,19 @@ export class TextColumn {
       this.#notice('missing-or-label', `began with cells such as NA or None, read as missing; ${AS_LABELS}`);
   }
 
-  #labelOf(cell: string, line: number): string {
-    if (this.context.missing.unlessALabel(cell)) {
+  #labelOf(cell: string, line: Place): string {
+    const { ahead, missing } = this.context;
+    if (missing.unlessALabel(cell)) {
       if (this.#kind !== 'category') return '';
       const remedy = `if it means no value, list it in ${optionName('missingValues')}`;
       this.#notice('missing-or-label', `has ${describeValue(cell)}, which is read as a label; ${remedy}`);
-    } else if (this.#audited?.set(line, cell).size === AUDITED_VALUES) {
+    } else if (this.#audited?.set(ahead.rows[ahead.position], [line, cell]).size === AUDITED_VALUES) {
       this.audit();
     }
     return isBoolean(cell) ? cell.toLowerCase() : cell;
   }
 
-  #setValue(row: number, cell: string, line: number, spelling: Spelling): string | typeof WAIT | undefined {
+  #setValue(row: number, cell: string, line: Place, spelling: Spelling): string | typeof WAIT | undefined {
     const value = spelling.read(cell);
     if (value === WAIT) return WAIT;
     // Not a bad row: skipping would drop every row like it.
@@ -163,7 +178,7 @@ export class TextColumn {
       if (!this.statedKind && hasLeadingZero(cell))
         this.#notice(
           'codes',
-          `is read as numbers, but has ${describeValue(cell)} on line ${line}; ${AS_LABELS}`,
+          `is read as numbers, but has ${describeValue(cell)} on ${describePlace(line)}; ${AS_LABELS}`,
         );
     }
     return undefined;

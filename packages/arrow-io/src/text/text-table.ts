@@ -3,12 +3,14 @@ import { Field, makeData, Null, RecordBatch, Schema, Struct } from 'apache-arrow
 import { UNTYPED } from '../columns/arrow-types.js';
 import { neededColumns } from '../columns/selection.js';
 import type { ReadOptions } from '../options.js';
-import type { Reporter } from './faults.js';
+import { EmbeddingColumn } from './embedding-column.js';
+import type { Place, Reporter } from './faults.js';
 import { isBoolean, type TextKind } from './kinds.js';
 import { Lookahead, WAIT } from './lookahead.js';
 import { MissingValues } from './missing.js';
 import { hasLeadingZero } from './numbers.js';
-import { parsePlainCell, parsePlainNumber } from './plain-number.js';
+import { parsePlainCell } from './plain-number.js';
+import type { PlainRows, Row } from './rows.js';
 import { TextColumn } from './text-column.js';
 
 /** The kinds that the caller has stated, by position. */
@@ -33,45 +35,65 @@ export class TextTable {
   readonly #ahead: Lookahead;
   readonly #columns: TextColumn[];
   readonly #readsPlainly: boolean;
-  #lines: number[] = [];
-  #offsets: number[] = [];
-  #codes = new Uint8Array(0);
+  readonly #embeddings: EmbeddingColumn[] = [];
+  #lines: Place[] = [];
+  /** Batches of plain rows, which come before any row that is waiting. */
+  #ready: RecordBatch[] = [];
   /** The rows of the batch so far. */
   #kept = 0;
   #hasBatch = false;
 
-  /** A column named `''` is left out. `doubtsPoints` says that 1.234 may well mean 1234. */
+  /** A column named `''` is left out. `doubtsPoints` says that 1.234 may well mean 1234, and `dims` marks embeddings. */
   constructor(
     readonly names: string[],
     readonly reporter: Reporter,
-    { isLive, doubtsPoints }: { isLive: boolean; doubtsPoints: boolean },
+    { isLive, doubtsPoints, dims = [] }: { isLive: boolean; doubtsPoints: boolean; dims?: number[] },
   ) {
     const { options, file } = reporter;
     const ahead = (this.#ahead = new Lookahead(isLive));
     const context = { reporter, ahead, doubtsPoints, missing: new MissingValues(options.missingValues) };
     const needed = neededColumns(names, options);
     const kinds = statedKinds(names, options, file);
-    this.#columns = names.flatMap((name, i) =>
-      name !== '' && needed.has(i) ? [new TextColumn(name, i, context, kinds[i])] : [],
-    );
-    // parsePlainNumber would not see that a number such as -999 is missing.
+    this.#columns = [];
+    names.forEach((name, i) => {
+      if (name === '' || !needed.has(i)) return;
+      if (dims[i] > 0) this.#embeddings.push(new EmbeddingColumn(i, dims[i]));
+      else this.#columns.push(new TextColumn(name, i, context, kinds[i]));
+    });
+    // Reading plainly would not see that a number such as -999 is missing.
     this.#readsPlainly = !options.missingValues?.some((cell) => /\d/.test(cell));
   }
 
-  /**
-   * Offers the text whose cells, one character apart, are the next rows. If it is ASCII it is taken, since numbers
-   * are read faster from its codes than from the cells.
-   */
-  takesSource(text: string): boolean {
-    this.#offsets.fill(-1);
-    if (this.#codes.length < text.length) this.#codes = new Uint8Array(2 * text.length);
-    const { read, written } = new TextEncoder().encodeInto(text, this.#codes);
-    return read === text.length && written === read;
+  /** Each position's `plainMark`, or nothing while rows are waiting, since no others may pass them. */
+  plainMarks(): Int32Array | undefined {
+    if (this.#ahead.rows.length > 0) return undefined;
+    const marks = new Int32Array(this.names.length);
+    if (this.#readsPlainly) for (const { position, plainMark } of this.#columns) marks[position] = plainMark;
+    return marks;
   }
 
-  /** Takes a row that has a cell for every named column, and its offset in the source, or -1. */
-  add(cells: string[], line: number, offset = -1): void {
-    this.#offsets.push(offset);
+  /** Takes rows that were read with `plainMarks`, up to the first with a doubt or a fault, and says how many. */
+  addPlain(plain: PlainRows, firstLine: number): number {
+    const columns = this.#columns;
+    const numbers = this.names.map((_, position) => plain.numbersOf(position));
+    for (const column of columns) {
+      column.startBatch(plain.rows);
+      if (column.plainMark !== 0) column.values.set(numbers[column.position]);
+    }
+    let row = 0;
+    const complete = (column: TextColumn): boolean => {
+      if (!Number.isNaN(numbers[column.position][row])) return true;
+      const cell = plain.cell(row, column.position).trim();
+      if (this.#setPlainly(column, row, cell)) return true;
+      return column.standsAlone(cell) && column.set(row, cell, firstLine + row) === undefined;
+    };
+    while (row < plain.rows && (plain.numberCounts[row] === columns.length || columns.every(complete))) row++;
+    if (row > 0) this.#ready.push(this.#batch(row));
+    return row;
+  }
+
+  /** Takes a row that has a cell for every named column. */
+  add(cells: Row, line: Place): void {
     this.#ahead.rows.push(cells);
     this.#lines.push(line);
   }
@@ -80,8 +102,9 @@ export class TextTable {
   *flush(isLast = false): Generator<RecordBatch> {
     const ahead = this.#ahead;
     ahead.ended = isLast;
+    yield* this.#ready.splice(0);
     if (ahead.rows.length === 0) return;
-    for (const column of this.#columns) column.startBatch(ahead.rows.length);
+    for (const column of [...this.#columns, ...this.#embeddings]) column.startBatch(ahead.rows.length);
     this.#kept = 0;
     try {
       this.#setRows();
@@ -92,7 +115,6 @@ export class TextTable {
       if (ahead.position > 0) {
         ahead.rows = ahead.rows.slice(ahead.position);
         this.#lines = this.#lines.slice(ahead.position);
-        this.#offsets = this.#offsets.slice(ahead.position);
         ahead.position = 0;
       }
       if (this.#kept > 0) yield this.#batch(this.#kept);
@@ -108,33 +130,27 @@ export class TextTable {
   #setRows(): void {
     for (const ahead = this.#ahead; ahead.position < ahead.rows.length; ahead.position++) {
       const at = ahead.position;
-      const fault = this.#setRow(this.#kept, ahead.rows[at], this.#lines[at], this.#offsets[at]);
+      const fault = this.#setRow(this.#kept, ahead.rows[at], this.#lines[at]);
       if (fault === undefined) this.#kept++;
       else if (fault === WAIT) return;
       else this.reporter.badRow(this.#lines[at], fault);
     }
   }
 
-  /** `offset` is where the row starts in `#codes`, if it is there. */
-  #setRow(row: number, cells: string[], line: number, offset: number): string | typeof WAIT | undefined {
-    const columns = this.#columns;
-    const codes = this.#codes;
-    const readsPlainly = this.#readsPlainly;
-    for (let i = 0, passed = 0, start = offset; i < columns.length; i++) {
-      const column = columns[i];
-      const { position, plainMark } = column;
-      const cell = cells[position];
-      if (readsPlainly && plainMark !== 0) {
-        for (; passed < position; passed++) start += cells[passed].length + 1;
-        let value = offset < 0 ? NaN : parsePlainNumber(codes, start, start + cell.length, plainMark);
-        if (Number.isNaN(value)) value = parsePlainCell(cell, plainMark);
-        column.values[row] = value;
-        if (!Number.isNaN(value)) continue;
-      }
-      const fault = column.set(row, cell.trim(), line);
+  #setRow(row: number, cells: Row, line: Place): string | typeof WAIT | undefined {
+    for (const column of this.#columns) {
+      const cell = cells[column.position] as string | number;
+      if (this.#setPlainly(column, row, cell)) continue;
+      const fault = column.set(row, cell, line);
       if (fault !== undefined) return fault;
     }
+    for (const column of this.#embeddings) column.set(row, cells[column.position]);
     return undefined;
+  }
+
+  #setPlainly({ plainMark, values }: TextColumn, row: number, cell: string | number): boolean {
+    if (plainMark === 0 || !this.#readsPlainly) return false;
+    return !Number.isNaN((values[row] = typeof cell === 'number' ? cell : parsePlainCell(cell, plainMark)));
   }
 
   #batch(length: number): RecordBatch {
@@ -144,7 +160,8 @@ export class TextTable {
     const children = this.names.flatMap((name, i) => {
       if (name === '') return [];
       const column = this.#columns[next]?.position === i ? this.#columns[next++] : undefined;
-      const data = column?.finishBatch(length) ?? makeData({ type: new Null(), length });
+      const source = column ?? this.#embeddings.find(({ position }) => position === i);
+      const data = source?.finishBatch(length) ?? makeData({ type: new Null(), length });
       fields.push(
         new Field(name, data.type, true, column?.hasKind === false ? new Map([[UNTYPED, '']]) : null),
       );
