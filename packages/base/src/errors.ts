@@ -3,6 +3,7 @@ export type ErrorCode =
   | 'invalid-samples'
   | 'invalid-weights'
   | 'invalid-cost'
+  | 'infeasible'
   | 'invalid-option'
   | 'invalid-input'
   | 'empty-samples'

@@ -7,6 +7,14 @@ export { concatFrames, LabelCodes, sliceFrame } from './frame-rows.js';
 export { Gate, withinGate } from './gate.js';
 export { changeBetween, isMarked, markWindow } from './lineage.js';
 export {
+  accurateSum,
+  invalidCost,
+  type Masses,
+  readBalancedMasses,
+  readCostMatrix,
+  readMasses,
+} from './masses.js';
+export {
   DISTANCE_OPTIONS,
   invalidOption,
   readChoice,
