@@ -17,6 +17,11 @@ export function bindCandidates(list: Arcs, room: i32): void {
   arcCount = 0;
 }
 
+/** Does nothing if the list is full. */
+export function addCandidate(source: i32, sink: i32, cost: f64): void {
+  if (arcCount < capacity) arcs.put(arcCount++, source, sink, cost);
+}
+
 function reducedCostAt(index: i32): f64 {
   const arc = arcs[index];
   return arc.cost - price[arc.source] + price[arc.sink];

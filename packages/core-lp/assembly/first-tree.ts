@@ -6,7 +6,7 @@
 //
 // Invariant: each shipment uses up one of its ends, which becomes the child of the other, so no cycle forms.
 // Only sources, whose arcs point towards the root, can be left to hang by an empty arc.
-import { Floats } from './arrays';
+import { Arcs, Floats } from './arrays';
 import { arcCount, arcs } from './candidates';
 import { pairCost } from './costs';
 import { pivot, sourcePath } from './pivot';
@@ -30,15 +30,11 @@ function meanShortlistRange(): f64 {
   return total / nodeCount;
 }
 
-/**
- * `remaining` holds each node's positive mass, and is used up. The root, the heaviest sink, absorbs any rounding
- * difference between the totals.
- */
-export function buildFirstTree(remaining: Floats, penaltyFactor: f64): void {
+function shipGreedily(remaining: Floats, list: Arcs, count: i32): void {
   for (let node = 0; node < nodeCount; node++) parent[node] = NONE;
   remaining[root] = 0;
-  for (let index = 0; index < arcCount; index++) {
-    const arc = arcs[index];
+  for (let index = 0; index < count; index++) {
+    const arc = list[index];
     const amount = min(remaining[arc.source], remaining[arc.sink]);
     if (amount === 0) continue;
     remaining[arc.source] -= amount;
@@ -46,13 +42,41 @@ export function buildFirstTree(remaining: Floats, penaltyFactor: f64): void {
     if (remaining[arc.sink] === 0) attach(arc.sink, arc.source, amount, arc.cost);
     else attach(arc.source, arc.sink, amount, arc.cost);
   }
-  penalty = penaltyFactor * meanShortlistRange();
+}
+
+function hangLeftovers(remaining: Floats): void {
   for (let node = 0; node < nodeCount; node++) {
     if (parent[node] !== NONE || node === root) continue;
     const guess = price[node] - price[root];
     attach(node, root, remaining[node], penalty + (node < sourceCount ? guess : -guess));
   }
   threadTree(sourcePath);
+}
+
+/**
+ * `remaining` holds each node's positive mass, and is used up. The root, the heaviest sink, absorbs any rounding
+ * difference between the totals.
+ */
+export function buildFirstTree(remaining: Floats, penaltyFactor: f64): void {
+  shipGreedily(remaining, arcs, arcCount);
+  penalty = penaltyFactor * meanShortlistRange();
+  hangLeftovers(remaining);
+}
+
+/**
+ * The same from what is left of an earlier tree, children before parents, which restores most of its flows.
+ * Its empty arcs are kept too, where they point towards the root. They are a forest, so they close no cycle.
+ */
+export function rebuildTree(remaining: Floats, forest: Arcs, count: i32, firstPenalty: f64): void {
+  shipGreedily(remaining, forest, count);
+  for (let index = 0; index < count; index++) {
+    const arc = forest[index];
+    if (parent[arc.source] === NONE && remaining[arc.source] === 0 && parent[arc.sink] !== arc.source) {
+      attach(arc.source, arc.sink, 0, arc.cost);
+    }
+  }
+  penalty = firstPenalty;
+  hangLeftovers(remaining);
 }
 
 /** Makes the way through the root dearer. Any sink that hangs from the root does so by a stand-in. */

@@ -1,9 +1,11 @@
 export { adoptShortlists, bindCandidates } from './candidates';
-export { bindCosts } from './costs';
-export { buildFirstTree, raisePenalty, removeStandIns } from './first-tree';
+export { bindCosts, bindListedArcs, bindMatrix } from './costs';
+export { buildFirstTree, raisePenalty, rebuildTree, removeStandIns } from './first-tree';
 export { bindPaths } from './pivot';
 export { canImprove, pivotBatch, rewindPricing } from './pricing';
-export { beginSweep, bindSweep, sweepSources } from './sweep';
-export { bindScreen } from './screen';
+export { beginSweep, bindSweep } from './sweep';
+export { renumberArcs, restoreCandidates, restoreRanges, saveArcs, saveRanges, tightenSinks } from './resume';
+export { bindScreen, turnScreenOff } from './screen';
+export { sweepAllowed as sweepSources } from './sweep-listed';
 export { transformRows } from './transform';
 export { bindTree, refreshPotentials } from './tree';

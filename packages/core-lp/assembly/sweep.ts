@@ -85,7 +85,7 @@ function shortlist(node: i32, partner: i32, cost: f64, reducedCost: f64): void {
   cutoff[node] = changetype<Entry>(last).reducedCost;
 }
 
-function offer(source: i32, sink: i32, cost: f64): void {
+export function offer(source: i32, sink: i32, cost: f64): void {
   const reducedCost = cost - price[source] + price[sink];
   if (reducedCost < cutoff[source]) shortlist(source, sink, cost, reducedCost);
   if (reducedCost < cutoff[sink]) shortlist(sink, source, cost, reducedCost);
@@ -122,9 +122,9 @@ function skipDearPairs(source: i32, firstSink: i32, costs: usize, column: i32, c
   return <i32>(at >> 3);
 }
 
-function sweepByTiles(start: i32, end: i32): void {
+function sweepByTiles(start: i32, end: i32, fromColumn: i32): void {
   const columns = (nodeCount - sourceCount + 3) & ~3;
-  for (let firstColumn = 0; firstColumn < columns; firstColumn += TILE_COLUMNS) {
+  for (let firstColumn = fromColumn; firstColumn < columns; firstColumn += TILE_COLUMNS) {
     const count = min(TILE_COLUMNS, columns - firstColumn);
     const firstSink = sourceCount + firstColumn;
     for (let firstRow = start; firstRow < end; firstRow += TILE_ROWS) {
@@ -142,10 +142,10 @@ function sweepByTiles(start: i32, end: i32): void {
 }
 
 /** Returns how many pairs had to be priced exactly. */
-function sweepByScreen(start: i32, end: i32): i32 {
+function sweepByScreen(start: i32, end: i32, fromColumn: i32): i32 {
   const sinks = nodeCount - sourceCount;
   let priced = 0;
-  for (let firstColumn = 0; firstColumn < sinks; firstColumn += TILE_COLUMNS) {
+  for (let firstColumn = fromColumn; firstColumn < sinks; firstColumn += TILE_COLUMNS) {
     const stop = min(firstColumn + TILE_COLUMNS, sinks);
     for (let firstRow = start; firstRow < end; firstRow += SCREEN_ROWS) {
       let block = findHits(firstRow, firstColumn, stop);
@@ -165,10 +165,11 @@ function sweepByScreen(start: i32, end: i32): i32 {
   return priced;
 }
 
-/** Prices the sources from `start`, a multiple of four, up to `end` against every sink. */
-export function sweepSources(start: i32, end: i32): void {
-  if (!screenIsOn) sweepByTiles(start, end);
+/** Prices the sources from `start`, a multiple of four, up to `end` against the sinks from about `firstColumn` on. */
+export function sweepSources(start: i32, end: i32, firstColumn: i32): void {
+  const fromColumn = firstColumn & -SCREEN_COLUMNS;
+  if (!screenIsOn) sweepByTiles(start, end, fromColumn);
   // The first sources always pass often, while the sinks' shortlists fill.
-  else if (2 * sweepByScreen(start, end) > (end - start) * (nodeCount - sourceCount) && start > 0)
+  else if (2 * sweepByScreen(start, end, fromColumn) > (end - start) * (nodeCount - sourceCount) && start > 0)
     turnScreenOff();
 }

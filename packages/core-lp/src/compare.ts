@@ -3,6 +3,7 @@ import { unitRows } from '@mongeflow/base/internal';
 import type { Settings } from './options.js';
 import { type SparsePlan, toPlan } from './plan.js';
 import { type Cloud, sum } from './points/cloud.js';
+import type { CloudSolver } from './points/multiscale.js';
 import { cTransform } from './points/point-costs.js';
 import { type ScaledSolution, solveAtRightScale } from './points/rescale.js';
 import { flowsIfSameMeasure } from './points/same-measure.js';
@@ -10,6 +11,7 @@ import { prepareSide, type Side } from './points/side.js';
 import { unmergeFlows } from './points/unmerge.js';
 import { simplexModule, type SimplexWorkspace } from './simplex/kernels.js';
 import type { Flows } from './simplex/network.js';
+import { timesPower } from './simplex/precision.js';
 
 /** The result of {@link wasserstein}. */
 export interface WassersteinResult {
@@ -48,15 +50,13 @@ function potentialsOfRows(
   return { f, g };
 }
 
-/** value * length^p, in two steps so that the power alone cannot overflow or underflow. */
-function timesPower(length: number, p: number): (value: number) => number {
-  const half = Math.floor(p / 2);
-  const [first, second] = [length ** half, length ** (p - half)];
-  return (value) => (value === 0 ? 0 : value * first * second);
-}
-
 /** Solves between two prepared samples, and gives the result in the caller's rows and units. */
-export function compareSides(x: Side, y: Side, { p, metric, maxIterations }: Settings): WassersteinResult {
+export function compareSides(
+  x: Side,
+  y: Side,
+  { p, metric, maxIterations }: Settings,
+  solve?: CloudSolver,
+): WassersteinResult {
   // Between unit rows, the cosine distance is half the squared euclidean one.
   const isCosine = metric === 'cosine';
   const ground = isCosine ? ({ norm: 'euclidean', order: 2 * p } as const) : { norm: metric, order: p };
@@ -85,7 +85,7 @@ export function compareSides(x: Side, y: Side, { p, metric, maxIterations }: Set
   if (unmoved) return atRest(unmoved);
 
   return simplexModule.borrow((workspace) => {
-    const solution = solveAtRightScale(workspace, clouds, ground, { pivots: maxIterations });
+    const solution = solveAtRightScale(workspace, clouds, ground, { pivots: maxIterations }, solve);
     if (solution.longest === 0) return atRest(solution.flows);
     const { f, g } = potentialsOfRows(workspace, solution, x, y);
     const toCostUnits = timesPower(toMetric(solution.model.unit), p);

@@ -2,9 +2,11 @@ import type { Matrix } from '@mongeflow/base';
 import { type Estimator, readWeights } from '@mongeflow/base/internal';
 import { compareSides, sideFor, type WassersteinResult } from './compare.js';
 import { requireSolvableSize, type Settings } from './options.js';
-import { exactWeights } from './points/side.js';
+import { exactWeights, type Side } from './points/side.js';
+import { findOverlap } from './sliding/overlap.js';
+import { SlidingSolver } from './sliding/solver.js';
 
-/** Prepares the reference once. Each window then gets the very result that `wasserstein` would give. */
+/** Prepares the reference once, and repairs each window's solution into that of the next. */
 export function wassersteinEstimator(
   reference: Matrix,
   settings: Settings,
@@ -12,10 +14,15 @@ export function wassersteinEstimator(
 ): Estimator<WassersteinResult> {
   const weights = exactWeights(xWeights, readWeights(xWeights, reference.rows, 'xWeights'));
   const x = sideFor(settings, reference, 'the reference', weights);
+  const solver = new SlidingSolver();
+  let y: Side | undefined;
   return {
-    update(window) {
+    update(window, change) {
       requireSolvableSize(reference.rows, window.rows);
-      return compareSides(x, sideFor(settings, window, 'the window'), settings);
+      const side = sideFor(settings, window, 'the window');
+      const overlap = y && change.entered < window.rows ? findOverlap(y, side, change) : undefined;
+      y = overlap?.side ?? side;
+      return compareSides(x, y, settings, solver.next(overlap));
     },
     close() {
       // Working memory is borrowed for one update at a time.

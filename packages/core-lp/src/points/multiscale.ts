@@ -11,30 +11,42 @@ const FEWEST_POINTS_TO_COARSEN = 48;
 /** A guess gains little from the last rounds of a proof. */
 const COARSE_SWEEPS = 2;
 
+/** Solves transport between clouds of equal mass. */
+export type CloudSolver = (
+  workspace: SimplexWorkspace,
+  model: CostModel,
+  clouds: readonly [Cloud, Cloud],
+  budget: Budget,
+) => Solution;
+
+/** The potentials of a coarser copy of the problem, solved from a guess of the same kind. */
+export function guessPotentials(
+  workspace: SimplexWorkspace,
+  model: CostModel,
+  [x, y]: readonly [Cloud, Cloud],
+  budget: Budget,
+): Potentials | undefined {
+  const most = Math.max(x.rows, y.rows);
+  if (most < FEWEST_POINTS_TO_COARSEN) return undefined;
+  const [coarseX, coarseY] = [x, y].map((cloud) => (most > LOPSIDED * cloud.rows ? cloud : coarsen(cloud)));
+  const { f, g } = solveMultiscale(workspace, model, [coarseX, coarseY], budget, COARSE_SWEEPS).potentials;
+  return { f: cTransform(workspace, model, x, coarseY, g), g: cTransform(workspace, model, y, coarseX, f) };
+}
+
 /**
- * Solves transport between clouds of equal mass. The potentials of a coarser copy of the problem, solved the
- * same way, say which few arcs to start with. They affect the speed alone: optimality is proved over all pairs.
+ * Solves transport between clouds of equal mass. Guessed potentials say which few arcs to start with. They affect
+ * the speed alone: optimality is proved over all pairs.
  */
 export function solveMultiscale(
   workspace: SimplexWorkspace,
   model: CostModel,
   clouds: readonly [Cloud, Cloud],
   budget: Budget,
+  mostSweeps = Infinity,
 ): Solution {
-  function guessPotentials(x: Cloud, y: Cloud): Potentials | undefined {
-    const most = Math.max(x.rows, y.rows);
-    if (most < FEWEST_POINTS_TO_COARSEN) return undefined;
-    const [coarseX, coarseY] = [x, y].map((cloud) => (most > LOPSIDED * cloud.rows ? cloud : coarsen(cloud)));
-    const { f, g } = solveLevel(coarseX, coarseY, COARSE_SWEEPS).potentials;
-    return { f: cTransform(workspace, model, x, coarseY, g), g: cTransform(workspace, model, y, coarseX, f) };
-  }
-
-  function solveLevel(x: Cloud, y: Cloud, mostSweeps: number): Solution {
-    const guess = guessPotentials(x, y);
-    return withPointCosts(workspace, model, [x, y], () =>
-      new Network(workspace, x.masses, y.masses, guess).solve(budget, mostSweeps),
-    );
-  }
-
-  return solveLevel(...clouds, Infinity);
+  const [x, y] = clouds;
+  const guess = guessPotentials(workspace, model, clouds, budget);
+  return withPointCosts(workspace, model, clouds, () =>
+    new Network(workspace, x.masses, y.masses, guess).solve(budget, mostSweeps),
+  );
 }

@@ -1,20 +1,12 @@
 import { MongeflowError } from '@mongeflow/base';
 import { groundDistance, type Norm } from '@mongeflow/base/internal';
 import type { SimplexWorkspace } from '../simplex/kernels.js';
-import type { Budget, Flows, Solution } from '../simplex/network.js';
+import type { Budget, Solution } from '../simplex/network.js';
+import { FIRST_HEADROOM, HEADROOM_GROWTH, resolves, withoutRoundingErrors } from '../simplex/precision.js';
 import { type Cloud, sum } from './cloud.js';
-import { solveMultiscale } from './multiscale.js';
+import { FIRST_HEADROOM, HEADROOM_GROWTH, resolves, withoutRoundingErrors } from '../simplex/precision.js';
+import { type CloudSolver, solveMultiscale } from './multiscale.js';
 import { type CostModel, LARGEST_COORDINATE } from './point-costs.js';
-
-/** Reduced costs are resolved to 7e-15 of the potentials; at this ratio, that is 1e-10 of the cost. */
-const MOST_POTENTIAL_PER_COST = 1.4e4;
-/** Below this, scaled costs may have underflowed. */
-const LEAST_TRUSTED_COST = 1e-200;
-const FIRST_HEADROOM = 4;
-const HEADROOM_GROWTH = 32;
-/** A flow below these shares, of all the mass and of each of its ends, is the rounding error of fractional masses. */
-const CRUMB_OF_TOTAL = 2 ** -48;
-const CRUMB_OF_END = 2 ** -34;
 
 type Clouds = readonly [Cloud, Cloud];
 
@@ -50,17 +42,9 @@ function measureExtent(
   };
 }
 
-/** Left in, such a crumb on an arc to a far cluster could outweigh the whole true cost. */
-function withoutRoundingErrors({ sources, sinks, masses }: Flows, [x, y]: Clouds): Flows {
-  const crumb = CRUMB_OF_TOTAL * sum(x.masses);
-  const isReal = (_: number, k: number): boolean =>
-    masses[k] > Math.min(crumb, CRUMB_OF_END * x.masses[sources[k]], CRUMB_OF_END * y.masses[sinks[k]]);
-  return { sources: sources.filter(isReal), sinks: sinks.filter(isReal), masses: masses.filter(isReal) };
-}
-
 function evaluate(solution: Solution, clouds: Clouds, model: CostModel): ScaledSolution {
   const [x, y] = clouds;
-  const flows = withoutRoundingErrors(solution.flows, clouds);
+  const flows = withoutRoundingErrors(solution.flows, x.masses, y.masses);
   const distances = flows.sources.map((source, k) =>
     groundDistance(model.norm, x, source, y, flows.sinks[k]),
   );
@@ -73,13 +57,7 @@ function evaluate(solution: Solution, clouds: Clouds, model: CostModel): ScaledS
 }
 
 function isResolved({ potentials, model, longest, relativeCost }: ScaledSolution, [x, y]: Clouds): boolean {
-  const meanSize = (values: Float64Array, { masses }: Cloud): number =>
-    sum(values.map((value, i) => Math.abs(value) * masses[i])) / sum(masses);
-  const cost = relativeCost * (longest / model.unit) ** model.order;
-  return (
-    cost > LEAST_TRUSTED_COST &&
-    meanSize(potentials.f, x) + meanSize(potentials.g, y) <= MOST_POTENTIAL_PER_COST * cost
-  );
+  return resolves(potentials, x.masses, y.masses, relativeCost * (longest / model.unit) ** model.order);
 }
 
 /**
@@ -92,6 +70,7 @@ export function solveAtRightScale(
   clouds: Clouds,
   { norm, order }: Pick<CostModel, 'norm' | 'order'>,
   budget: Budget,
+  solve: CloudSolver = solveMultiscale,
 ): ScaledSolution {
   const { diameter, farthest, origin } = measureExtent(clouds, norm);
   let reach = diameter || 1;
@@ -106,7 +85,7 @@ export function solveAtRightScale(
       );
     }
     const model = { norm, order, unit, origin, cap: headroom * (reach / unit) ** order };
-    const solution = evaluate(solveMultiscale(workspace, model, clouds, budget), clouds, model);
+    const solution = evaluate(solve(workspace, model, clouds, budget), clouds, model);
     if (solution.longest === 0) return solution;
     if (!solution.optimal) return { ...(best ?? solution), optimal: false };
 

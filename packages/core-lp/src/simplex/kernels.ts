@@ -12,6 +12,9 @@ interface SimplexKernels {
     cap: number,
     tile: number,
   ): void;
+  bindMatrix(cells: number, stride: number, cap: number, tile: number): void;
+  bindListedArcs(arcs: number, starts: number, cap: number): void;
+  turnScreenOff(): void;
   bindTree(
     sources: number,
     nodes: number,
@@ -27,10 +30,17 @@ interface SimplexKernels {
   bindCandidates(list: number, room: number): void;
   bindScreen(rows: number, columns: number, scratch: number): void;
   beginSweep(isFirst: boolean, nearness: number): void;
-  sweepSources(start: number, end: number): void;
+  sweepSources(start: number, end: number, firstColumn: number): void;
   transformRows(start: number, end: number, columns: number, given: number, out: number): void;
   adoptShortlists(keepFactor: number): number;
   buildFirstTree(remaining: number, penaltyFactor: number): void;
+  rebuildTree(remaining: number, forest: number, count: number, firstPenalty: number): void;
+  saveArcs(out: number): number;
+  renumberArcs(list: number, count: number, newNode: number, oldCap: number): number;
+  restoreCandidates(list: number, count: number): number;
+  saveRanges(start: number, out: number): void;
+  restoreRanges(ranges: number): void;
+  tightenSinks(start: number): void;
   raisePenalty(factor: number): void;
   removeStandIns(): void;
   rewindPricing(): void;
@@ -45,3 +55,10 @@ export const simplexModule = new KernelModule<SimplexKernels>(wasm);
 
 /** Rows for one kernel call: short calls let V8 swap in optimised code early. */
 export const ROWS_PER_CALL = 64;
+
+/** Prices every source against the sinks from `firstSink` on, counted from 0, into the shortlists. */
+export function sweep({ kernels }: SimplexWorkspace, sources: number, firstSink = 0): void {
+  for (let start = 0; start < sources; start += ROWS_PER_CALL) {
+    kernels.sweepSources(start, Math.min(start + ROWS_PER_CALL, sources), firstSink);
+  }
+}

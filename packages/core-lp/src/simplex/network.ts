@@ -1,5 +1,5 @@
 import type { Potentials } from '@mongeflow/base';
-import { ROWS_PER_CALL, type SimplexWorkspace } from './kernels.js';
+import { type SimplexWorkspace, sweep } from './kernels.js';
 
 /** Arcs that a sweep keeps for each node. */
 const SHORTLIST_LENGTH = 6;
@@ -15,7 +15,9 @@ const PENALTY_GROWTH = 3;
 const PENALTY_STAGES = 5;
 const PIVOTS_PER_CALL = 1000;
 const ENTRY_BYTES = 24;
-const ARC_BYTES = 16;
+export const ARC_BYTES = 16;
+/** The candidates' list has room for this many arcs a node. */
+export const CANDIDATES_PER_NODE = 4 * SHORTLIST_LENGTH;
 
 /** Mass `masses[k]` moves from `sources[k]` to `sinks[k]`. */
 export interface Flows {
@@ -36,6 +38,12 @@ export interface Solution {
 }
 
 /**
+ * Lists the first candidates and builds the first tree in a bound network, given the addresses of its potentials
+ * and of its nodes' masses. Returns the number of candidates.
+ */
+export type Start = (addresses: { potentials: number; masses: number }) => number;
+
+/**
  * A network simplex on a sparse, changing set of arcs, for whichever costs are bound in the workspace.
  * Masses are positive, and both sides have the same total up to rounding.
  */
@@ -49,7 +57,12 @@ export class Network {
   #blockSize = 0;
 
   /** Starts from a greedy plan along the arcs that look cheapest under the guessed potentials. */
-  constructor(workspace: SimplexWorkspace, supply: Float64Array, demand: Float64Array, guess?: Potentials) {
+  constructor(
+    workspace: SimplexWorkspace,
+    supply: Float64Array,
+    demand: Float64Array,
+    guess?: Potentials | Start,
+  ) {
     const { kernels } = workspace;
     const sources = supply.length;
     const nodes = sources + demand.length;
@@ -64,6 +77,7 @@ export class Network {
 
     const root = sources + demand.indexOf(demand.reduce((a, b) => Math.max(a, b)));
     const listed = nodes * SHORTLIST_LENGTH;
+    const room = nodes * CANDIDATES_PER_NODE;
     kernels.bindTree(
       sources,
       nodes,
@@ -81,7 +95,15 @@ export class Network {
       floats(nodes + 4),
       floats(nodes + 4),
     );
-    kernels.bindCandidates(workspace.allocate(ARC_BYTES * 4 * listed), 4 * listed);
+    kernels.bindCandidates(workspace.allocate(ARC_BYTES * room), room);
+
+    const masses = floats(nodes);
+    workspace.f64(masses, nodes).set(supply);
+    workspace.f64(masses, nodes).set(demand, sources);
+    if (typeof guess === 'function') {
+      this.#beginPricing(guess({ potentials: this.#potentials, masses }));
+      return;
+    }
 
     // The tree keeps -g for a sink, so that a pivot shifts a whole subtree by one amount.
     const potentials = workspace.f64(this.#potentials, nodes).fill(0);
@@ -93,11 +115,7 @@ export class Network {
       );
     }
     this.#priceAllPairs(true);
-
-    const remaining = floats(nodes);
-    workspace.f64(remaining, nodes).set(supply);
-    workspace.f64(remaining, nodes).set(demand, sources);
-    kernels.buildFirstTree(remaining, FIRST_PENALTY);
+    kernels.buildFirstTree(masses, FIRST_PENALTY);
   }
 
   /** Pivots and prices by turns until no pair can improve the plan, or the budget or the sweeps run out. */
@@ -110,7 +128,7 @@ export class Network {
     }
     kernels.removeStandIns();
     this.#pivotOnCandidates(budget);
-    for (let sweep = 0; sweep < mostSweeps; sweep++) {
+    for (let sweeps = 0; sweeps < mostSweeps; sweeps++) {
       kernels.refreshPotentials();
       this.#priceAllPairs(false);
       optimal = !kernels.canImprove();
@@ -123,11 +141,13 @@ export class Network {
   #priceAllPairs(isFirst: boolean): void {
     const { kernels } = this.#workspace;
     kernels.beginSweep(isFirst, NEARNESS);
-    for (let start = 0; start < this.#sources; start += ROWS_PER_CALL) {
-      kernels.sweepSources(start, Math.min(start + ROWS_PER_CALL, this.#sources));
-    }
-    this.#blockSize = Math.ceil(BLOCK_FACTOR * Math.sqrt(kernels.adoptShortlists(KEEP_FACTOR)));
-    kernels.rewindPricing();
+    sweep(this.#workspace, this.#sources);
+    this.#beginPricing(kernels.adoptShortlists(KEEP_FACTOR));
+  }
+
+  #beginPricing(candidates: number): void {
+    this.#blockSize = Math.ceil(BLOCK_FACTOR * Math.sqrt(candidates));
+    this.#workspace.kernels.rewindPricing();
   }
 
   #pivotOnCandidates(budget: Budget): void {

@@ -1,0 +1,75 @@
+import type { Potentials } from '@mongeflow/base';
+import { type CloudSolver, guessPotentials } from '../points/multiscale.js';
+import { withPointCosts } from '../points/point-costs.js';
+import { type Budget, Network, type Solution, type Start } from '../simplex/network.js';
+import { type Basis, saveBasis, startFrom } from './basis.js';
+import type { Overlap } from './overlap.js';
+
+/** With fewer of its points shared, a window is solved faster from a coarse copy. */
+const LEAST_SHARED = 0.7;
+/** A repair is given up after this share of the pivots of a solve from nothing, or after this many sweeps. */
+const MOST_PIVOT_SHARE = 1;
+const MOST_SWEEPS = 7;
+/** After a repair is given up, none is tried for a number of windows that doubles up to this. */
+const LONGEST_PAUSE = 16;
+
+interface Memory {
+  readonly basis: Basis;
+  readonly unit: number;
+  /** What the last solve from nothing took. */
+  readonly coldPivots: number;
+}
+
+/** Solves one window after another against the same reference, by repairing the last basis where that pays. */
+export class SlidingSolver {
+  /** One for each scale at which the last window was solved. */
+  #memories: (Memory | undefined)[] = [];
+  #pause = 0;
+  #nextPause = 1;
+
+  /** The solver for the next window. It is called once for each scale. */
+  next(overlap: Overlap | undefined): CloudSolver {
+    const isClose =
+      overlap && overlap.kept >= LEAST_SHARED * Math.max(overlap.side.cloud.rows, overlap.newPoint.length);
+    const earlier = this.#pause === 0 ? this.#memories : [];
+    this.#pause = Math.max(0, this.#pause - 1);
+    this.#memories = [];
+
+    return (workspace, model, clouds, budget) => {
+      const { unit, cap } = model;
+      const solveFrom = (start: Start | Potentials | undefined, allowed: Budget, mostSweeps: number) =>
+        withPointCosts(workspace, model, clouds, (): [Solution, Basis | undefined] => {
+          const [x, y] = clouds;
+          const solution = new Network(workspace, x.masses, y.masses, start).solve(allowed, mostSweeps);
+          return [solution, solution.optimal ? saveBasis(workspace, solution.potentials, cap) : undefined];
+        });
+
+      const memory = earlier[this.#memories.length];
+      if (isClose && memory?.unit === unit) {
+        // A budget of its own, so that a repair that is given up cannot cause an iteration limit.
+        const allowed = { pivots: Math.min(budget.pivots, Math.ceil(MOST_PIVOT_SHARE * memory.coldPivots)) };
+        const [solution, basis] = solveFrom(
+          startFrom(workspace, memory.basis, overlap),
+          allowed,
+          MOST_SWEEPS,
+        );
+        if (basis) {
+          this.#memories.push({ ...memory, basis });
+          this.#nextPause = Math.ceil(this.#nextPause / 2);
+          return solution;
+        }
+        this.#pause = this.#nextPause;
+        this.#nextPause = Math.min(2 * this.#nextPause, LONGEST_PAUSE);
+      }
+
+      const { pivots } = budget;
+      const [solution, basis] = solveFrom(
+        guessPotentials(workspace, model, clouds, budget),
+        budget,
+        Infinity,
+      );
+      this.#memories.push(basis && { basis, unit, coldPivots: pivots - budget.pivots });
+      return solution;
+    };
+  }
+}
