@@ -8,6 +8,7 @@ import tseslint from 'typescript-eslint';
 const MAY_IMPORT = {
   base: [],
   'core-lp': [],
+  dual: ['core-lp'],
   'radon-slicing': [],
   gsw: ['radon-slicing'],
   'arrow-io': [],
@@ -16,7 +17,7 @@ const MAY_IMPORT = {
 };
 const MAY_IMPORT_ANY = ['cli', 'bench', 'tooling'];
 /** Packages whose main entry has to load without RxJS. */
-const RXJS_OPTIONAL = ['base', 'core-lp', 'radon-slicing', 'gsw'];
+const RXJS_OPTIONAL = ['base', 'core-lp', 'dual', 'radon-slicing', 'gsw'];
 
 for (const name of readdirSync(new URL('packages', import.meta.url))) {
   if (!(name in MAY_IMPORT) && !MAY_IMPORT_ANY.includes(name))
