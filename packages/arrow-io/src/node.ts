@@ -5,3 +5,5 @@
 export type { Source } from './node/open.js';
 export { readBatches, readFrame, readSamples } from './node/read.js';
 export { writeBatches } from './node/write-batches.js';
+export { planWriter } from './node/plan-writer.js';
+export type { WritablePlan } from './write/plan-encoders.js';

@@ -2,17 +2,21 @@ import type { Frame, Notice } from '@mongeflow/base';
 import { type DriftOptions, testDrift, type WeightedDriftTest } from '@mongeflow/drift';
 import { encoder, estimates } from '@mongeflow/pipeline';
 import { lastValueFrom, of } from 'rxjs';
+import { type ExactPlan, exactPlan, type Points } from './exact-plan.js';
 import { readReference, requireOneRoleEach } from './features.js';
 import type { CommonFlags } from './flags.js';
 import { type Listeners, nameOf, readWhole, requireReadable, withProgress } from './inputs.js';
-import { type Estimate, methodsOf, trackersFor, weightedEstimates } from './methods.js';
+import { type Estimate, type MethodFlags, methodsOf, trackersFor, weightedEstimates } from './methods.js';
 import { comparisonText } from './output/comparison-text.js';
 import { noticeSink } from './output/notices.js';
 import type { Terminal } from './output/terminal.js';
+import { planFile } from './plan-file.js';
 import { splitWeights } from './weights.js';
 
 export interface CompareFlags extends CommonFlags {
   readonly weights?: string;
+  readonly certificate?: boolean;
+  readonly plan?: string;
 }
 
 interface Side {
@@ -23,12 +27,12 @@ interface Side {
 }
 
 async function readSides(a: string, b: string, flags: CompareFlags, listeners: Listeners): Promise<Side[]> {
-  const { reference, weights, selection } = await readReference(a, b, flags, listeners);
+  const { reference, selection, ...weighted } = await readReference(a, b, flags, listeners);
   const whole = await readWhole(b, selection, listeners);
   const current =
     flags.weights === undefined ? { frame: whole } : splitWeights(whole, flags.weights, nameOf(b));
   return [
-    { name: nameOf(a), frame: reference, weights },
+    { name: nameOf(a), frame: reference, ...weighted },
     { name: nameOf(b), ...current },
   ];
 }
@@ -47,16 +51,30 @@ function judge(x: Side, y: Side, { alpha, minEffect, independent, seed }: DriftO
   return { ...test, unusualRows };
 }
 
-/** Encodes at once, so that bad input is refused before any long work, and returns what measures it. */
-function measurer(a: Side, b: Side, flags: CompareFlags): () => Promise<Record<string, Estimate>> {
-  const encode = encoder(a.frame, { scale: flags.scale, missing: 'fill', weights: a.weights });
-  const [x, y] = [a, b].map(({ frame, name }) => encode(frame, name));
-  return async () => {
-    if (a.weights && b.weights)
-      return weightedEstimates({ x, y, xWeights: a.weights, yWeights: b.weights }, flags);
-    const comparison = { rows: [0, y.rows] as const, reference: x, samples: y };
-    return (await lastValueFrom(of(comparison).pipe(estimates(trackersFor(flags))))).estimates;
-  };
+function encodeSides(a: Side, b: Side, { scale }: CompareFlags): Points[] {
+  const encode = encoder(a.frame, { scale, missing: 'fill', weights: a.weights });
+  return [a, b].map((side) => ({ ...side, points: encode(side.frame, side.name) }));
+}
+
+async function estimate([a, b]: Points[], flags: MethodFlags): Promise<Record<string, Estimate>> {
+  const [x, y] = [a.points, b.points];
+  if (a.weights && b.weights)
+    return weightedEstimates({ x, y, xWeights: a.weights, yWeights: b.weights }, flags);
+  const comparison = { rows: [0, y.rows] as const, reference: x, samples: y };
+  return (await lastValueFrom(of(comparison).pipe(estimates(trackersFor(flags))))).estimates;
+}
+
+/** The method that gave a plan is not run a second time, and keeps its place among the others. */
+async function measure(
+  sides: Points[],
+  flags: MethodFlags,
+  exact?: ExactPlan,
+): Promise<Record<string, Estimate>> {
+  if (!exact) return estimate(sides, flags);
+  const method = methodsOf(flags).filter((name) => name !== exact.method);
+  const others = method.length > 0 ? await estimate(sides, { ...flags, method }) : {};
+  const names = [...methodsOf(flags), exact.method];
+  return Object.fromEntries(names.map((name) => [name, others[name] ?? exact.estimate]));
 }
 
 export async function compare(
@@ -67,6 +85,7 @@ export async function compare(
 ): Promise<boolean> {
   requireOneRoleEach(flags);
   requireReadable(a, b);
+  const writePlan = flags.plan === undefined ? undefined : planFile(flags.plan, [a, b]);
   const notices: Notice[] = [];
   const skippedIn = new Map<string, number>();
   const listeners: Listeners = {
@@ -75,7 +94,8 @@ export async function compare(
     onSkipped: (path, count) => skippedIn.set(path, count),
   };
   const [x, y] = await readSides(a, b, flags, listeners);
-  const measure = measurer(x, y, flags);
+  // Encoding comes first, so that bad input is refused before any long work.
+  const sides = encodeSides(x, y, flags);
 
   terminal.showProgress('testing for drift');
   const { notices: advice, ...verdict } = judge(x, y, flags);
@@ -83,7 +103,10 @@ export async function compare(
   terminal.showProgress(`computing ${methodsOf(flags).join(', ')}`);
   const [reference, current] = [a, b].map((path) => skippedIn.get(path) ?? 0);
   const skipped = skippedIn.size > 0 ? { reference, current } : undefined;
-  const report = { estimates: await measure(), ...verdict, skipped, notices };
+  const exact = writePlan || flags.certificate ? await exactPlan(sides[0], sides[1], flags) : undefined;
+  const certificate = flags.certificate ? exact?.certify() : undefined;
+  const report = { estimates: await measure(sides, flags, exact), certificate, ...verdict, skipped, notices };
+  if (exact) await writePlan?.(exact.plan);
   const sizes = [x, y].map(({ name, frame, weights }) => ({
     name,
     rows: frame.rows,

@@ -85,7 +85,12 @@ export async function readReference(
   otherPath: string,
   flags: ColumnFlags,
   listeners: Listeners,
-): Promise<{ reference: Frame; weights?: Float64Array; selection: Selection }> {
+): Promise<{
+  reference: Frame;
+  weights?: Float64Array;
+  rowNumbers?: readonly number[];
+  selection: Selection;
+}> {
   const roles = rolesOf(flags);
   const known: string[] = [];
   const whole = await readWhole(
@@ -123,6 +128,7 @@ export async function readReference(
   return {
     reference,
     weights: weighted?.weights,
+    rowNumbers: weighted?.rowNumbers,
     selection: { text: { ...textOptions(flags, 'current'), like }, columns, required: columns, onColumns },
   };
 }

@@ -31,7 +31,7 @@ export function withCommonFlags(command: Command): Command {
     )
     .option(
       '--p <order>',
-      'the order of the distances (default: 2)',
+      'the order of the distances (default: 2); for dual it is always 1',
       parse.number((p) => p >= 1, 'a number of at least 1'),
     )
     .option('--slices <count>', 'directions for sliced and gsw (default: 128)', parse.count)

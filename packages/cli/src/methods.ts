@@ -1,6 +1,8 @@
 import type { Comparison, Status } from '@mongeflow/base';
 import { EXACT_LIMITS, wasserstein } from '@mongeflow/core-lp';
 import { trackWasserstein } from '@mongeflow/core-lp/rx';
+import { kantorovichRubinstein } from '@mongeflow/dual';
+import { trackDual } from '@mongeflow/dual/rx';
 import { gsw, maxGsw } from '@mongeflow/gsw';
 import { trackGsw, trackMaxGsw } from '@mongeflow/gsw/rx';
 import { subsample } from '@mongeflow/pipeline';
@@ -32,7 +34,7 @@ interface Method {
   weigh(pair: WeightedPair, flags: MethodFlags): Estimate;
 }
 
-const EXACT_SIZE = { rows: EXACT_LIMITS.rows, pairs: EXACT_LIMITS.pairs };
+export const EXACT_SIZE = { rows: EXACT_LIMITS.rows, pairs: EXACT_LIMITS.pairs };
 
 const METHODS: Record<MethodName, Method> = {
   exact: {
@@ -41,6 +43,13 @@ const METHODS: Record<MethodName, Method> = {
       const { x, y, sampled, ...weights } = subsampleWeighted(pair, { ...EXACT_SIZE, seed });
       const { distance, status } = wasserstein(x, y, { ...weights, p, seed });
       return { distance, status, sampled };
+    },
+  },
+  dual: {
+    track: ({ seed }) => subsample({ ...EXACT_SIZE, seed }, trackDual({ seed })),
+    weigh(pair, { seed }) {
+      const { x, y, sampled, ...weights } = subsampleWeighted(pair, { ...EXACT_SIZE, seed });
+      return { ...kantorovichRubinstein(x, y, { ...weights, seed }), sampled };
     },
   },
   sliced: {
@@ -62,7 +71,7 @@ const METHODS: Record<MethodName, Method> = {
   },
 };
 
-export type MethodName = 'exact' | 'sliced' | 'max-sliced' | 'gsw' | 'max-gsw';
+export type MethodName = 'exact' | 'dual' | 'sliced' | 'max-sliced' | 'gsw' | 'max-gsw';
 export const METHOD_NAMES = Object.keys(METHODS) as MethodName[];
 export const DEFAULT_METHODS: readonly MethodName[] = ['exact', 'sliced', 'max-gsw'];
 

@@ -46,6 +46,8 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
     .argument('<A>', 'the reference: a file, or - for standard input')
     .argument('<B>', 'the data to compare with it')
     .option('--weights <column>', "each row's weight in both inputs, such as a histogram's counts")
+    .option('--certificate', 'check the exact plan, and print bounds on the least cost')
+    .option('--plan <file>', 'write the exact plan, as .csv, .arrow, .feather or .arrows')
     .action((a: string, b: string, flags: CompareFlags) =>
       conclude(compare(a, b, flags, terminal), flags, true),
     );

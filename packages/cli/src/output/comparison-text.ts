@@ -1,5 +1,7 @@
 import type { ColumnReport, WeightedDriftTest } from '@mongeflow/drift';
+import type { PrintedCertificate } from '../exact-plan.js';
 import type { Estimate } from '../methods.js';
+import { certificateLines } from './certificate-text.js';
 import { caveats, details } from './estimate-notes.js';
 import {
   counted,
@@ -19,6 +21,7 @@ const MOST_COLUMNS_LISTED = 40;
 
 export interface ComparisonReport extends Omit<WeightedDriftTest, 'notices'> {
   readonly estimates: Record<string, Estimate>;
+  readonly certificate?: PrintedCertificate;
 }
 
 function columnCells({ name, distance, shift, missing, newCategories = [] }: ColumnReport): string[] {
@@ -76,7 +79,7 @@ export function comparisonText(
     Object.entries(report.estimates).map(([name, estimate]) => [
       name,
       formatNumber(estimate.distance),
-      [...details(estimate), ...caveats(estimate)].join('; '),
+      [...(name === 'dual' ? ['order 1'] : []), ...details(estimate), ...caveats(estimate)].join('; '),
     ]),
   );
   return [
@@ -87,6 +90,7 @@ export function comparisonText(
     '',
     printable(`${counted(columns.length, 'column')} together, in ${units}:`),
     distances,
+    ...(report.certificate ? ['', ...certificateLines(report.certificate)] : []),
     '',
     'Each column, in its own units:',
     ...columnLines(report),

@@ -1,0 +1,76 @@
+import type { Comparison, Matrix } from '@mongeflow/base';
+import { wasserstein } from '@mongeflow/core-lp';
+import { type Certificate, wassersteinDual } from '@mongeflow/dual';
+import type { WritablePlan } from '@mongeflow/arrow-io/node';
+import { subsample } from '@mongeflow/pipeline';
+import { pickValues, subsampleWeighted } from '@mongeflow/pipeline/internal';
+import { identity, lastValueFrom, of } from 'rxjs';
+import { type Estimate, EXACT_SIZE, type MethodFlags, methodsOf } from './methods.js';
+
+/** An encoded input. Without `rowNumbers`, its rows are all there. */
+export interface Points {
+  readonly points: Matrix;
+  readonly weights?: Float64Array;
+  readonly rowNumbers?: readonly number[];
+}
+
+/** Bounds are on the cost: the distance to the power `p`. */
+export type PrintedCertificate = Certificate & { readonly method: string; readonly p: number };
+
+export interface ExactPlan {
+  readonly method: 'exact' | 'dual';
+  readonly estimate: Estimate;
+  /** Between the inputs' own rows. */
+  readonly plan: WritablePlan;
+  certify(): PrintedCertificate;
+}
+
+interface Chosen extends Pick<Estimate, 'sampled'> {
+  readonly x: Matrix;
+  readonly y: Matrix;
+  readonly xWeights?: Float64Array;
+  readonly yWeights?: Float64Array;
+}
+
+/** A subsample does not depend on the rows' values, so that of their positions says which rows it keeps. */
+async function choosePositions(a: Points, b: Points, seed?: number): Promise<Chosen> {
+  const [x, y] = [a, b].map(({ points: { rows } }) => ({
+    data: new Float64Array(rows).map((_, row) => row),
+    dims: 1,
+    rows,
+  }));
+  const limits = { ...EXACT_SIZE, seed };
+  if (a.weights && b.weights)
+    return subsampleWeighted({ x, y, xWeights: a.weights, yWeights: b.weights }, limits);
+  const whole: Comparison = { rows: [0, y.rows], reference: x, samples: y };
+  const { reference, samples, sampled } = await lastValueFrom(
+    of(whole).pipe(subsample<Comparison>(limits, identity)),
+  );
+  return { x: reference, y: samples, sampled };
+}
+
+function pick({ points: { data, dims } }: Points, positions: Matrix): Matrix {
+  return { data: pickValues(data, Array.from(positions.data), dims), dims, rows: positions.rows };
+}
+
+function inputRows(rows: Int32Array, positions: Matrix, { rowNumbers }: Points): Int32Array {
+  return rows.map((row) => rowNumbers?.[positions.data[row]] ?? positions.data[row]);
+}
+
+/** Solves as `exact` does, or as `dual` does where only that was asked for, and keeps the plan. */
+export async function exactPlan(a: Points, b: Points, flags: MethodFlags): Promise<ExactPlan> {
+  const methods = methodsOf(flags);
+  const method = methods.includes('dual') && !methods.includes('exact') ? 'dual' : 'exact';
+  const p = method === 'dual' ? 1 : (flags.p ?? 2);
+  const { x: xKept, y: yKept, xWeights, yWeights, sampled } = await choosePositions(a, b, flags.seed);
+  const [x, y] = [pick(a, xKept), pick(b, yKept)];
+  const options = { p, xWeights, yWeights };
+  const solved = wasserstein(x, y, options);
+  const { xRows, yRows, masses } = solved.plan;
+  return {
+    method,
+    estimate: { distance: solved.distance, status: solved.status, sampled },
+    plan: { xRows: inputRows(xRows, xKept, a), yRows: inputRows(yRows, yKept, b), masses },
+    certify: () => ({ method, p, ...wassersteinDual(x, y, options).certify(solved) }),
+  };
+}

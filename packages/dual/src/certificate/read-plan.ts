@@ -1,0 +1,82 @@
+import { MongeflowError, type Plan, type Samples } from '@mongeflow/base';
+import { describeValue, isList, readShape } from '@mongeflow/base/internal';
+
+/** A plan as a list of entries: `masses[k]` moves from row `xRows[k]` to column `yRows[k]`. Repeats add up. */
+export interface PlanEntries {
+  readonly xRows: ArrayLike<number>;
+  readonly yRows: ArrayLike<number>;
+  readonly masses: ArrayLike<number>;
+}
+
+/** Checked entries. */
+export interface Entries extends PlanEntries {
+  readonly xRows: Int32Array;
+  readonly yRows: Int32Array;
+  readonly masses: Float64Array;
+}
+
+function checkedMass(mass: number, row: number, column: number): number {
+  if (Number.isFinite(mass) && mass >= 0) return mass;
+  throw new MongeflowError(
+    'invalid-input',
+    `the plan moves ${describeValue(mass)} from row ${row} to column ${column}; expected a finite mass of at least 0`,
+  );
+}
+
+function readIndices(indices: unknown, count: number, end: number, name: string): Int32Array {
+  if (!isList(indices) || indices.length !== count) {
+    const found = isList(indices) ? `has ${indices.length} values` : `is ${describeValue(indices)}`;
+    throw new MongeflowError(
+      'dimension-mismatch',
+      `plan.${name} ${found}; expected ${count}, one for each mass`,
+    );
+  }
+  return new Int32Array(count).map((_, k) => {
+    const index = indices[k] as number;
+    if (Number.isInteger(index) && index >= 0 && index < end) return index;
+    throw new MongeflowError(
+      'out-of-range',
+      `plan.${name}[${k}] is ${describeValue(index)}; expected a whole number from 0 to ${end - 1}`,
+    );
+  });
+}
+
+function fromEntries(plan: PlanEntries, rows: number, columns: number): Entries {
+  const { length } = plan.masses;
+  const xRows = readIndices(plan.xRows, length, rows, 'xRows');
+  const yRows = readIndices(plan.yRows, length, columns, 'yRows');
+  const masses = new Float64Array(length).map((_, k) => checkedMass(plan.masses[k], xRows[k], yRows[k]));
+  return { xRows, yRows, masses };
+}
+
+function fromDense(plan: Samples, rows: number, columns: number): Entries {
+  const { data, dims, rows: found } = readShape(plan, 'the plan');
+  if (found !== rows || dims !== columns) {
+    throw new MongeflowError(
+      'dimension-mismatch',
+      `the plan has ${found} rows and ${dims} columns; expected ${rows} and ${columns}`,
+    );
+  }
+  const count = data.reduce((total, mass) => total + Number(mass !== 0), 0);
+  const entries = {
+    xRows: new Int32Array(count),
+    yRows: new Int32Array(count),
+    masses: new Float64Array(count),
+  };
+  for (let row = 0, k = 0; row < rows; row++) {
+    for (let column = 0; column < columns; column++) {
+      const mass = data[row * columns + column];
+      if (mass === 0) continue;
+      entries.xRows[k] = row;
+      entries.yRows[k] = column;
+      entries.masses[k++] = checkedMass(mass, row, column);
+    }
+  }
+  return entries;
+}
+
+export function readPlan(plan: unknown, rows: number, columns: number): Entries {
+  const parts = (plan ?? {}) as Partial<PlanEntries & Plan>;
+  if (isList(parts.masses)) return fromEntries(plan as PlanEntries, rows, columns);
+  return fromDense(typeof parts.toDense === 'function' ? parts.toDense() : (plan as Samples), rows, columns);
+}

@@ -1,0 +1,54 @@
+import type { DistanceOptions, Metric, Samples } from '@mongeflow/base';
+import {
+  DISTANCE_OPTIONS,
+  readBalancedMasses,
+  readCostMatrix,
+  readMetric,
+  readProblem,
+  requireKnownOptions,
+  unitRows,
+} from '@mongeflow/base/internal';
+import { matrixCosts } from './costs/listed.js';
+import { pointCosts } from './costs/points.js';
+import { type DualProblem, dualProblem } from './dual-problem.js';
+import { sharesOf } from './masses.js';
+
+/**
+ * The dual of moving masses `a` to masses `b` at the given costs, which are read as `solveTransport` reads them.
+ *
+ * @example
+ * ```ts
+ * transportDual(a, b, cost).certify(solveTransport(a, b, cost)).optimal; // true
+ * ```
+ */
+export function transportDual(a: ArrayLike<number>, b: ArrayLike<number>, cost: Samples): DualProblem {
+  const masses = readBalancedMasses(a, b);
+  return dualProblem({ ...masses, costs: matrixCosts(readCostMatrix(cost, a.length, b.length)) });
+}
+
+/**
+ * The dual of the problem that `wasserstein(x, y, options)` solves, where C_ij = d(x_i, y_j)^p. Memory grows with the
+ * number of rows, and time with the number of pairs.
+ *
+ * @example
+ * ```ts
+ * const { lowerBound, upperBound } = wassersteinDual(x, y).certify(wasserstein(x, y));
+ * ```
+ */
+export function wassersteinDual(
+  x: Samples,
+  y: Samples,
+  options: DistanceOptions & { readonly metric?: Metric } = {},
+): DualProblem {
+  requireKnownOptions(options, [...DISTANCE_OPTIONS, 'metric'], 'wassersteinDual');
+  const metric = readMetric(options.metric);
+  const problem = readProblem(x, y, options);
+  const [from, to] = (['x', 'y'] as const).map((side) =>
+    metric === 'cosine' ? unitRows(problem[side], side) : problem[side],
+  );
+  return dualProblem({
+    a: sharesOf(problem.xWeights, from.rows),
+    b: sharesOf(problem.yWeights, to.rows),
+    costs: pointCosts(from, to, metric, problem.p),
+  });
+}
