@@ -1,14 +1,18 @@
-// Ground costs between two sets of points, a tile at a time. The simplex itself never sees a point.
+// Costs, a tile at a time: between two sets of points, or as given. The simplex itself never sees a point.
 //
 // Points lie in panels of four, each panel holding four values for one dimension after another. Costs are
 // built from coordinate differences, so they are accurate at any distance from the origin.
-import { Floats } from './arrays';
+import { Arcs, Floats, Ints } from './arrays';
+import { listedCost, setListedArcs } from './listed-arcs';
 
 export const TILE_ROWS: i32 = 4;
 export const TILE_COLUMNS: i32 = 256;
 
 const SUM_OF_SQUARES: i32 = 0;
 const SUM_OF_SIZES: i32 = 1;
+// These two take the place of a fold where costs are given.
+const MATRIX: i32 = -1;
+const LISTED: i32 = -2;
 
 export let tile = changetype<Floats>(0);
 /** Readers of a tile take any cost above this as equal to it. */
@@ -19,6 +23,8 @@ export let dimensions: i32;
 let panelBytes: i32;
 let fold: i32;
 let exponent: f64;
+let matrix = changetype<Floats>(0);
+let matrixStride: i32;
 
 /** A cost is the fold of the coordinate differences, to the power `power`. */
 export function bindCosts(
@@ -38,6 +44,26 @@ export function bindCosts(
   exponent = power;
   costCap = cap;
   tile = scratch;
+}
+
+/** Costs are the cells of a row-major matrix, padded to whole groups of four rows and columns. */
+export function bindMatrix(cells: Floats, stride: i32, cap: f64, scratch: Floats): void {
+  fold = MATRIX;
+  matrix = cells;
+  matrixStride = stride;
+  costCap = cap;
+  tile = scratch;
+}
+
+/** Costs are those of a list of arcs, and fill no tiles. */
+export function bindListedArcs(arcs: Arcs, starts: Ints, cap: f64): void {
+  fold = LISTED;
+  setListedArcs(arcs, starts);
+  costCap = cap;
+}
+
+export function costsAreListed(): bool {
+  return fold === LISTED;
 }
 
 // Folds are types, not values, so that each gets a loop of its own with no branch inside.
@@ -129,6 +155,13 @@ function raise(start: usize, count: i32): void {
 
 /** Fills the tile with the costs of four rows against `count` columns. All three are multiples of four. */
 export function fillTile(firstRow: i32, firstColumn: i32, count: i32): void {
+  if (fold === MATRIX) {
+    for (let row = 0; row < TILE_ROWS; row++) {
+      const cells = matrix.address((firstRow + row) * matrixStride + firstColumn);
+      memory.copy(tile.address(row * TILE_COLUMNS), cells, 8 * count);
+    }
+    return;
+  }
   const columns = columnPanels + (firstColumn >> 2) * panelBytes;
   for (let row = 0; row < TILE_ROWS; row += 2) {
     const rows = rowPanels + (firstRow >> 2) * panelBytes + 8 * row;
@@ -143,6 +176,7 @@ export function fillTile(firstRow: i32, firstColumn: i32, count: i32): void {
 
 /** Taken from a tile, so that a pair costs the same to the last bit wherever it is priced. */
 export function pairCost(row: i32, column: i32): f64 {
+  if (fold === LISTED) return min(listedCost(row, column), costCap);
   fillTile(row & ~3, column & ~3, 4);
   return min(tile[(row & 3) * TILE_COLUMNS + (column & 3)], costCap);
 }

@@ -15,16 +15,24 @@ export const EXACT_LIMITS: {
   readonly rows: number;
   /** Rows in `x` times rows in `y`. */
   readonly pairs: number;
+  /** Cells in a cost matrix: one that is given, or one made for a metric function or for partial transport. */
+  readonly cells: number;
+  /** Pairings in a sparse list of costs. */
+  readonly arcs: number;
   /** The order. */
   readonly p: number;
-} = Object.freeze({ rows: 100_000, pairs: 1e9, p: 100 });
+} = Object.freeze({ rows: 100_000, pairs: 1e9, cells: 1e8, arcs: 2e7, p: 100 });
 
-/** Options of {@link wasserstein}. The result does not depend on `seed`. */
-export interface WassersteinOptions extends DistanceOptions {
-  /** The ground distance. Default `'euclidean'`. */
-  readonly metric?: Metric;
+/** Options of every exact solver. */
+export interface TransportOptions {
   /** The most simplex pivots to make before stopping with the status `'iteration-limit'`. Default 100 million. */
   readonly maxIterations?: number;
+}
+
+/** Options of {@link wasserstein}. The result does not depend on `seed`. */
+export interface WassersteinOptions extends DistanceOptions, TransportOptions {
+  /** The ground distance. Default `'euclidean'`. */
+  readonly metric?: Metric;
 }
 
 export interface Settings {
@@ -35,20 +43,42 @@ export interface Settings {
 
 export const WASSERSTEIN_OPTIONS: readonly string[] = [...DISTANCE_OPTIONS, 'metric', 'maxIterations'];
 
+export function readMaxIterations({ maxIterations = 1e8 }: TransportOptions): number {
+  return readCount(maxIterations, 'maxIterations');
+}
+
+/** The caller's own sum of the masses may have rounded a little above `most`. */
+export function readMovedMass(mass: number | undefined, most: number): number {
+  if (mass === undefined) return most;
+  if (typeof mass === 'number' && mass > 0 && mass <= most * (1 + 1e-6)) return Math.min(mass, most);
+  throw invalidOption('mass', mass, `a number above 0 and at most ${most}, the smaller total`);
+}
+
 export function readSettings(options: WassersteinOptions, known: readonly string[], owner: string): Settings {
   requireKnownOptions(options, known, owner);
   readSeed(options.seed);
-  const { maxIterations = 1e8 } = options;
   const p = readOrder(options.p);
   if (p > EXACT_LIMITS.p) throw invalidOption('p', p, `at most ${EXACT_LIMITS.p} for exact transport`);
-  return { p, metric: readMetric(options.metric), maxIterations: readCount(maxIterations, 'maxIterations') };
+  return { p, metric: readMetric(options.metric), maxIterations: readMaxIterations(options) };
+}
+
+function requireWithin(xRows: number, yRows: number, count: number, most: number, counted: string): void {
+  const { rows } = EXACT_LIMITS;
+  if (Math.max(xRows, yRows) <= rows && count <= most) return;
+  throw new MongeflowError(
+    'too-large',
+    `exact transport of ${xRows} rows against ${yRows}, with ${count} ${counted}, is too large; the limits are ${rows} rows a side and ${most} ${counted}. Use a subsample, or an approximate method such as slicedWasserstein or maxGsw`,
+  );
 }
 
 export function requireSolvableSize(xRows: number, yRows: number): void {
-  const { rows, pairs } = EXACT_LIMITS;
-  if (Math.max(xRows, yRows) <= rows && xRows * yRows <= pairs) return;
-  throw new MongeflowError(
-    'too-large',
-    `exact transport of ${xRows} rows against ${yRows} is too large; the limits are ${rows} rows a side and ${pairs} pairs. Use a subsample, or an approximate method such as slicedWasserstein or maxGsw`,
-  );
+  requireWithin(xRows, yRows, xRows * yRows, EXACT_LIMITS.pairs, 'pairs');
+}
+
+export function requireStorableSize(xRows: number, yRows: number): void {
+  requireWithin(xRows, yRows, xRows * yRows, EXACT_LIMITS.cells, 'stored costs');
+}
+
+export function requireListableSize(xRows: number, yRows: number, arcs: number): void {
+  requireWithin(xRows, yRows, arcs, EXACT_LIMITS.arcs, 'listed pairings');
 }

@@ -4,8 +4,8 @@ import { ROWS_PER_CALL, type SimplexWorkspace } from '../simplex/kernels.js';
 
 // These three mirror `assembly/costs.ts`.
 const FOLDS: Record<Norm, number> = { euclidean: 0, manhattan: 1, chebyshev: 2 };
-const PANEL_POINTS = 4;
-const TILE_BYTES = 4 * 256 * 8;
+export const PANEL_POINTS = 4;
+export const TILE_BYTES = 4 * 256 * 8;
 
 /** Scaled coordinates stay finite, so that no difference is NaN. Clamping can only lower a cost. */
 export const LARGEST_COORDINATE = 2 ** 1020;
@@ -21,7 +21,7 @@ export interface CostModel {
   readonly origin: Float64Array;
 }
 
-const padded = (count: number): number => PANEL_POINTS * Math.ceil(count / PANEL_POINTS);
+export const padded = (count: number): number => PANEL_POINTS * Math.ceil(count / PANEL_POINTS);
 
 function copyPanels(
   workspace: SimplexWorkspace,

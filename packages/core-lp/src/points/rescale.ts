@@ -2,7 +2,6 @@ import { MongeflowError } from '@mongeflow/base';
 import { groundDistance, type Norm } from '@mongeflow/base/internal';
 import type { SimplexWorkspace } from '../simplex/kernels.js';
 import type { Budget, Solution } from '../simplex/network.js';
-import { FIRST_HEADROOM, HEADROOM_GROWTH, resolves, withoutRoundingErrors } from '../simplex/precision.js';
 import { type Cloud, sum } from './cloud.js';
 import { FIRST_HEADROOM, HEADROOM_GROWTH, resolves, withoutRoundingErrors } from '../simplex/precision.js';
 import { type CloudSolver, solveMultiscale } from './multiscale.js';

@@ -1,0 +1,158 @@
+import { MongeflowError, type Potentials } from '@mongeflow/base';
+import { accurateSum, Random } from '@mongeflow/base/internal';
+import { simplexModule } from '../simplex/kernels.js';
+import type { Budget, Flows, Solution } from '../simplex/network.js';
+import { FIRST_HEADROOM, HEADROOM_GROWTH, resolves, withoutRoundingErrors } from '../simplex/precision.js';
+import { solveDense } from './dense.js';
+import { type Part, type Scale, scaledCost } from './scale.js';
+import { solveSparse } from './sparse.js';
+import { forEachAllowed, type Table, valueAt } from './table.js';
+
+/** Flows between a table's own rows and columns. The potentials are in the units of `scale`. */
+export interface TableSolution extends Solution {
+  readonly scale: Scale;
+}
+
+function partWithMass(table: Table, a: Float64Array, b: Float64Array): Part {
+  // Sorted input would make every sweep of a matrix keep replacing its shortlists.
+  const [rows, columns] = [a, b].map((masses, side) =>
+    Int32Array.from(
+      table.columnOf ? masses.keys() : new Random(side).choose(masses.length, masses.length),
+    ).filter((index) => masses[index] > 0),
+  );
+  const pick = (masses: Float64Array, indices: Int32Array): Float64Array =>
+    new Float64Array(indices).map((index) => masses[index]);
+  return { table, rows, columns, supply: pick(a, rows), demand: pick(b, columns) };
+}
+
+/** The range of the allowed values between masses, widened to hold 0. Refuses a mass that has none. */
+function survey({ values, starts, columnOf }: Table, a: Float64Array, b: Float64Array): [number, number] {
+  const served = [new Uint8Array(a.length), new Uint8Array(b.length)];
+  const [rowServed, columnServed] = served;
+  let [lowest, highest] = [0, 0];
+  a.forEach((mass, row) => {
+    if (mass === 0) return;
+    let [low, high] = [Infinity, -Infinity];
+    for (let start = starts[row], end = starts[row + 1], k = start; k < end; k++) {
+      const column = columnOf ? columnOf[k] : k - start;
+      const value = values[k];
+      if (value === Infinity || b[column] === 0) continue;
+      columnServed[column] = 1;
+      if (value < low) low = value;
+      if (value > high) high = value;
+    }
+    rowServed[row] = Number(low < Infinity);
+    [lowest, highest] = [Math.min(lowest, low), Math.max(highest, high)];
+  });
+  [a, b].forEach((masses, side) => {
+    const index = masses.findIndex((mass, i) => mass > 0 && !served[side][i]);
+    if (index < 0) return;
+    throw new MongeflowError(
+      'infeasible',
+      `${side ? 'column' : 'row'} ${index} of cost has mass ${masses[index]} but no allowed pairing with any other mass; expected at least one`,
+    );
+  });
+  return [lowest, highest];
+}
+
+function strandedMass({ sources, sinks, masses }: Flows, used: number[], part: Part): MongeflowError {
+  const first = used.indexOf(Infinity);
+  const stranded = accurateSum(masses.filter((_, k) => used[k] === Infinity));
+  return new MongeflowError(
+    'infeasible',
+    `the allowed pairings leave a mass of ${stranded} with no route, such as from row ${part.rows[sources[first]]} to column ${part.columns[sinks[first]]}; expected a plan that avoids every forbidden pairing`,
+  );
+}
+
+/**
+ * A forbidden arc costs a cap, and so does any dearer one. Capping only lowers costs, so a capped optimum that uses
+ * no capped arc is a true one. Where the optimum is tiny beside the costs in the tree, the cap comes down.
+ */
+function solvePart(
+  part: Part,
+  [lowest, highest]: [number, number],
+  order: number,
+  budget: Budget,
+): TableSolution {
+  const { table, rows, columns, supply, demand } = part;
+  const total = accurateSum(supply);
+  const solveAt = table.columnOf ? solveSparse : solveDense;
+  let reach = Math.max(highest, -lowest) || 1;
+  let headroom = FIRST_HEADROOM;
+  let best: TableSolution | undefined;
+  for (;;) {
+    const unit = 2 ** Math.min(Math.floor(Math.log2(reach)), 1023);
+    const scale = { order, unit, cap: headroom * (reach / unit) ** order };
+    const found = simplexModule.borrow((workspace) => solveAt(workspace, part, scale, budget));
+    const flows = withoutRoundingErrors(found.flows, supply, demand);
+    const solution = { ...found, flows, scale };
+    const used = flows.sources.map((source, k) => valueAt(table, rows[source], columns[flows.sinks[k]]));
+    const needed = used.reduce((most, value) => Math.max(most, value), -lowest);
+    if (needed === 0) {
+      // No cost is negative and the plan is free, which potentials of 0 prove.
+      return { flows, scale, optimal: true, potentials: { f: supply.map(() => 0), g: demand.map(() => 0) } };
+    }
+    if (!found.optimal) return { ...(best ?? solution), optimal: false };
+
+    const dearest = (needed / reach) ** order;
+    if (dearest > headroom) {
+      // By now one capped arc costs more than any detour, which has fewer arcs than there are nodes.
+      if (headroom > rows.length + columns.length) {
+        if (best) return best;
+        throw strandedMass(flows, used, part);
+      }
+      headroom *= HEADROOM_GROWTH;
+      continue;
+    }
+    const meanCost = accurateSum(
+      used.map((value, k) => (flows.masses[k] / total) * Math.abs(scaledCost(value, scale))),
+    );
+    if (dearest > 0.5 || resolves(found.potentials, supply, demand, meanCost)) return solution;
+    best = solution;
+    reach = needed;
+    headroom = FIRST_HEADROOM;
+  }
+}
+
+/** Potentials for the whole table. Those that the solver left unknown or infeasible become c-transforms. */
+function completePotentials(
+  { table, rows, columns }: Part,
+  { potentials, optimal, scale }: TableSolution,
+): Potentials {
+  const f = new Float64Array(table.rows).fill(Infinity);
+  const g = new Float64Array(table.columns).fill(Infinity);
+  rows.forEach((row, i) => (f[row] = potentials.f[i]));
+  if (optimal) columns.forEach((column, j) => (g[column] = potentials.g[j]));
+  const fillIn = (own: Float64Array, other: Float64Array): void => {
+    if (!own.includes(Infinity)) return;
+    const isOpen = Array.from(own, (value) => value === Infinity);
+    forEachAllowed(table, (row, column, value) => {
+      const index = own === f ? row : column;
+      const partner = other[own === f ? column : row];
+      if (!isOpen[index] || partner === Infinity) return;
+      own[index] = Math.min(own[index], scaledCost(value, scale) - partner);
+    });
+    own.forEach((value, index) => (own[index] = value === Infinity ? 0 : value));
+  };
+  fillIn(g, f);
+  fillIn(f, g);
+  return { f, g };
+}
+
+/** Solves for the costs `value^order`. The totals of `a` and `b` agree up to rounding. */
+export function solveTable(
+  table: Table,
+  a: Float64Array,
+  b: Float64Array,
+  order: number,
+  budget: Budget,
+): TableSolution {
+  const part = partWithMass(table, a, b);
+  const solution = solvePart(part, survey(table, a, b), order, budget);
+  const { sources, sinks, masses } = solution.flows;
+  return {
+    ...solution,
+    flows: { sources: sources.map((i) => part.rows[i]), sinks: sinks.map((j) => part.columns[j]), masses },
+    potentials: completePotentials(part, solution),
+  };
+}
