@@ -17,6 +17,10 @@ export function bindCandidates(list: Arcs, room: i32): void {
   arcCount = 0;
 }
 
+export function candidatesAreFull(): bool {
+  return arcCount === capacity;
+}
+
 /** Does nothing if the list is full. */
 export function addCandidate(source: i32, sink: i32, cost: f64): void {
   if (arcCount < capacity) arcs.put(arcCount++, source, sink, cost);

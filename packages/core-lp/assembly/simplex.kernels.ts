@@ -4,6 +4,7 @@ export { buildFirstTree, raisePenalty, rebuildTree, removeStandIns } from './fir
 export { bindPaths } from './pivot';
 export { canImprove, pivotBatch, rewindPricing } from './pricing';
 export { beginSweep, bindSweep } from './sweep';
+export { recheck } from './recheck';
 export { renumberArcs, restoreCandidates, restoreRanges, saveArcs, saveRanges, tightenSinks } from './resume';
 export { bindScreen, turnScreenOff } from './screen';
 export { sweepAllowed as sweepSources } from './sweep-listed';

@@ -44,20 +44,27 @@ export function entryOf(node: i32, rank: i32): Entry {
   return changetype<Entry>(shortlists + (node * shortlistLength + rank) * ENTRY_BYTES);
 }
 
+export function currentPrice(node: i32): f64 {
+  const slack = TOLERANCE * abs(potential[node]);
+  return potential[node] + (node < sourceCount ? -slack : slack);
+}
+
+export function setScreen(node: i32, nodePrice: f64, nodeCutoff: f64): void {
+  if (!screenIsOn) return;
+  const slot = node < sourceCount ? node : slotOfColumn(node - sourceCount);
+  setOffset(slot, node < sourceCount ? -nodePrice : nodePrice);
+  setCutoff(slot, nodeCutoff);
+}
+
 /**
  * A later sweep lists only reduced costs below `nearness` times the range of the node's last shortlist, which
  * spares it most insertions. That bar is never negative, so it hides no violation.
  */
 export function beginSweep(isFirst: bool, nearness: f64): void {
   for (let node = 0; node < nodeCount; node++) {
-    const slack = TOLERANCE * abs(potential[node]);
-    price[node] = potential[node] + (node < sourceCount ? -slack : slack);
+    price[node] = currentPrice(node);
     cutoff[node] = isFirst ? Infinity : nearness * (cutoff[node] - entryOf(node, 0).reducedCost);
-    if (screenIsOn) {
-      const slot = node < sourceCount ? node : slotOfColumn(node - sourceCount);
-      setOffset(slot, node < sourceCount ? -price[node] : price[node]);
-      setCutoff(slot, cutoff[node]);
-    }
+    setScreen(node, price[node], cutoff[node]);
     for (let rank = 0; rank < shortlistLength; rank++) {
       entryOf(node, rank).reducedCost = cutoff[node];
       entryOf(node, rank).partner = NONE;

@@ -45,6 +45,7 @@ interface SimplexKernels {
   removeStandIns(): void;
   rewindPricing(): void;
   pivotBatch(most: number, blockSize: number): number;
+  recheck(): number;
   canImprove(): number;
   refreshPotentials(): number;
 }

@@ -4,7 +4,9 @@ import { type SimplexWorkspace, sweep } from './kernels.js';
 /** Arcs that a sweep keeps for each node. */
 const SHORTLIST_LENGTH = 6;
 /** A pricing block holds this many times the square root of the number of candidates. */
-const BLOCK_FACTOR = 2;
+const BLOCK_FACTOR = 1;
+/** The same for a network that starts near its optimum. */
+const REPAIR_BLOCK_FACTOR = 0.2;
 /** An older candidate stays while its reduced cost is within this many times the mean. */
 const KEEP_FACTOR = 1.5;
 /** A later sweep lists arcs within this many times the range of the last shortlist. */
@@ -54,6 +56,7 @@ export class Network {
   readonly #parents: number;
   readonly #flows: number;
   readonly #potentials: number;
+  readonly #blockFactor: number;
   #blockSize = 0;
 
   /** Starts from a greedy plan along the arcs that look cheapest under the guessed potentials. */
@@ -71,6 +74,7 @@ export class Network {
     this.#workspace = workspace;
     this.#sources = sources;
     this.#nodes = nodes;
+    this.#blockFactor = typeof guess === 'function' ? REPAIR_BLOCK_FACTOR : BLOCK_FACTOR;
     this.#parents = ints(nodes);
     this.#flows = floats(nodes);
     this.#potentials = floats(nodes);
@@ -131,11 +135,22 @@ export class Network {
     for (let sweeps = 0; sweeps < mostSweeps; sweeps++) {
       kernels.refreshPotentials();
       this.#priceAllPairs(false);
-      optimal = !kernels.canImprove();
+      optimal = this.#settle(budget);
       if (optimal || budget.pivots === 0) break;
-      this.#pivotOnCandidates(budget);
     }
     return { flows: this.#readFlows(), potentials: this.#readPotentials(), optimal };
+  }
+
+  /** After a sweep, pivots for as long as that needs no other. Returns whether the plan is proved optimal. */
+  #settle(budget: Budget): boolean {
+    const { kernels } = this.#workspace;
+    while (kernels.canImprove()) {
+      if (budget.pivots === 0) return false;
+      this.#pivotOnCandidates(budget);
+      kernels.refreshPotentials();
+      if (!kernels.recheck()) return false;
+    }
+    return true;
   }
 
   #priceAllPairs(isFirst: boolean): void {
@@ -146,7 +161,7 @@ export class Network {
   }
 
   #beginPricing(candidates: number): void {
-    this.#blockSize = Math.ceil(BLOCK_FACTOR * Math.sqrt(candidates));
+    this.#blockSize = Math.ceil(this.#blockFactor * Math.sqrt(candidates));
     this.#workspace.kernels.rewindPricing();
   }
 

@@ -8,7 +8,7 @@ import type { Overlap } from './overlap.js';
 /** With fewer of its points shared, a window is solved faster from a coarse copy. */
 const LEAST_SHARED = 0.7;
 /** A repair is given up after this share of the pivots of a solve from nothing, or after this many sweeps. */
-const MOST_PIVOT_SHARE = 1;
+const MOST_PIVOT_SHARE = 1.2;
 const MOST_SWEEPS = 7;
 /** After a repair is given up, none is tried for a number of windows that doubles up to this. */
 const LONGEST_PAUSE = 16;
