@@ -1,8 +1,10 @@
-import type { Matrix, Potentials, Status } from '@mongeflow/base';
-import { unitRows } from '@mongeflow/base/internal';
-import type { Settings } from './options.js';
+import type { Matrix, Metric, Potentials, Status } from '@mongeflow/base';
+import { accurateSum, unitRows } from '@mongeflow/base/internal';
+import { withGradient } from './gradient.js';
+import type { MetricFunction, Settings } from './options.js';
 import { type SparsePlan, toPlan } from './plan.js';
-import { type Cloud, sum } from './points/cloud.js';
+import type { Cloud } from './points/cloud.js';
+import { solveOnLine } from './points/line.js';
 import type { CloudSolver } from './points/multiscale.js';
 import { cTransform } from './points/point-costs.js';
 import { type ScaledSolution, solveAtRightScale } from './points/rescale.js';
@@ -12,6 +14,8 @@ import { unmergeFlows } from './points/unmerge.js';
 import { simplexModule, type SimplexWorkspace } from './simplex/kernels.js';
 import type { Flows } from './simplex/network.js';
 import { timesPower } from './simplex/precision.js';
+import { distanceTable, toDistanceResult } from './table/distances.js';
+import { solveTable } from './table/solve.js';
 
 /** The result of {@link wasserstein}. */
 export interface WassersteinResult {
@@ -25,10 +29,16 @@ export interface WassersteinResult {
   readonly potentials: Potentials;
   /** At `'iteration-limit'`, the plan gives an upper bound on the least cost, and the potentials a lower one. */
   readonly status: Exclude<Status, 'converged'>;
+  /**
+   * With `gradient: true`, the derivative of `cost` with respect to `x`, row-major. Where it has none (several
+   * optimal plans, or a kink in the metric), this is a subgradient of the cost of the plan found.
+   */
+  readonly gradient?: Float64Array;
 }
 
 export function sideFor({ metric }: Settings, samples: Matrix, name: string, weights?: Float64Array): Side {
-  return prepareSide(metric === 'cosine' ? unitRows(samples, name) : samples, weights);
+  if (metric !== 'cosine') return prepareSide(samples, weights);
+  return { ...prepareSide(unitRows(samples, name), weights), given: samples };
 }
 
 function potentialsOfRows(
@@ -50,11 +60,23 @@ function potentialsOfRows(
   return { f, g };
 }
 
-/** Solves between two prepared samples, and gives the result in the caller's rows and units. */
-export function compareSides(
+function compareByFunction(
   x: Side,
   y: Side,
-  { p, metric, maxIterations }: Settings,
+  metric: MetricFunction,
+  { p, maxIterations }: Settings,
+): WassersteinResult {
+  const table = distanceTable(x.samples, y.samples, metric);
+  const [xTotal, yTotal] = [accurateSum(x.weights), accurateSum(y.weights)];
+  const [a, b] = [x.weights.map((mass) => mass * yTotal), y.weights.map((mass) => mass * xTotal)];
+  return toDistanceResult(table, solveTable(table, a, b, p, { pivots: maxIterations }), xTotal * yTotal);
+}
+
+function compareByName(
+  x: Side,
+  y: Side,
+  metric: Metric,
+  { p, maxIterations }: Settings,
   solve?: CloudSolver,
 ): WassersteinResult {
   // Between unit rows, the cosine distance is half the squared euclidean one.
@@ -63,7 +85,7 @@ export function compareSides(
   const toMetric = (length: number): number => (isCosine ? length ** 2 / 2 : length);
 
   // Multiplying each side by the other's total balances them with no division, so whole weights stay whole.
-  const [xTotal, yTotal] = [sum(x.cloud.masses), sum(y.cloud.masses)];
+  const [xTotal, yTotal] = [accurateSum(x.cloud.masses), accurateSum(y.cloud.masses)];
   const scaled = ({ cloud }: Side, factor: number): Cloud => ({
     ...cloud,
     masses: cloud.masses.map((mass) => mass * factor),
@@ -85,7 +107,8 @@ export function compareSides(
   if (unmoved) return atRest(unmoved);
 
   return simplexModule.borrow((workspace) => {
-    const solution = solveAtRightScale(workspace, clouds, ground, { pivots: maxIterations }, solve);
+    const sorted = x.samples.dims === 1 ? solveOnLine(clouds, ground.order) : undefined;
+    const solution = sorted ?? solveAtRightScale(workspace, clouds, ground, { pivots: maxIterations }, solve);
     if (solution.longest === 0) return atRest(solution.flows);
     const { f, g } = potentialsOfRows(workspace, solution, x, y);
     const toCostUnits = timesPower(toMetric(solution.model.unit), p);
@@ -98,4 +121,12 @@ export function compareSides(
       status: solution.optimal ? 'optimal' : 'iteration-limit',
     };
   });
+}
+
+/** Solves between two prepared samples, and gives the result in the caller's rows and units. */
+export function compareSides(x: Side, y: Side, settings: Settings, solve?: CloudSolver): WassersteinResult {
+  const { metric } = settings;
+  if (typeof metric === 'function') return compareByFunction(x, y, metric, settings);
+  const result = compareByName(x, y, metric, settings, solve);
+  return withGradient(result, x.given ?? x.samples, y.given ?? y.samples, settings);
 }

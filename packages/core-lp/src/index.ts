@@ -3,8 +3,23 @@
  * @module @mongeflow/core-lp
  */
 export type { WassersteinResult } from './compare.js';
-export { EXACT_LIMITS, type TransportOptions, type WassersteinOptions } from './options.js';
+export { barycentricMap, displacementInterpolation, type WeightedSamples } from './mapping.js';
+export {
+  EXACT_LIMITS,
+  type MetricFunction,
+  type TransportOptions,
+  type WassersteinOptions,
+} from './options.js';
+export {
+  earthMoversDistance,
+  type EarthMoversOptions,
+  type PartialDistanceResult,
+  partialWasserstein,
+  type PartialWassersteinOptions,
+} from './partial-wasserstein.js';
 export type { SparsePlan } from './plan.js';
+export { type LinearProgram, type SparseColumns, toLinearProgram } from './program/linear-program.js';
+export { type LpFormatOptions, toLpFormat } from './program/lp-format.js';
 export {
   type PartialTransportOptions,
   type PartialTransportResult,

@@ -19,9 +19,11 @@ export const EXACT_LIMITS: {
   readonly cells: number;
   /** Pairings in a sparse list of costs. */
   readonly arcs: number;
+  /** Variables in an exported linear programme. */
+  readonly variables: number;
   /** The order. */
   readonly p: number;
-} = Object.freeze({ rows: 100_000, pairs: 1e9, cells: 1e8, arcs: 2e7, p: 100 });
+} = Object.freeze({ rows: 100_000, pairs: 1e9, cells: 1e8, arcs: 2e7, variables: 2e6, p: 100 });
 
 /** Options of every exact solver. */
 export interface TransportOptions {
@@ -29,19 +31,30 @@ export interface TransportOptions {
   readonly maxIterations?: number;
 }
 
+/** A ground distance from a row of `x` to a row of `y`: at least 0, or `Infinity` to forbid the pairing. */
+export type MetricFunction = (xRow: Float64Array, yRow: Float64Array) => number;
+
 /** Options of {@link wasserstein}. The result does not depend on `seed`. */
 export interface WassersteinOptions extends DistanceOptions, TransportOptions {
-  /** The ground distance. Default `'euclidean'`. */
-  readonly metric?: Metric;
+  /** The ground distance. Default `'euclidean'`. A function is called once for each pair, and its values are stored. */
+  readonly metric?: Metric | MetricFunction;
+  /** Adds `gradient` to the result. Not with a metric function, whose derivative is unknown. */
+  readonly gradient?: boolean;
 }
 
 export interface Settings {
   readonly p: number;
-  readonly metric: Metric;
+  readonly metric: Metric | MetricFunction;
+  readonly gradient: boolean;
   readonly maxIterations: number;
 }
 
-export const WASSERSTEIN_OPTIONS: readonly string[] = [...DISTANCE_OPTIONS, 'metric', 'maxIterations'];
+export const WASSERSTEIN_OPTIONS: readonly string[] = [
+  ...DISTANCE_OPTIONS,
+  'metric',
+  'gradient',
+  'maxIterations',
+];
 
 export function readMaxIterations({ maxIterations = 1e8 }: TransportOptions): number {
   return readCount(maxIterations, 'maxIterations');
@@ -59,7 +72,12 @@ export function readSettings(options: WassersteinOptions, known: readonly string
   readSeed(options.seed);
   const p = readOrder(options.p);
   if (p > EXACT_LIMITS.p) throw invalidOption('p', p, `at most ${EXACT_LIMITS.p} for exact transport`);
-  return { p, metric: readMetric(options.metric), maxIterations: readMaxIterations(options) };
+  const metric = typeof options.metric === 'function' ? options.metric : readMetric(options.metric);
+  const { gradient = false } = options;
+  if (typeof gradient !== 'boolean') throw invalidOption('gradient', gradient, 'true or false');
+  if (gradient && typeof metric === 'function')
+    throw invalidOption('metric', metric, 'a named metric, since gradient is true');
+  return { p, metric, gradient, maxIterations: readMaxIterations(options) };
 }
 
 function requireWithin(xRows: number, yRows: number, count: number, most: number, counted: string): void {

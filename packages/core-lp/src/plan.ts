@@ -53,3 +53,12 @@ export function toPlan(
     new Float64Array(order).map((k) => masses[k] / flowPerMass),
   );
 }
+
+export function scalePlan({ shape, xRows, yRows, masses }: SparsePlan, factor: number): SparsePlan {
+  return new EntryList(
+    shape,
+    xRows,
+    yRows,
+    masses.map((mass) => mass * factor),
+  );
+}

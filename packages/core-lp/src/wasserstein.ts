@@ -15,7 +15,8 @@ import { exactWeights } from './points/side.js';
  * W_p(x, y) = (min_P sum_ij P_ij d(x_i, y_j)^p)^(1/p),
  *
  * over all P >= 0 whose rows sum to the weights of `x` and whose columns sum to those of `y`.
- * Memory grows with the number of rows, not of pairs. Problems past {@link EXACT_LIMITS} are refused.
+ * Memory grows with the number of rows, not of pairs, unless `metric` is a function. Samples of one column are
+ * solved by sorting. Problems past {@link EXACT_LIMITS} are refused.
  *
  * @example
  * ```ts

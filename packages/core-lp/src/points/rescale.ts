@@ -41,7 +41,7 @@ function measureExtent(
   };
 }
 
-function evaluate(solution: Solution, clouds: Clouds, model: CostModel): ScaledSolution {
+export function evaluate(solution: Solution, clouds: Clouds, model: CostModel): ScaledSolution {
   const [x, y] = clouds;
   const flows = withoutRoundingErrors(solution.flows, x.masses, y.masses);
   const distances = flows.sources.map((source, k) =>

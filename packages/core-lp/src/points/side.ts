@@ -5,6 +5,8 @@ import { type Cloud, pickRows } from './cloud.js';
 /** One sample, prepared for the solver: repeated rows are merged, and rows without weight are left out. */
 export interface Side {
   readonly samples: Matrix;
+  /** The caller's rows, where `samples` holds their directions. */
+  readonly given?: Matrix;
   /** One for each row of `samples`, in the units of `cloud.masses`. */
   readonly weights: Float64Array;
   /** The distinct points, shuffled, since sorted input would make every sweep keep replacing its shortlists. */

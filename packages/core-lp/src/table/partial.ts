@@ -1,3 +1,4 @@
+import { MongeflowError } from '@mongeflow/base';
 import { accurateSum } from '@mongeflow/base/internal';
 import type { Budget } from '../simplex/network.js';
 import { solveTable, type TableSolution } from './solve.js';
@@ -42,19 +43,32 @@ export function solvePartialTable(
   const [a, b] = masses.map((side) => side.map((bound) => Math.min(bound, 2 * mass)));
   const withSpare = (own: Float64Array, other: Float64Array): Float64Array =>
     Float64Array.from([...own, Math.max(0, accurateSum(other) - mass)]);
-  const solution = solveTable(withReservoirs(table), withSpare(a, b), withSpare(b, a), order, budget);
+  let solution: TableSolution;
+  try {
+    solution = solveTable(withReservoirs(table), withSpare(a, b), withSpare(b, a), order, budget);
+  } catch (error) {
+    // Its message would name the reservoirs, of which the caller knows nothing.
+    if (!(error instanceof MongeflowError) || error.code !== 'infeasible') throw error;
+    throw new MongeflowError(
+      'infeasible',
+      `the allowed pairings cannot carry a mass of ${mass}; expected a smaller mass, or more pairings`,
+    );
+  }
 
   const { flows, potentials } = solution;
   const [rowReservoir, columnReservoir] = [potentials.f[rows], potentials.g[columns]];
   const shifted = (values: Float64Array, shift: number, bounds: Float64Array): Float64Array =>
     bounds.map((bound, i) => (solution.optimal && bound > 2 * mass ? 0 : Math.min(0, values[i] + shift)));
   const moves = (_: number, k: number): boolean => flows.sources[k] < rows && flows.sinks[k] < columns;
+  const moved = flows.masses.filter(moves);
+  // A plan that was cut short may still join the reservoirs, and so move too much.
+  const share = solution.optimal ? 1 : mass / accurateSum(moved);
   return {
     ...solution,
     flows: {
       sources: flows.sources.filter(moves),
       sinks: flows.sinks.filter(moves),
-      masses: flows.masses.filter(moves),
+      masses: moved.map((amount) => amount * share),
     },
     potentials: {
       f: shifted(potentials.f, columnReservoir, masses[0]),

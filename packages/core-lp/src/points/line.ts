@@ -1,0 +1,92 @@
+import type { Potentials } from '@mongeflow/base';
+import type { Flows } from '../simplex/network.js';
+import { withoutRoundingErrors } from '../simplex/precision.js';
+import type { Cloud } from './cloud.js';
+import { evaluate, type ScaledSolution } from './rescale.js';
+
+/** Keeps finite the potential of a far row that has no weight. */
+const COST_CAP = 2 ** 1000;
+
+const indexOfLargest = (values: ArrayLike<number>): number => {
+  let best = 0;
+  for (let k = 1; k < values.length; k++) if (values[k] > values[best]) best = k;
+  return best;
+};
+
+/** Matches mass in sorted order. It works inwards from both ends, so that rounding lands on the heaviest sink. */
+function monotoneFlows(x: Cloud, y: Cloud): Flows {
+  const [xOrder, yOrder] = [x, y].map(({ data, rows }) =>
+    new Int32Array(rows).map((_, row) => row).sort((a, b) => data[a] - data[b]),
+  );
+  const [supply, demand] = [x.masses.slice(), y.masses.slice()];
+  const heaviest = indexOfLargest(demand);
+  const walk = (i: number, j: number, step: number): Flows => {
+    const flows: Flows = { sources: [], sinks: [], masses: [] };
+    while (i >= 0 && i < x.rows && (yOrder[j] !== heaviest || step > 0)) {
+      const [source, sink] = [xOrder[i], yOrder[j]];
+      const mass = sink === heaviest ? supply[source] : Math.min(supply[source], demand[sink]);
+      flows.sources.push(source);
+      flows.sinks.push(sink);
+      flows.masses.push(mass);
+      supply[source] -= mass;
+      demand[sink] -= mass;
+      if (supply[source] === 0) i += step;
+      if (demand[sink] === 0 && sink !== heaviest) j += step;
+    }
+    return flows;
+  };
+  const high = walk(x.rows - 1, y.rows - 1, -1);
+  const low = walk(0, 0, 1);
+  const joined = (list: keyof Flows): number[] => low[list].concat(high[list].reverse());
+  const flows = { sources: joined('sources'), sinks: joined('sinks'), masses: joined('masses') };
+  return withoutRoundingErrors(flows, x.masses, y.masses);
+}
+
+/**
+ * Potentials that are tight along sorted flows. For a convex cost, they are feasible everywhere once they are
+ * between neighbouring flows. Starting from 0 at the largest flow keeps them small where the mass is.
+ */
+function staircasePotentials(
+  { sources, sinks, masses }: Flows,
+  [x, y]: readonly [Cloud, Cloud],
+  unit: number,
+  order: number,
+): Potentials {
+  const cost = (i: number, j: number): number => {
+    const gap = Math.abs(x.data[i] - y.data[j]) / unit;
+    return order === 2 ? gap * gap : order === 1 ? gap : gap ** order;
+  };
+  const [f, g] = [new Float64Array(x.rows), new Float64Array(y.rows)];
+  const start = indexOfLargest(masses);
+  g[sinks[start]] = cost(sources[start], sinks[start]);
+  for (const step of [1, -1]) {
+    for (let k = start + step; k >= 0 && k < masses.length; k += step) {
+      const [i, j, lastI, lastJ] = [sources[k], sinks[k], sources[k - step], sinks[k - step]];
+      const own = cost(i, j);
+      if (j === lastJ) {
+        f[i] = own - g[j];
+        continue;
+      }
+      // Where no mass links two flows there is a choice, and the value nearest to 0 is the most precise.
+      if (i !== lastI)
+        f[i] = Math.min(Math.max(0, own - cost(lastI, j) + f[lastI]), cost(i, lastJ) - g[lastJ]);
+      g[j] = own - f[i];
+    }
+  }
+  return { f, g };
+}
+
+/** Solves between clouds of one column by sorting. Gives nothing if a distance overflows. */
+export function solveOnLine(clouds: readonly [Cloud, Cloud], order: number): ScaledSolution | undefined {
+  const [x, y] = clouds;
+  const flows = monotoneFlows(x, y);
+  const longest = flows.sources.reduce(
+    (most, i, k) => Math.max(most, Math.abs(x.data[i] - y.data[flows.sinks[k]])),
+    0,
+  );
+  const unit = 2 ** Math.floor(Math.log2(longest || 1));
+  if (unit === Infinity) return undefined;
+  const potentials = staircasePotentials(flows, clouds, unit, order);
+  const model = { norm: 'manhattan', order, unit, cap: COST_CAP, origin: new Float64Array(1) } as const;
+  return evaluate({ flows, potentials, optimal: true }, clouds, model);
+}
