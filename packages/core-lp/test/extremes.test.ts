@@ -5,6 +5,8 @@ import { certified, expectClose, gaussian, mapValues, METRICS, sortedDistance } 
 const x = gaussian(1, 120, 2);
 const y = gaussian(2, 120, 2, 0.5);
 const plain = wasserstein(x, y);
+/** A second column sends a problem to the simplex, where one alone is sorted. */
+const inPlane = (line) => line.flat().map((value) => [value, 0]);
 
 it.each([1e-300, 1e-20, 1e150, 1e300])('scales with data of size %d', (scale) => {
   const result = wasserstein(...[x, y].map((rows) => mapValues(rows, (value) => value * scale)));
@@ -38,7 +40,11 @@ it.each([1e2, 1e4, 1e8])('certifies an outlier in one sample, and clusters, %d a
 
 it('does not carry the rounding error of weights to a far cluster', () => {
   const options = { xWeights: [0.1, 0.2, 0.7], yWeights: [0.3, 0.7] };
-  expectClose(wasserstein([0, 2, 1e15], [1, 1e15 + 1], options).distance, 1);
+  const lines = [
+    [0, 2, 1e15],
+    [1, 1e15 + 1],
+  ];
+  for (const sides of [lines, lines.map(inPlane)]) expectClose(wasserstein(...sides, options).distance, 1);
 });
 
 it.each([0, 1e-40, 1e-24])('counts a far point of weight %d', (weight) => {
@@ -50,7 +56,9 @@ it.each([8, 20, 33.3, 100])('is right at order %d', (p) => {
   const line = gaussian(3, 300, 1);
   const nudged = line.map(([value], i) => [value + 1e-4 * Math.sin(i)]);
   for (const other of [gaussian(4, 300, 1), nudged]) {
-    expectClose(wasserstein(line, other, { p }).distance, sortedDistance(line, other, p));
+    for (const place of [(rows) => rows, inPlane]) {
+      expectClose(wasserstein(place(line), place(other), { p }).distance, sortedDistance(line, other, p));
+    }
   }
 });
 

@@ -2,6 +2,7 @@ import { Random } from '@mongeflow/base/internal';
 import loadHighs from 'highs';
 import { expect } from 'vitest';
 import { wasserstein } from '../src/index.js';
+import { total } from './given-costs.js';
 
 export const METRICS = ['euclidean', 'manhattan', 'chebyshev', 'cosine'];
 
@@ -11,7 +12,6 @@ export function gaussian(seed, rows, dims, shift = 0) {
 }
 
 export const mapValues = (rows, change) => rows.map((row) => row.map(change));
-const total = (values) => values.reduce((a, b) => a + b, 0);
 
 function distance(a, b, metric) {
   if (metric === 'cosine') {

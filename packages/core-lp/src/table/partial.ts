@@ -9,8 +9,15 @@ export interface PartialSolution extends TableSolution {
   readonly marginalCost: number;
 }
 
-/** Adds a last row and column, free to reach from all but each other, for the mass that stays. */
-function withReservoirs({ rows, columns, values, starts, columnOf }: Table): Table {
+/**
+ * Adds a last row and column for the mass that stays, which every mass reaches for free. A row or column with
+ * no mass does not, since its potential may be huge, and would spoil that of the reservoir.
+ */
+function withReservoirs(
+  { rows, columns, values, starts, columnOf }: Table,
+  a: Float64Array,
+  b: Float64Array,
+): Table {
   const size = values.length + rows + columns + 1;
   const wider = {
     rows: rows + 1,
@@ -21,8 +28,13 @@ function withReservoirs({ rows, columns, values, starts, columnOf }: Table): Tab
   };
   for (let row = 0; row < rows; row++) {
     wider.values.set(values.subarray(starts[row], starts[row + 1]), wider.starts[row]);
+    if (a[row] === 0) wider.values[wider.starts[row + 1] - 1] = Infinity;
     if (columnOf) wider.columnOf?.set(columnOf.subarray(starts[row], starts[row + 1]), wider.starts[row]);
   }
+  wider.values.set(
+    b.map((mass) => (mass === 0 ? Infinity : 0)),
+    wider.starts[rows],
+  );
   wider.columnOf?.set(
     new Int32Array(columns).map((_, column) => column),
     wider.starts[rows],
@@ -45,7 +57,7 @@ export function solvePartialTable(
     Float64Array.from([...own, Math.max(0, accurateSum(other) - mass)]);
   let solution: TableSolution;
   try {
-    solution = solveTable(withReservoirs(table), withSpare(a, b), withSpare(b, a), order, budget);
+    solution = solveTable(withReservoirs(table, a, b), withSpare(a, b), withSpare(b, a), order, budget);
   } catch (error) {
     // Its message would name the reservoirs, of which the caller knows nothing.
     if (!(error instanceof MongeflowError) || error.code !== 'infeasible') throw error;
