@@ -2,13 +2,13 @@ import type { DistanceOptions, Metric, Samples } from '@mongeflow/base';
 import {
   DISTANCE_OPTIONS,
   readBalancedMasses,
-  readCostMatrix,
   readMetric,
   readProblem,
   requireKnownOptions,
   unitRows,
 } from '@mongeflow/base/internal';
-import { matrixCosts } from './costs/listed.js';
+import type { SparseCosts } from '@mongeflow/core-lp';
+import { readCosts } from './costs/listed.js';
 import { pointCosts } from './costs/points.js';
 import { type DualProblem, dualProblem } from './dual-problem.js';
 import { sharesOf } from './masses.js';
@@ -21,9 +21,13 @@ import { sharesOf } from './masses.js';
  * transportDual(a, b, cost).certify(solveTransport(a, b, cost)).optimal; // true
  * ```
  */
-export function transportDual(a: ArrayLike<number>, b: ArrayLike<number>, cost: Samples): DualProblem {
+export function transportDual(
+  a: ArrayLike<number>,
+  b: ArrayLike<number>,
+  cost: Samples | SparseCosts,
+): DualProblem {
   const masses = readBalancedMasses(a, b);
-  return dualProblem({ ...masses, costs: matrixCosts(readCostMatrix(cost, a.length, b.length)) });
+  return dualProblem({ ...masses, costs: readCosts(cost, a.length, b.length) });
 }
 
 /**

@@ -1,5 +1,6 @@
 import { MongeflowError, type Plan, type Samples } from '@mongeflow/base';
 import { describeValue, isList, readShape } from '@mongeflow/base/internal';
+import { readIndices } from '../indices.js';
 
 /** A plan as a list of entries: `masses[k]` moves from row `xRows[k]` to column `yRows[k]`. Repeats add up. */
 export interface PlanEntries {
@@ -23,28 +24,10 @@ function checkedMass(mass: number, row: number, column: number): number {
   );
 }
 
-function readIndices(indices: unknown, count: number, end: number, name: string): Int32Array {
-  if (!isList(indices) || indices.length !== count) {
-    const found = isList(indices) ? `has ${indices.length} values` : `is ${describeValue(indices)}`;
-    throw new MongeflowError(
-      'dimension-mismatch',
-      `plan.${name} ${found}; expected ${count}, one for each mass`,
-    );
-  }
-  return new Int32Array(count).map((_, k) => {
-    const index = indices[k] as number;
-    if (Number.isInteger(index) && index >= 0 && index < end) return index;
-    throw new MongeflowError(
-      'out-of-range',
-      `plan.${name}[${k}] is ${describeValue(index)}; expected a whole number from 0 to ${end - 1}`,
-    );
-  });
-}
-
 function fromEntries(plan: PlanEntries, rows: number, columns: number): Entries {
   const { length } = plan.masses;
-  const xRows = readIndices(plan.xRows, length, rows, 'xRows');
-  const yRows = readIndices(plan.yRows, length, columns, 'yRows');
+  const xRows = readIndices(plan.xRows, length, rows, 'plan.xRows');
+  const yRows = readIndices(plan.yRows, length, columns, 'plan.yRows');
   const masses = new Float64Array(length).map((_, k) => checkedMass(plan.masses[k], xRows[k], yRows[k]));
   return { xRows, yRows, masses };
 }

@@ -1,4 +1,7 @@
-import type { Matrix } from '@mongeflow/base';
+import { type Matrix, MongeflowError, type Samples } from '@mongeflow/base';
+import { describeValue, invalidCost, isList, readCostMatrix } from '@mongeflow/base/internal';
+import type { SparseCosts } from '@mongeflow/core-lp';
+import { readIndices } from '../indices.js';
 import type { Costs } from './costs.js';
 
 const leastOf = (values: Float64Array): number => values.reduce((a, b) => Math.min(a, b), Infinity);
@@ -20,21 +23,26 @@ export function pairCosts(shape: Pick<Costs, 'rows' | 'columns' | 'error' | 'flo
   };
 }
 
-export function matrixCosts({ data, rows, dims }: Matrix): Costs {
+function matrixCosts({ data, rows, dims }: Matrix): Costs {
   let floor = Infinity;
   for (let k = 0; k < data.length; k++) if (data[k] < floor) floor = data[k];
   return pairCosts({ rows, columns: dims, error: 0, floor, at: (row, column) => data[row * dims + column] });
 }
 
-/** Only the listed pairings are allowed. Of one that is listed twice, the lower cost counts. */
-export function arcCosts(
+/** Only the listed pairings are allowed. */
+function arcCosts(
   [rows, columns]: readonly [number, number],
   { xRows, yRows, costs }: { xRows: Int32Array; yRows: Int32Array; costs: Float64Array },
 ): Costs {
-  const arcs = xRows
-    .map((_, arc) => arc)
-    .sort((a, b) => xRows[a] - xRows[b] || yRows[a] - yRows[b] || costs[a] - costs[b])
-    .filter((arc, k, all) => xRows[arc] !== xRows[all[k - 1]] || yRows[arc] !== yRows[all[k - 1]]);
+  const compare = (a: number, b: number): number => xRows[a] - xRows[b] || yRows[a] - yRows[b];
+  const arcs = xRows.map((_, arc) => arc).sort(compare);
+  const repeated = arcs.find((arc, k) => k > 0 && compare(arc, arcs[k - 1]) === 0);
+  if (repeated !== undefined) {
+    throw new MongeflowError(
+      'invalid-cost',
+      `cost lists row ${xRows[repeated]}, column ${yRows[repeated]} more than once; expected each pairing once`,
+    );
+  }
   const targets = arcs.map((arc) => yRows[arc]);
   const prices = Float64Array.from(arcs, (arc) => costs[arc]);
   const starts = new Int32Array(rows + 1);
@@ -60,4 +68,23 @@ export function arcCosts(
     },
     transposed: () => (turned ??= arcCosts([columns, rows], { xRows: yRows, yRows: xRows, costs })),
   };
+}
+
+export function readCosts(cost: Samples | SparseCosts, rows: number, columns: number): Costs {
+  const { xRows, yRows, costs } = (cost ?? {}) as Partial<SparseCosts>;
+  if (xRows === undefined && costs === undefined)
+    return matrixCosts(readCostMatrix(cost as Samples, rows, columns));
+  if (!isList(costs))
+    throw new MongeflowError(
+      'invalid-cost',
+      `cost.costs is ${describeValue(costs)}; expected a list of numbers`,
+    );
+  return arcCosts([rows, columns], {
+    xRows: readIndices(xRows, costs.length, rows, 'cost.xRows'),
+    yRows: readIndices(yRows, costs.length, columns, 'cost.yRows'),
+    costs: Float64Array.from(costs, (value, k) => {
+      if (typeof value === 'number' && value > -Infinity) return value;
+      throw invalidCost(value, `entry ${k}`);
+    }),
+  });
 }
