@@ -185,12 +185,16 @@ export function isSquaredEuclidean(): bool {
   return fold === SUM_OF_SQUARES && exponent === 1;
 }
 
+export function isEuclidean(): bool {
+  return fold === SUM_OF_SQUARES && exponent === 0.5;
+}
+
 export function coordinate(panels: usize, point: i32, dim: i32): f64 {
   return load<f64>(panels + (point >> 2) * panelBytes + 32 * dim + 8 * (point & 3));
 }
 
-/** Adds up in the same order as a tile. */
-export function squaredDistance(row: i32, column: i32): f64 {
+/** The euclidean distance or its square, added up in the same order as in a tile. */
+export function euclideanCost(row: i32, column: i32): f64 {
   const bytes = <usize>panelBytes;
   const from = rowPanels + (row >> 2) * panelBytes + 8 * (row & 3);
   const to = columnPanels + (column >> 2) * panelBytes + 8 * (column & 3);
@@ -199,5 +203,5 @@ export function squaredDistance(row: i32, column: i32): f64 {
     const gap = load<f64>(from + offset) - load<f64>(to + offset);
     total += gap * gap;
   }
-  return total;
+  return exponent === 1 ? total : sqrt(total);
 }

@@ -3,7 +3,7 @@
 // Invariant: a pair that the sweep did not list had a reduced cost of at least both its nodes' cutoffs. So it
 // still cannot improve the tree unless one of the two potentials has moved against it by half its cutoff.
 import { addCandidate, candidatesAreFull } from './candidates';
-import { costCap, costsAreListed, fillTile, squaredDistance, tile, TILE_COLUMNS } from './costs';
+import { costCap, costsAreListed, euclideanCost, fillTile, tile, TILE_COLUMNS } from './costs';
 import { TOLERANCE } from './pricing';
 import { findHits, hits, SCREEN_COLUMNS, SCREEN_ROWS, screenIsOn } from './screen';
 import { currentPrice, cutoff, price, setScreen } from './sweep';
@@ -49,7 +49,7 @@ function recheckStrip(firstRow: i32, start: i32, end: i32): void {
       for (let left = hits; left !== 0; left &= left - 1) {
         const source = firstRow + (ctz(left) >> 3);
         const column = block + (ctz(left) & 7);
-        listIfImproving(source, column, squaredDistance(source, column));
+        listIfImproving(source, column, euclideanCost(source, column));
       }
     }
     return;

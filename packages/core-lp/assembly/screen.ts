@@ -1,9 +1,9 @@
-// A single-precision sieve for squared euclidean costs, which spares most pairs their exact pricing.
+// A single-precision sieve for euclidean costs and their squares, which spares most pairs their exact pricing.
 //
-// Invariant: |x|^2 + |y|^2 - 2 x.y, less a bound on all its rounding errors, never exceeds the true cost. So the
-// screen may let a needless pair through, but it never holds back one that beats a cutoff.
+// Invariant: |x|^2 + |y|^2 - 2 x.y, less a bound on all its rounding errors, never exceeds the squared distance. So
+// the screen may let a needless pair through, but it never holds back one that beats a cutoff.
 import { Floats, Singles } from './arrays';
-import { columnPanels, coordinate, costCap, dimensions, isSquaredEuclidean, rowPanels } from './costs';
+import { columnPanels, coordinate, costCap, dimensions, isEuclidean, isSquaredEuclidean, rowPanels } from './costs';
 
 export const SCREEN_ROWS: i32 = 4;
 export const SCREEN_COLUMNS: i32 = 8;
@@ -24,6 +24,9 @@ let columnPoints = changetype<Singles>(0);
 let squaredNorm = changetype<Floats>(0);
 let term = changetype<Singles>(0);
 let bar = changetype<Singles>(0);
+/** Where the cost is the distance itself, offsets cannot join `term`. */
+let plainOffset = changetype<Singles>(0);
+let isPlain = false;
 
 /** A median of three: norms, and so errors, stay small even beside an outlier. */
 function centreOf(dim: i32, columns: i32): f64 {
@@ -36,17 +39,19 @@ function narrow(value: f64): f32 {
   return abs(value) < NEGLIGIBLE ? 0 : <f32>value;
 }
 
-/** Follows `bindCosts`. `scratch` is zeroed, with 16 + 4 dims bytes for each point and for 16 more. */
+/** Follows `bindCosts`. `scratch` is zeroed, with 20 + 4 dims bytes for each point and for 16 more. */
 export function bindScreen(rows: i32, columns: i32, scratch: usize): void {
   screenIsOn = false;
-  if (!isSquaredEuclidean()) return;
+  isPlain = isEuclidean();
+  if (!isPlain && !isSquaredEuclidean()) return;
   const dims = dimensions;
   rowSlots = (rows + 7) & ~7;
   const slots = rowSlots + ((columns + 7) & ~7);
   squaredNorm = changetype<Floats>(scratch);
   term = changetype<Singles>(scratch + 8 * slots);
   bar = changetype<Singles>(scratch + 12 * slots);
-  rowPoints = changetype<Singles>(scratch + 16 * slots);
+  plainOffset = changetype<Singles>(scratch + 16 * slots);
+  rowPoints = changetype<Singles>(scratch + 20 * slots);
   columnPoints = changetype<Singles>(rowPoints.address(rowSlots * dims));
   for (let dim = 0; dim < dims; dim++) {
     const centre = centreOf(dim, columns);
@@ -61,9 +66,10 @@ export function bindScreen(rows: i32, columns: i32, scratch: usize): void {
       columnPoints[(column & ~7) * dims + SCREEN_COLUMNS * dim + (column & 7)] = narrow(value);
     }
   }
+  const longestSquare = isPlain ? costCap * costCap : costCap;
   for (let slot = 0; slot < slots; slot++) {
     // The bound knows nothing of the cap, so it serves only where no cost can reach it.
-    if (4 * squaredNorm[slot] > costCap || squaredNorm[slot] > 1e10) return;
+    if (4 * squaredNorm[slot] > longestSquare || squaredNorm[slot] > 1e10) return;
     term[slot] = Infinity;
   }
   screenIsOn = true;
@@ -80,13 +86,17 @@ export function slotOfColumn(column: i32): i32 {
 
 /** Sets what a point adds to the cost of its pairs. A row's slot is its own number. */
 export function setOffset(slot: i32, offset: f64): void {
+  if (isPlain) {
+    plainOffset[slot] = <f32>(offset - 4 * ROUNDING * abs(offset));
+    offset = 0;
+  }
   const error = ROUNDING * (dimensions + 8) * (squaredNorm[slot] + abs(offset));
   term[slot] = <f32>(squaredNorm[slot] + offset - error - dimensions * UNDERFLOW);
 }
 
 /** A pair is wanted if its cost and offsets come to less than the cutoff of either point. */
 export function setCutoff(slot: i32, cutoff: f64): void {
-  bar[slot] = <f32>(cutoff * (1 + copysign(ROUNDING, cutoff)));
+  bar[slot] = <f32>(cutoff * (1 + copysign(4 * ROUNDING, cutoff)));
 }
 
 class Lanes {
@@ -94,14 +104,24 @@ class Lanes {
     return f32x4.add(total, f32x4.mul(a, b));
   }
 
-  /** Eight 16-bit flags: which of one row's bounds are under a bar. */
-  @inline static under(low: v128, high: v128, rowTerm: usize, rowBar: usize, columnBars: usize): v128 {
+  /** The signed square of what a bar leaves for the distance. */
+  @inline static squaredRoom(bars: v128, rowOffset: v128, columnOffsets: v128): v128 {
+    const room = f32x4.sub(f32x4.sub(bars, rowOffset), columnOffsets);
+    return f32x4.mul(room, f32x4.abs(room));
+  }
+
+  /** Eight 16-bit flags: which of one row's bounds are under a bar. `toOffset` leads from bars to plain offsets. */
+  @inline static under(low: v128, high: v128, rowTerm: usize, rowBar: usize, columnBars: usize, toOffset: usize): v128 {
     const added = v128.load32_splat(rowTerm);
     const own = v128.load32_splat(rowBar);
-    return i16x8.narrow_i32x4_s(
-      f32x4.lt(f32x4.add(low, added), f32x4.pmax(v128.load(columnBars), own)),
-      f32x4.lt(f32x4.add(high, added), f32x4.pmax(v128.load(columnBars, 16), own)),
-    );
+    let lowBars = f32x4.pmax(v128.load(columnBars), own);
+    let highBars = f32x4.pmax(v128.load(columnBars, 16), own);
+    if (toOffset !== 0) {
+      const offset = v128.load32_splat(rowBar + toOffset);
+      lowBars = Lanes.squaredRoom(lowBars, offset, v128.load(columnBars + toOffset));
+      highBars = Lanes.squaredRoom(highBars, offset, v128.load(columnBars + toOffset, 16));
+    }
+    return i16x8.narrow_i32x4_s(f32x4.lt(f32x4.add(low, added), lowBars), f32x4.lt(f32x4.add(high, added), highBars));
   }
 }
 
@@ -113,6 +133,7 @@ export function findHits(firstRow: i32, column: i32, end: i32): i32 {
   const rowBars = bar.address(firstRow);
   const columnTerms = term.address(rowSlots);
   const columnBars = bar.address(rowSlots);
+  const toOffset = isPlain ? plainOffset.address(0) - bar.address(0) : 0;
   let columns = columnPoints.address(column * dimensions);
   for (; column < end; column += SCREEN_COLUMNS) {
     let low0 = v128.load(columnTerms + 4 * column);
@@ -145,12 +166,12 @@ export function findHits(firstRow: i32, column: i32, end: i32): i32 {
     } while (at < rowsEnd);
     const bars = columnBars + 4 * column;
     const upper = i8x16.narrow_i16x8_s(
-      Lanes.under(low0, high0, rowTerms, rowBars, bars),
-      Lanes.under(low1, high1, rowTerms + 4, rowBars + 4, bars),
+      Lanes.under(low0, high0, rowTerms, rowBars, bars, toOffset),
+      Lanes.under(low1, high1, rowTerms + 4, rowBars + 4, bars, toOffset),
     );
     const lower = i8x16.narrow_i16x8_s(
-      Lanes.under(low2, high2, rowTerms + 8, rowBars + 8, bars),
-      Lanes.under(low3, high3, rowTerms + 12, rowBars + 12, bars),
+      Lanes.under(low2, high2, rowTerms + 8, rowBars + 8, bars, toOffset),
+      Lanes.under(low3, high3, rowTerms + 12, rowBars + 12, bars, toOffset),
     );
     const found = i8x16.bitmask(upper) | (i8x16.bitmask(lower) << 16);
     if (found !== 0) {

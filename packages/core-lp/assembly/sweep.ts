@@ -3,7 +3,7 @@
 // Invariant: after a sweep, each node's shortlist holds its arcs of lowest reduced cost, in rising order, and
 // misses none below its `cutoff`. So if any pair at all can improve the tree, a listed one can.
 import { Floats } from './arrays';
-import { costCap, fillTile, squaredDistance, tile, TILE_COLUMNS, TILE_ROWS } from './costs';
+import { costCap, euclideanCost, fillTile, tile, TILE_COLUMNS, TILE_ROWS } from './costs';
 import { TOLERANCE } from './pricing';
 import {
   findHits,
@@ -162,7 +162,7 @@ function sweepByScreen(start: i32, end: i32, fromColumn: i32): i32 {
           const source = firstRow + (ctz(left) >> 3);
           const column = block + (ctz(left) & 7);
           const sink = sourceCount + column;
-          inline.always(offer(source, sink, squaredDistance(source, column)));
+          inline.always(offer(source, sink, euclideanCost(source, column)));
           setCutoff(source, cutoff[source]);
           setCutoff(slotOfColumn(column), cutoff[sink]);
         }

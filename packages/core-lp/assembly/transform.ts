@@ -1,6 +1,6 @@
 // The c-transform, which extends potentials to other points.
 import { Floats } from './arrays';
-import { costCap, fillTile, squaredDistance, tile, TILE_COLUMNS, TILE_ROWS } from './costs';
+import { costCap, euclideanCost, fillTile, tile, TILE_COLUMNS, TILE_ROWS } from './costs';
 import {
   findHits,
   hits,
@@ -27,7 +27,7 @@ function transformByScreen(start: i32, end: i32, columns: i32, given: Floats, ou
       for (let left = hits; left !== 0; left &= left - 1) {
         const row = firstRow + (ctz(left) >> 3);
         const column = block + (ctz(left) & 7);
-        out[row] = min(out[row], squaredDistance(row, column) - given[column]);
+        out[row] = min(out[row], euclideanCost(row, column) - given[column]);
         setCutoff(row, out[row]);
       }
     }

@@ -58,7 +58,7 @@ export function withPointCosts<Result>(
     model.cap,
     workspace.allocate(TILE_BYTES),
   );
-  const screenBytes = (16 + 4 * rows.dims) * (rows.rows + columns.rows + 16);
+  const screenBytes = (20 + 4 * rows.dims) * (rows.rows + columns.rows + 16);
   const screen = workspace.allocate(screenBytes);
   workspace.u8(screen, screenBytes).fill(0);
   workspace.kernels.bindScreen(rows.rows, columns.rows, screen);

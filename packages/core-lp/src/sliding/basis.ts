@@ -4,7 +4,7 @@ import { ARC_BYTES, CANDIDATES_PER_NODE, type Start } from '../simplex/network.j
 import type { Overlap } from './overlap.js';
 
 /** The first penalty on stand-in arcs, in ranges of a shortlist. */
-const FIRST_PENALTY = 0.5;
+const FIRST_PENALTY = 0.1;
 /** Sweeps only ever narrow a node's range, so each repair widens it. */
 const WIDENING = 1.25;
 
