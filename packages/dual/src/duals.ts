@@ -2,14 +2,13 @@ import type { DistanceOptions, Metric, Samples } from '@mongeflow/base';
 import {
   DISTANCE_OPTIONS,
   readBalancedMasses,
-  readMetric,
   readProblem,
   requireKnownOptions,
   unitRows,
 } from '@mongeflow/base/internal';
-import type { SparseCosts } from '@mongeflow/core-lp';
+import type { MetricFunction, SparseCosts } from '@mongeflow/core-lp';
 import { readCosts } from './costs/listed.js';
-import { pointCosts } from './costs/points.js';
+import { groundCosts, readGround } from './costs/ground.js';
 import { type DualProblem, dualProblem } from './dual-problem.js';
 import { sharesOf } from './masses.js';
 
@@ -42,10 +41,10 @@ export function transportDual(
 export function wassersteinDual(
   x: Samples,
   y: Samples,
-  options: DistanceOptions & { readonly metric?: Metric } = {},
+  options: DistanceOptions & { readonly metric?: Metric | MetricFunction } = {},
 ): DualProblem {
   requireKnownOptions(options, [...DISTANCE_OPTIONS, 'metric'], 'wassersteinDual');
-  const metric = readMetric(options.metric);
+  const metric = readGround(options.metric);
   const problem = readProblem(x, y, options);
   const [from, to] = (['x', 'y'] as const).map((side) =>
     metric === 'cosine' ? unitRows(problem[side], side) : problem[side],
@@ -53,6 +52,6 @@ export function wassersteinDual(
   return dualProblem({
     a: sharesOf(problem.xWeights, from.rows),
     b: sharesOf(problem.yWeights, to.rows),
-    costs: pointCosts(from, to, metric, problem.p),
+    costs: groundCosts(from, to, metric, problem.p),
   });
 }

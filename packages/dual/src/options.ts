@@ -1,15 +1,16 @@
 import type { Metric } from '@mongeflow/base';
-import { invalidOption, readMetric, requireKnownOptions } from '@mongeflow/base/internal';
-import type { WassersteinOptions } from '@mongeflow/core-lp';
+import { invalidOption, requireKnownOptions } from '@mongeflow/base/internal';
+import type { MetricFunction, WassersteinOptions } from '@mongeflow/core-lp';
+import { type Ground, readGround } from './costs/ground.js';
 
-export type TrueMetric = Exclude<Metric, 'cosine'>;
+export type TrueMetric = Exclude<Ground, 'cosine'>;
 
 /** Options of {@link kantorovichRubinstein}. */
-export interface KantorovichRubinsteinOptions extends Omit<WassersteinOptions, 'p' | 'metric'> {
+export interface KantorovichRubinsteinOptions extends Omit<WassersteinOptions, 'p' | 'metric' | 'gradient'> {
   /** The duality holds for order 1 alone, so any other is refused. */
   readonly p?: 1;
-  /** The ground distance. Default `'euclidean'`. Cosine breaks the triangle inequality, and is refused. */
-  readonly metric?: Exclude<Metric, 'cosine'>;
+  /** The ground distance. Default `'euclidean'`. Cosine breaks the triangle inequality, and is refused; a function is trusted to be a true metric. */
+  readonly metric?: Exclude<Metric, 'cosine'> | MetricFunction;
 }
 
 export const STREAM_OPTIONS: readonly string[] = ['p', 'metric', 'xWeights', 'seed', 'maxIterations'];
@@ -23,7 +24,7 @@ export function readTrueMetric(
   requireKnownOptions(options, known, owner);
   const { p = 1 } = options;
   if (p !== 1) throw invalidOption('p', p, `1, the only order of ${owner}`);
-  const metric = readMetric(options.metric);
+  const metric = readGround(options.metric);
   if (metric !== 'cosine') return metric;
   throw invalidOption(
     'metric',

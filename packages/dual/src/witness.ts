@@ -2,7 +2,7 @@ import { type Matrix, MongeflowError, type Potentials, type Samples } from '@mon
 import { type Problem, readShape, requireFinite, requireSameDims } from '@mongeflow/base/internal';
 import type { WassersteinResult } from '@mongeflow/core-lp';
 import { leastDifferences } from './costs/costs.js';
-import { pointCosts } from './costs/points.js';
+import { groundCosts } from './costs/ground.js';
 import { integral } from './integral.js';
 import { sharesOf } from './masses.js';
 import type { TrueMetric } from './options.js';
@@ -44,13 +44,13 @@ export function withWitness(
     requireFinite(points, 'the samples');
     requireSameDims(points, x, "the witness's argument", 'x');
     const reach = (side: Matrix, potential: Float64Array): Float64Array =>
-      leastDifferences(pointCosts(points, side, metric, 1), potential);
+      leastDifferences(groundCosts(points, side, metric, 1), potential);
     const [fromX, fromY] = [reach(x, f), reach(y, g)];
     return fromY.map((value, row) => {
       if (Number.isFinite(value - fromX[row])) return (value - fromX[row]) / 2;
       throw new MongeflowError(
         'out-of-range',
-        `row ${row} is so far away that its distances overflow; expected finite ones`,
+        `row ${row} has no finite distance to x, or none to y; expected one to each`,
       );
     });
   }

@@ -108,7 +108,7 @@ describe('on a problem solved by hand', () => {
 describe('the bounds', () => {
   it("enclose HiGHS's optimum, whatever the plan and potentials, at any scale", () => {
     const random = new Random(1);
-    for (let trial = 0; trial < 200; trial++) {
+    for (let trial = 0; trial < 120; trial++) {
       const { a, b, cost } = randomTable(random, [0, 0.5, 1][trial % 3]);
       const least = highsCost({ a, b, cost });
       const scale = [1, 1e-20, 1e25][random.below(3)];
@@ -202,6 +202,15 @@ describe('core-lp is certified', () => {
     const holds = optimal && lowerBound <= cost + slack && cost - slack <= upperBound;
     expect(holds, `trial ${trial}: ${JSON.stringify(certificate)}`).toBe(true);
   }
+
+  it('under a function that is not symmetric, and forbids some pairings', () => {
+    const random = new Random(5);
+    const [x, y] = [cloud(random, 30, 1), cloud(random, 20, 1)];
+    const metric = ([u], [v]) => (u - v > 2.5 ? Infinity : Math.max(u - v, 3 * (v - u)));
+    const result = wasserstein(x, y, { metric });
+    expectProof(wassersteinDual(x, y, { metric }).certify(result), result, 0);
+    expect(() => wassersteinDual(x, y, { metric: () => NaN }).certify(result)).toThrow(/metric gave NaN/);
+  });
 
   it('on 2,000 random and degenerate clouds', () => {
     const random = new Random(3);

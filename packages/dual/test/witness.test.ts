@@ -46,6 +46,15 @@ it.each([
   );
 });
 
+it('takes a metric function', () => {
+  const { distance, witness } = kantorovichRubinstein([0], [9], {
+    metric: (u, v) => Math.abs(u[0] - v[0]) ** 0.5,
+  });
+  expect([distance, ...witness([0, 4.5, 9])]).toEqual(
+    [3, 1.5, 0, -1.5].map((value) => expect.closeTo(value, 12)),
+  );
+});
+
 it('keeps its own copy of the samples', () => {
   const x = Float64Array.of(0, 1);
   const { witness } = kantorovichRubinstein(x, [3, 4]);
