@@ -1,7 +1,7 @@
 import { Random } from '@mongeflow/base/internal';
 import type { Cloud } from './cloud.js';
 
-const GROUP_SIZE = 4;
+export const GROUP_SIZE = 4;
 const POINTS_TO_JUDGE_SPREAD = 16;
 /** In more dimensions, neighbours are far apart and their centre is unlike any real point. */
 const MOST_DIMS_FOR_CENTRES = 4;
@@ -26,7 +26,7 @@ function widestAxis({ data, dims }: Cloud, order: Int32Array, start: number, end
 }
 
 /** Halves a range of `order` again and again, as a k-d tree does, until each run of GROUP_SIZE is a cell. */
-function sortIntoCells(cloud: Cloud, order: Int32Array, start: number, end: number): void {
+export function sortIntoCells(cloud: Cloud, order: Int32Array, start: number, end: number): void {
   if (end - start <= GROUP_SIZE) return;
   const { data, dims } = cloud;
   const axis = widestAxis(cloud, order, start, end);

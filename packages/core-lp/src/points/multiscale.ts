@@ -6,10 +6,10 @@ import { coarsen } from './coarsen.js';
 import { type CostModel, cTransform, withPointCosts } from './point-costs.js';
 
 /** A side this many times smaller than the other is kept whole, which gives it a sharper guess. */
-const LOPSIDED = 3;
+export const LOPSIDED = 3;
 const FEWEST_POINTS_TO_COARSEN = 48;
 /** A guess gains little from the last rounds of a proof. */
-const COARSE_SWEEPS = 2;
+export const COARSE_SWEEPS = 2;
 
 /** Solves transport between clouds of equal mass. */
 export type CloudSolver = (

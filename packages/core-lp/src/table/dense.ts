@@ -1,78 +1,107 @@
 import type { Potentials } from '@mongeflow/base';
-import { sum } from '../points/cloud.js';
+import { COARSE_SWEEPS, LOPSIDED } from '../points/multiscale.js';
 import { PANEL_POINTS, padded, TILE_BYTES } from '../points/point-costs.js';
 import type { SimplexWorkspace } from '../simplex/kernels.js';
 import { type Budget, Network, type Solution } from '../simplex/network.js';
+import { chooseDelegates, type Delegates } from './groups.js';
 import { type Part, type Scale, scaledCost } from './scale.js';
 
-const FEWEST_TO_SUBSAMPLE = 64;
-const SUBSAMPLE_RATIO = 4;
-/** A guess gains little from the last rounds of a proof. */
-const SUBSAMPLE_SWEEPS = 2;
+/** Below this, a guess costs more time than it saves. */
+const FEWEST_TO_COARSEN = 128;
 
-function copyRow(from: Float64Array, columns: Int32Array, scale: Scale, to: Float64Array): void {
-  for (let j = 0; j < columns.length; j++) to[j] = scaledCost(from[columns[j]], scale);
+/** Scaled costs in the workspace, padded to whole tiles, and the masses of their rows and columns. */
+interface Level {
+  readonly address: number;
+  readonly stride: number;
+  readonly supply: Float64Array;
+  readonly demand: Float64Array;
 }
 
-/** The c-transforms, onto `rows` by `columns` costs, of the potentials of their top left corner. */
-function extend(
-  costs: Float64Array,
-  stride: number,
-  rows: number,
-  columns: number,
-  corner: Potentials,
-): Potentials {
-  const f = new Float64Array(rows);
-  const g = new Float64Array(columns).fill(Infinity);
-  for (let i = 0; i < rows; i++) {
-    let least = Infinity;
-    for (let j = 0; j < corner.g.length; j++) {
-      const value = costs[i * stride + j] - corner.g[j];
-      if (value < least) least = value;
-    }
-    f[i] = least;
-  }
-  corner.f.forEach((potential, i) => {
-    for (let j = 0; j < columns; j++) {
-      const value = costs[i * stride + j] - potential;
-      if (value < g[j]) g[j] = value;
-    }
-  });
-  return { f, g };
+function allocateLevel(workspace: SimplexWorkspace, supply: Float64Array, demand: Float64Array): Level {
+  const stride = padded(demand.length);
+  return { address: workspace.allocate(8 * (supply.length + PANEL_POINTS) * stride), stride, supply, demand };
+}
+
+function rowReader(
+  workspace: SimplexWorkspace,
+  { address, stride, supply }: Level,
+): (row: number) => Float64Array {
+  const costs = workspace.f64(address, supply.length * stride);
+  return (row) => costs.subarray(row * stride, (row + 1) * stride);
+}
+
+function gather(from: Float64Array, columns: Int32Array, to: Float64Array): void {
+  for (let j = 0; j < columns.length; j++) to[j] = from[columns[j]];
+  to.fill(0, columns.length);
+}
+
+function scaleRow(costs: Float64Array, scale: Scale): void {
+  const factor = 1 / scale.unit;
+  const { cap } = scale;
+  // Given costs take a loop with no division or power.
+  if (scale.order === 1 && factor < Infinity) {
+    for (let j = 0; j < costs.length; j++) costs[j] = costs[j] * factor < cap ? costs[j] * factor : cap;
+  } else for (let j = 0; j < costs.length; j++) costs[j] = scaledCost(costs[j], scale);
+}
+
+function leastReduced(costs: Float64Array, columns: Int32Array, g: Float64Array): number {
+  let least = Infinity;
+  for (let k = 0; k < columns.length; k++)
+    if (costs[columns[k]] - g[k] < least) least = costs[columns[k]] - g[k];
+  return least;
+}
+
+function lowerTo(g: Float64Array, costs: Float64Array, potential: number): void {
+  for (let j = 0; j < g.length; j++) if (costs[j] - potential < g[j]) g[j] = costs[j] - potential;
 }
 
 /**
- * Solves on a full matrix. Its rows and columns come shuffled, so its top left corner is a random subsample, whose
- * potentials say which arcs to start with. They affect the speed alone: optimality is proved over all pairs.
+ * Solves on a full matrix. The potentials of a coarser copy, solved the same way, say which arcs to start with.
+ * They affect the speed alone: optimality is proved over all pairs.
  */
 export function solveDense(workspace: SimplexWorkspace, part: Part, scale: Scale, budget: Budget): Solution {
-  const { table, rows, columns } = part;
-  const stride = padded(columns.length);
-  const cells = (rows.length + PANEL_POINTS) * stride;
-  const address = workspace.allocate(8 * cells);
-  const costs = workspace.f64(address, cells);
-  rows.forEach((row, i) => {
-    copyRow(table.values.subarray(table.starts[row]), columns, scale, costs.subarray(i * stride));
-    costs.fill(0, i * stride + columns.length, (i + 1) * stride);
-  });
-  workspace.kernels.bindMatrix(address, stride, scale.cap, workspace.allocate(TILE_BYTES));
-  workspace.kernels.turnScreenOff();
+  const tile = workspace.allocate(TILE_BYTES);
 
-  function guessPotentials(supply: Float64Array, demand: Float64Array): Potentials | undefined {
+  function guessPotentials(level: Level): Potentials | undefined {
+    const { address, stride, supply, demand } = level;
     const most = Math.max(supply.length, demand.length);
-    if (most < FEWEST_TO_SUBSAMPLE) return undefined;
-    const [from, to] = [supply, demand].map((masses) => {
-      const kept = masses.subarray(0, Math.ceil(most / SUBSAMPLE_RATIO));
-      const total = sum(kept);
-      return kept.map((mass) => Math.max(mass / total, Number.EPSILON));
-    });
-    const { potentials } = solveCorner(from, to, SUBSAMPLE_SWEEPS);
-    return extend(workspace.f64(address, cells), stride, supply.length, demand.length, potentials);
+    if (most < FEWEST_TO_COARSEN) return undefined;
+    const costs = workspace.f64(address, supply.length * stride);
+    const delegates = (masses: Float64Array, length: number, step: number, across: number): Delegates =>
+      most > LOPSIDED * masses.length
+        ? { indices: Int32Array.from(masses.keys()), masses }
+        : chooseDelegates(masses, length, (line, k) => costs[line * step + k * across]);
+    const [rows, columns] = [
+      delegates(supply, demand.length, stride, 1),
+      delegates(demand, supply.length, 1, stride),
+    ];
+
+    const coarse = allocateLevel(workspace, rows.masses, columns.masses);
+    const [from, to] = [rowReader(workspace, level), rowReader(workspace, coarse)];
+    rows.indices.forEach((row, i) => gather(from(row), columns.indices, to(i)));
+    const { potentials } = solveLevel(coarse, COARSE_SWEEPS);
+    workspace.freeFrom(coarse.address);
+
+    // Solving may have grown the memory, and so detached the earlier views.
+    const rowAt = rowReader(workspace, level);
+    const g = new Float64Array(demand.length).fill(Infinity);
+    rows.indices.forEach((row, i) => lowerTo(g, rowAt(row), potentials.f[i]));
+    return { f: supply.map((_, row) => leastReduced(rowAt(row), columns.indices, potentials.g)), g };
   }
 
-  function solveCorner(supply: Float64Array, demand: Float64Array, mostSweeps: number): Solution {
-    return new Network(workspace, supply, demand, guessPotentials(supply, demand)).solve(budget, mostSweeps);
+  function solveLevel(level: Level, mostSweeps: number): Solution {
+    const guess = guessPotentials(level);
+    workspace.kernels.bindMatrix(level.address, level.stride, scale.cap, tile);
+    workspace.kernels.turnScreenOff();
+    return new Network(workspace, level.supply, level.demand, guess).solve(budget, mostSweeps);
   }
 
-  return solveCorner(part.supply, part.demand, Infinity);
+  const { table, rows, columns, supply, demand } = part;
+  const whole = allocateLevel(workspace, supply, demand);
+  const rowAt = rowReader(workspace, whole);
+  rows.forEach((row, i) => {
+    gather(table.values.subarray(table.starts[row]), columns, rowAt(i));
+    scaleRow(rowAt(i), scale);
+  });
+  return solveLevel(whole, Infinity);
 }

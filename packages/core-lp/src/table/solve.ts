@@ -6,6 +6,7 @@ import { FIRST_HEADROOM, HEADROOM_GROWTH, resolves, withoutRoundingErrors } from
 import { solveDense } from './dense.js';
 import { type Part, type Scale, scaledCost } from './scale.js';
 import { solveSparse } from './sparse.js';
+import { type Range, survey } from './survey.js';
 import { forEachAllowed, type Table, valueAt } from './table.js';
 
 /** Flows between a table's own rows and columns. The potentials are in the units of `scale`. */
@@ -25,36 +26,6 @@ function partWithMass(table: Table, a: Float64Array, b: Float64Array): Part {
   return { table, rows, columns, supply: pick(a, rows), demand: pick(b, columns) };
 }
 
-/** The range of the allowed values between masses, widened to hold 0. Refuses a mass that has none. */
-function survey({ values, starts, columnOf }: Table, a: Float64Array, b: Float64Array): [number, number] {
-  const served = [new Uint8Array(a.length), new Uint8Array(b.length)];
-  const [rowServed, columnServed] = served;
-  let [lowest, highest] = [0, 0];
-  a.forEach((mass, row) => {
-    if (mass === 0) return;
-    let [low, high] = [Infinity, -Infinity];
-    for (let start = starts[row], end = starts[row + 1], k = start; k < end; k++) {
-      const column = columnOf ? columnOf[k] : k - start;
-      const value = values[k];
-      if (value === Infinity || b[column] === 0) continue;
-      columnServed[column] = 1;
-      if (value < low) low = value;
-      if (value > high) high = value;
-    }
-    rowServed[row] = Number(low < Infinity);
-    [lowest, highest] = [Math.min(lowest, low), Math.max(highest, high)];
-  });
-  [a, b].forEach((masses, side) => {
-    const index = masses.findIndex((mass, i) => mass > 0 && !served[side][i]);
-    if (index < 0) return;
-    throw new MongeflowError(
-      'infeasible',
-      `${side ? 'column' : 'row'} ${index} of cost has mass ${masses[index]} but no allowed pairing with any other mass; expected at least one`,
-    );
-  });
-  return [lowest, highest];
-}
-
 function strandedMass({ sources, sinks, masses }: Flows, used: number[], part: Part): MongeflowError {
   const first = used.indexOf(Infinity);
   const stranded = accurateSum(masses.filter((_, k) => used[k] === Infinity));
@@ -68,12 +39,7 @@ function strandedMass({ sources, sinks, masses }: Flows, used: number[], part: P
  * A forbidden arc costs a cap, and so does any dearer one. Capping only lowers costs, so a capped optimum that uses
  * no capped arc is a true one. Where the optimum is tiny beside the costs in the tree, the cap comes down.
  */
-function solvePart(
-  part: Part,
-  [lowest, highest]: [number, number],
-  order: number,
-  budget: Budget,
-): TableSolution {
+function solvePart(part: Part, [lowest, highest]: Range, order: number, budget: Budget): TableSolution {
   const { table, rows, columns, supply, demand } = part;
   const total = accurateSum(supply);
   const solveAt = table.columnOf ? solveSparse : solveDense;

@@ -1,0 +1,49 @@
+import { MongeflowError } from '@mongeflow/base';
+import type { Table } from './table.js';
+
+/** The lowest and the highest of some values. */
+export type Range = [lowest: number, highest: number];
+
+/** The range of a row's allowed values towards columns with mass, which it marks as served. */
+function surveyRow(
+  { values, starts, columnOf }: Table,
+  row: number,
+  b: Float64Array,
+  served: Uint8Array,
+): Range {
+  let low = Infinity;
+  let high = -Infinity;
+  for (let start = starts[row], end = starts[row + 1], k = start; k < end; k++) {
+    const column = columnOf === undefined ? k - start : columnOf[k];
+    const value = values[k];
+    if (value === Infinity || b[column] === 0) continue;
+    served[column] = 1;
+    if (value < low) low = value;
+    if (value > high) high = value;
+  }
+  return [low, high];
+}
+
+function isolated(line: string, mass: number): MongeflowError {
+  return new MongeflowError(
+    'infeasible',
+    `${line} of cost has mass ${mass} but no allowed pairing with any other mass; expected at least one`,
+  );
+}
+
+/** The range of the allowed values between masses, widened to hold 0. Refuses a mass that has none. */
+export function survey(table: Table, a: Float64Array, b: Float64Array): Range {
+  const served = new Uint8Array(b.length);
+  let lowest = 0;
+  let highest = 0;
+  for (let row = 0; row < a.length; row++) {
+    if (a[row] === 0) continue;
+    const [low, high] = surveyRow(table, row, b, served);
+    if (low === Infinity) throw isolated(`row ${row}`, a[row]);
+    lowest = Math.min(lowest, low);
+    highest = Math.max(highest, high);
+  }
+  const column = b.findIndex((mass, j) => mass > 0 && !served[j]);
+  if (column >= 0) throw isolated(`column ${column}`, b[column]);
+  return [lowest, highest];
+}
