@@ -1,5 +1,5 @@
-import type { Comparison, Matrix } from '@mongeflow/base';
-import { wasserstein } from '@mongeflow/core-lp';
+import { type Comparison, type Matrix, MongeflowError } from '@mongeflow/base';
+import { wasserstein, type WassersteinResult } from '@mongeflow/core-lp';
 import { type Certificate, wassersteinDual } from '@mongeflow/dual';
 import type { WritablePlan } from '@mongeflow/arrow-io/node';
 import { subsample } from '@mongeflow/pipeline';
@@ -57,6 +57,14 @@ function inputRows(rows: Int32Array, positions: Matrix, { rowNumbers }: Points):
   return rows.map((row) => rowNumbers?.[positions.data[row]] ?? positions.data[row]);
 }
 
+function requireFiniteCost({ cost, potentials: { f, g } }: WassersteinResult, p: number): void {
+  if (Number.isFinite(cost) && f.every(Number.isFinite) && g.every(Number.isFinite)) return;
+  throw new MongeflowError(
+    'out-of-range',
+    `distances to the power ${p} overflow, so --certificate cannot check them; expected a lower --p`,
+  );
+}
+
 /** Solves as `exact` does, or as `dual` does where only that was asked for, and keeps the plan. */
 export async function exactPlan(a: Points, b: Points, flags: MethodFlags): Promise<ExactPlan> {
   const methods = methodsOf(flags);
@@ -71,6 +79,9 @@ export async function exactPlan(a: Points, b: Points, flags: MethodFlags): Promi
     method,
     estimate: { distance: solved.distance, status: solved.status, sampled },
     plan: { xRows: inputRows(xRows, xKept, a), yRows: inputRows(yRows, yKept, b), masses },
-    certify: () => ({ method, p, ...wassersteinDual(x, y, options).certify(solved) }),
+    certify() {
+      requireFiniteCost(solved, p);
+      return { method, p, ...wassersteinDual(x, y, options).certify(solved) };
+    },
   };
 }

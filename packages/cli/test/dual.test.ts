@@ -59,6 +59,11 @@ it('prints the certificate of exact, which it adds, or of dual alone', async () 
   );
 });
 
+it('says when the cost is too large to certify', async () => {
+  const far = file('far.csv', 'v\n1.5\n17500000\n');
+  await expectRefusal(`compare a.csv ${far} --p 100 --method exact --certificate`, /overflow.*lower --p/);
+});
+
 it('writes the plan as CSV or Arrow', async () => {
   await compare(`${pair} --plan plan.csv`);
   expect(readFileSync('plan.csv', 'utf8')).toBe('source,target,mass\n0,1,0.5\n1,0,0.5\n');
