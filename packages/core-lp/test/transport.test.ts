@@ -87,6 +87,18 @@ it('agrees with the solver for points, and leaves its inputs alone', () => {
   expect(costs.flat().every((cost, k) => cost === data[k])).toBe(true);
 });
 
+it('takes a huge negative cost that a plan can use', () => {
+  const { plan } = solveTransport(
+    [1, 1],
+    [1, 1],
+    [
+      [1, -1e30],
+      [2, 1],
+    ],
+  );
+  expect([...plan.yRows]).toEqual([1, 0]);
+});
+
 it('gives the slope of the cost in the mass moved', () => {
   const costs = matrixOf(2, 2, (i, j) => (i === j ? 1 + 2 * i : 5));
   expect(solvePartialTransport([1, 1], [1, 1], costs, { mass: 1.5 })).toMatchObject({
@@ -107,6 +119,17 @@ it.each([
   ['invalid-cost', /three lists/, [1], [1], { ...diagonal, costs: [1] }],
   ['infeasible', /column 1 of cost has mass 1e-30/, [1], [1, 1e-30], [[0, Infinity]]],
   ['infeasible', /a mass of 1 with no route, such as from row 0 to column 1/, [2, 1], [1, 2], diagonal],
+  [
+    'out-of-range',
+    /holds -1e\+30 on a pairing/,
+    ones(3),
+    ones(3),
+    [
+      [1, 2, -1e30],
+      [2, 5, Infinity],
+      [Infinity, Infinity, 0],
+    ],
+  ],
   ['invalid-option', /no option "mass"/, [1], [1], [[0]], { mass: 1 }],
   ['too-large', /approximate/, ones(20_000), ones(20_000), []],
 ])('refuses with %s: %s', (code, message, ...args) => {

@@ -6,7 +6,7 @@ import { FIRST_HEADROOM, HEADROOM_GROWTH, resolves, withoutRoundingErrors } from
 import { solveDense } from './dense.js';
 import { type Part, type Scale, scaledCost } from './scale.js';
 import { solveSparse } from './sparse.js';
-import { type Range, survey } from './survey.js';
+import { type Range, requireModestGains, survey } from './survey.js';
 import { forEachAllowed, type Table, valueAt } from './table.js';
 
 /** Flows between a table's own rows and columns. The potentials are in the units of `scale`. */
@@ -73,7 +73,11 @@ function solvePart(part: Part, [lowest, highest]: Range, order: number, budget: 
     const meanCost = accurateSum(
       used.map((value, k) => (flows.masses[k] / total) * Math.abs(scaledCost(value, scale))),
     );
-    if (dearest > 0.5 || resolves(found.potentials, supply, demand, meanCost)) return solution;
+    if (resolves(found.potentials, supply, demand, meanCost)) return solution;
+    if (dearest > 0.5) {
+      requireModestGains(table, lowest, used);
+      return solution;
+    }
     best = solution;
     reach = needed;
     headroom = FIRST_HEADROOM;

@@ -1,6 +1,9 @@
 import { MongeflowError } from '@mongeflow/base';
 import type { Table } from './table.js';
 
+/** Beyond this, the rounding error of the potentials passes 1e-8 of the costs in use. */
+const MOST_GAIN_PER_COST = 1e6;
+
 /** The lowest and the highest of some values. */
 export type Range = [lowest: number, highest: number];
 
@@ -46,4 +49,16 @@ export function survey(table: Table, a: Float64Array, b: Float64Array): Range {
   const column = b.findIndex((mass, j) => mass > 0 && !served[j]);
   if (column >= 0) throw isolated(`column ${column}`, b[column]);
   return [lowest, highest];
+}
+
+/** No cap helps with a huge negative cost that the plan cannot use: any potentials must be as large. */
+export function requireModestGains({ values }: Table, lowest: number, used: number[]): void {
+  const size =
+    used.reduce((most, value) => Math.max(most, Math.abs(value)), 0) ||
+    values.reduce((least, value) => Math.min(least, Math.abs(value) || Infinity), Infinity);
+  if (-lowest <= MOST_GAIN_PER_COST * size) return;
+  throw new MongeflowError(
+    'out-of-range',
+    `cost holds ${lowest} on a pairing that the plan cannot use, which hides costs of size ${size}; expected negative costs within a factor of ${MOST_GAIN_PER_COST} of those in use. Forbid that pairing with Infinity`,
+  );
 }
