@@ -1,14 +1,17 @@
 import type { Potentials } from '@mongeflow/base';
 import { type SimplexWorkspace, sweep } from './kernels.js';
 
-/** Arcs that a sweep keeps for each node. */
-const SHORTLIST_LENGTH = 6;
-/** A pricing block holds this many times the square root of the number of candidates. */
-const BLOCK_FACTOR = 1;
-/** The same for a network that starts near its optimum. */
-const REPAIR_BLOCK_FACTOR = 0.2;
-/** An older candidate stays while its reduced cost is within this many times the mean. */
-const KEEP_FACTOR = 1.5;
+interface Tuning {
+  /** Arcs that a sweep keeps for each node. */
+  readonly shortlistLength: number;
+  /** A pricing block holds this many times the square root of the number of candidates. */
+  readonly blockFactor: number;
+  /** An older candidate stays while its reduced cost is within this many times the mean. */
+  readonly keepFactor: number;
+}
+
+const FROM_GUESS: Tuning = { shortlistLength: 8, blockFactor: 1, keepFactor: 1.2 };
+const FROM_BASIS: Tuning = { shortlistLength: 10, blockFactor: 0.2, keepFactor: 0 };
 /** A later sweep lists arcs within this many times the range of the last shortlist. */
 const NEARNESS = 1;
 /** The penalty on the first tree's stand-in arcs, in ranges of a shortlist, and how it rises. */
@@ -19,7 +22,7 @@ const PIVOTS_PER_CALL = 1000;
 const ENTRY_BYTES = 24;
 export const ARC_BYTES = 16;
 /** The candidates' list has room for this many arcs a node. */
-export const CANDIDATES_PER_NODE = 4 * SHORTLIST_LENGTH;
+export const CANDIDATES_PER_NODE = 32;
 
 /** Mass `masses[k]` moves from `sources[k]` to `sinks[k]`. */
 export interface Flows {
@@ -56,7 +59,7 @@ export class Network {
   readonly #parents: number;
   readonly #flows: number;
   readonly #potentials: number;
-  readonly #blockFactor: number;
+  readonly #tuning: Tuning;
   #blockSize = 0;
 
   /** Starts from a greedy plan along the arcs that look cheapest under the guessed potentials. */
@@ -74,13 +77,14 @@ export class Network {
     this.#workspace = workspace;
     this.#sources = sources;
     this.#nodes = nodes;
-    this.#blockFactor = typeof guess === 'function' ? REPAIR_BLOCK_FACTOR : BLOCK_FACTOR;
+    this.#tuning = typeof guess === 'function' ? FROM_BASIS : FROM_GUESS;
     this.#parents = ints(nodes);
     this.#flows = floats(nodes);
     this.#potentials = floats(nodes);
 
     const root = sources + demand.indexOf(demand.reduce((a, b) => Math.max(a, b)));
-    const listed = nodes * SHORTLIST_LENGTH;
+    const { shortlistLength } = this.#tuning;
+    const listed = nodes * shortlistLength;
     const room = nodes * CANDIDATES_PER_NODE;
     kernels.bindTree(
       sources,
@@ -95,7 +99,7 @@ export class Network {
     kernels.bindPaths(ints(nodes), ints(nodes));
     kernels.bindSweep(
       workspace.allocate(ENTRY_BYTES * listed),
-      SHORTLIST_LENGTH,
+      shortlistLength,
       floats(nodes + 4),
       floats(nodes + 4),
     );
@@ -157,11 +161,11 @@ export class Network {
     const { kernels } = this.#workspace;
     kernels.beginSweep(isFirst, NEARNESS);
     sweep(this.#workspace, this.#sources);
-    this.#beginPricing(kernels.adoptShortlists(KEEP_FACTOR));
+    this.#beginPricing(kernels.adoptShortlists(this.#tuning.keepFactor));
   }
 
   #beginPricing(candidates: number): void {
-    this.#blockSize = Math.ceil(this.#blockFactor * Math.sqrt(candidates));
+    this.#blockSize = Math.ceil(this.#tuning.blockFactor * Math.sqrt(candidates));
     this.#workspace.kernels.rewindPricing();
   }
 

@@ -6,7 +6,7 @@ import type { Overlap } from './overlap.js';
 /** The first penalty on stand-in arcs, in ranges of a shortlist. */
 const FIRST_PENALTY = 0.1;
 /** Sweeps only ever narrow a node's range, so each repair widens it. */
-const WIDENING = 1.25;
+const WIDENING = 1.15;
 
 /** What is kept of a solved network. It lies outside the workspace, which other estimators share. */
 export interface Basis {
