@@ -9,6 +9,7 @@ const MAY_IMPORT = {
   base: [],
   'core-lp': [],
   dual: ['core-lp'],
+  sinkhorn: [],
   'radon-slicing': [],
   gsw: ['radon-slicing'],
   'arrow-io': [],
@@ -17,7 +18,7 @@ const MAY_IMPORT = {
 };
 const MAY_IMPORT_ANY = ['cli', 'bench', 'tooling'];
 /** Packages whose main entry has to load without RxJS. */
-const RXJS_OPTIONAL = ['base', 'core-lp', 'dual', 'radon-slicing', 'gsw'];
+const RXJS_OPTIONAL = ['base', 'core-lp', 'dual', 'sinkhorn', 'radon-slicing', 'gsw'];
 
 for (const name of readdirSync(new URL('packages', import.meta.url))) {
   if (!(name in MAY_IMPORT) && !MAY_IMPORT_ANY.includes(name))

@@ -1,0 +1,5 @@
+/**
+ * Entropic optimal transport.
+ * @module @mongeflow/sinkhorn
+ */
+export {};
