@@ -13,6 +13,9 @@ const MOST_SWEEPS = 7;
 /** After a repair is given up, none is tried for a number of windows that doubles up to this. */
 const LONGEST_PAUSE = 16;
 
+/** A solution, and its basis if it is optimal. */
+type Outcome = [Solution, Basis | undefined];
+
 interface Memory {
   readonly basis: Basis;
   readonly unit: number;
@@ -37,8 +40,12 @@ export class SlidingSolver {
 
     return (workspace, model, clouds, budget) => {
       const { unit, cap } = model;
-      const solveFrom = (start: Start | Potentials | undefined, allowed: Budget, mostSweeps: number) =>
-        withPointCosts(workspace, model, clouds, (): [Solution, Basis | undefined] => {
+      const solveFrom = (
+        start: Start | Potentials | undefined,
+        allowed: Budget,
+        mostSweeps: number,
+      ): Outcome =>
+        withPointCosts(workspace, model, clouds, (): Outcome => {
           const [x, y] = clouds;
           const solution = new Network(workspace, x.masses, y.masses, start).solve(allowed, mostSweeps);
           return [solution, solution.optimal ? saveBasis(workspace, solution.potentials, cap) : undefined];
