@@ -1,15 +1,42 @@
-import { MongeflowError } from './errors.js';
+import { describeValue, MongeflowError } from './errors.js';
 import { readChoice } from './options.js';
 import type { Matrix } from './samples.js';
 
 /** The ground distance between two points. `'cosine'` is 1 - cos(angle), from 0 to 2. */
 export type Metric = 'euclidean' | 'manhattan' | 'chebyshev' | 'cosine';
 
+/** A ground distance from a row of `x` to a row of `y`: at least 0, or `Infinity` to forbid the pairing. */
+export type MetricFunction = (xRow: Float64Array, yRow: Float64Array) => number;
+
 /** The metrics that are norms of a difference. Cosine is half the squared euclidean distance of unit rows. */
 export type Norm = Exclude<Metric, 'cosine'>;
 
 export function readMetric(metric: unknown = 'euclidean'): Metric {
   return readChoice<Metric>(metric, 'metric', ['euclidean', 'manhattan', 'chebyshev', 'cosine']);
+}
+
+export function readGround(metric: Metric | MetricFunction | undefined): Metric | MetricFunction {
+  return typeof metric === 'function' ? metric : readMetric(metric);
+}
+
+/** Calls a user's metric on row `i` of `x` and row `j` of `y`, and checks what it returns. */
+export function checkedDistance(
+  x: Matrix,
+  y: Matrix,
+  metric: MetricFunction,
+): (i: number, j: number) => number {
+  // Copies, so that the function cannot change the caller's samples.
+  const [from, to] = [x, y].map(({ data, dims, rows }) =>
+    Array.from({ length: rows }, (_, row) => data.slice(row * dims, (row + 1) * dims)),
+  );
+  return (i, j) => {
+    const distance = metric(from[i], to[j]);
+    if (typeof distance === 'number' && distance >= 0) return distance;
+    throw new MongeflowError(
+      'invalid-cost',
+      `metric returned ${describeValue(distance)} for x row ${i} and y row ${j}; expected a number of at least 0`,
+    );
+  };
 }
 
 /** A copy whose rows have length 1, for the cosine metric. */

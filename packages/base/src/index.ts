@@ -15,5 +15,6 @@ export type {
 export type { CategoryColumn, Column, EmbeddingColumn, Frame, NumberColumn, TimeColumn } from './frame.js';
 export type { DistanceOptions, Status } from './options.js';
 export type { FlatSamples, Matrix, Samples } from './samples.js';
-export type { Metric } from './ground.js';
+export type { Metric, MetricFunction } from './ground.js';
+export type { SparseCosts } from './sparse-costs.js';
 export type { Plan, Potentials } from './transport.js';

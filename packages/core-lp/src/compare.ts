@@ -1,10 +1,10 @@
-import type { Matrix, Metric, Potentials, Status } from '@mongeflow/base';
+import type { Matrix, Metric, MetricFunction, Potentials, Status } from '@mongeflow/base';
 import { accurateSum, unitRows } from '@mongeflow/base/internal';
 import { withGradient } from './gradient.js';
-import type { MetricFunction, Settings } from './options.js';
+import type { Settings } from './options.js';
 import { type SparsePlan, toPlan } from './plan.js';
 import type { Cloud } from './points/cloud.js';
-import { solveOnLine } from './points/line.js';
+import { potentialsOnLine, solveOnLine } from './points/line.js';
 import type { CloudSolver } from './points/multiscale.js';
 import { cTransform } from './points/point-costs.js';
 import { type ScaledSolution, solveAtRightScale } from './points/rescale.js';
@@ -16,6 +16,9 @@ import type { Flows } from './simplex/network.js';
 import { timesPower } from './simplex/precision.js';
 import { distanceTable, toDistanceResult } from './table/distances.js';
 import { solveTable } from './table/solve.js';
+
+/** Up to this many pairs, rows without weight get their highest feasible potentials even on a line. */
+const MOST_LINE_PAIRS = 1e6;
 
 /** The result of {@link wasserstein}. */
 export interface WassersteinResult {
@@ -110,7 +113,10 @@ function compareByName(
     const sorted = x.samples.dims === 1 ? solveOnLine(clouds, ground.order) : undefined;
     const solution = sorted ?? solveAtRightScale(workspace, clouds, ground, { pivots: maxIterations }, solve);
     if (solution.longest === 0) return atRest(solution.flows);
-    const { f, g } = potentialsOfRows(workspace, solution, x, y);
+    const { f, g } =
+      sorted && x.samples.rows * y.samples.rows > MOST_LINE_PAIRS
+        ? potentialsOnLine(sorted, x, y)
+        : potentialsOfRows(workspace, solution, x, y);
     const toCostUnits = timesPower(toMetric(solution.model.unit), p);
     const longest = toMetric(solution.longest);
     return {

@@ -18,7 +18,7 @@ export function wassersteinEstimator(
   let y: Side | undefined;
   return {
     update(window, change) {
-      requireSolvableSize(reference.rows, window.rows);
+      requireSolvableSize(reference, window, settings);
       const side = sideFor(settings, window, 'the window');
       const overlap = y && change.entered < window.rows ? findOverlap(y, side, change) : undefined;
       y = overlap?.side ?? side;

@@ -2,14 +2,10 @@
  * Exact optimal transport.
  * @module @mongeflow/core-lp
  */
+export type { MetricFunction, SparseCosts } from '@mongeflow/base';
 export type { WassersteinResult } from './compare.js';
 export { barycentricMap, displacementInterpolation, type WeightedSamples } from './mapping.js';
-export {
-  EXACT_LIMITS,
-  type MetricFunction,
-  type TransportOptions,
-  type WassersteinOptions,
-} from './options.js';
+export { EXACT_LIMITS, type TransportOptions, type WassersteinOptions } from './options.js';
 export {
   earthMoversDistance,
   type EarthMoversOptions,
@@ -27,5 +23,4 @@ export {
   solveTransport,
   type TransportResult,
 } from './solve-transport.js';
-export type { SparseCosts } from './table/table.js';
 export { wasserstein } from './wasserstein.js';

@@ -1,9 +1,15 @@
-import { type DistanceOptions, type Metric, MongeflowError } from '@mongeflow/base';
+import {
+  type DistanceOptions,
+  type Matrix,
+  type Metric,
+  type MetricFunction,
+  MongeflowError,
+} from '@mongeflow/base';
 import {
   DISTANCE_OPTIONS,
   invalidOption,
   readCount,
-  readMetric,
+  readGround,
   readOrder,
   readSeed,
   requireKnownOptions,
@@ -15,6 +21,8 @@ export const EXACT_LIMITS: {
   readonly rows: number;
   /** Rows in `x` times rows in `y`. */
   readonly pairs: number;
+  /** Rows in either sample, in place of `rows` and `pairs`, where there is one column and a named metric. */
+  readonly sortedRows: number;
   /** Cells in a cost matrix: one that is given, or one made for a metric function or for partial transport. */
   readonly cells: number;
   /** Pairings in a sparse list of costs. */
@@ -23,16 +31,21 @@ export const EXACT_LIMITS: {
   readonly variables: number;
   /** The order. */
   readonly p: number;
-} = Object.freeze({ rows: 100_000, pairs: 1e9, cells: 1e8, arcs: 2e7, variables: 2e6, p: 100 });
+} = Object.freeze({
+  rows: 100_000,
+  pairs: 1e9,
+  sortedRows: 1e6,
+  cells: 1e8,
+  arcs: 2e7,
+  variables: 2e6,
+  p: 100,
+});
 
 /** Options of every exact solver. */
 export interface TransportOptions {
   /** The most simplex pivots to make before stopping with the status `'iteration-limit'`. Default 100 million. */
   readonly maxIterations?: number;
 }
-
-/** A ground distance from a row of `x` to a row of `y`: at least 0, or `Infinity` to forbid the pairing. */
-export type MetricFunction = (xRow: Float64Array, yRow: Float64Array) => number;
 
 /** Options of {@link wasserstein}. The result does not depend on `seed`. */
 export interface WassersteinOptions extends DistanceOptions, TransportOptions {
@@ -72,7 +85,7 @@ export function readSettings(options: WassersteinOptions, known: readonly string
   readSeed(options.seed);
   const p = readOrder(options.p);
   if (p > EXACT_LIMITS.p) throw invalidOption('p', p, `at most ${EXACT_LIMITS.p} for exact transport`);
-  const metric = typeof options.metric === 'function' ? options.metric : readMetric(options.metric);
+  const metric = readGround(options.metric);
   const { gradient = false } = options;
   if (typeof gradient !== 'boolean') throw invalidOption('gradient', gradient, 'true or false');
   if (gradient && typeof metric === 'function')
@@ -89,8 +102,14 @@ function requireWithin(xRows: number, yRows: number, count: number, most: number
   );
 }
 
-export function requireSolvableSize(xRows: number, yRows: number): void {
-  requireWithin(xRows, yRows, xRows * yRows, EXACT_LIMITS.pairs, 'pairs');
+export function requireSolvableSize(x: Matrix, y: Matrix, { metric }: Settings): void {
+  if (typeof metric === 'function') return requireStorableSize(x.rows, y.rows);
+  if (x.dims > 1) return requireWithin(x.rows, y.rows, x.rows * y.rows, EXACT_LIMITS.pairs, 'pairs');
+  if (Math.max(x.rows, y.rows) <= EXACT_LIMITS.sortedRows) return;
+  throw new MongeflowError(
+    'too-large',
+    `an exact plan for ${x.rows} rows against ${y.rows} is too large; the limit for one column is ${EXACT_LIMITS.sortedRows} rows a side. Use wasserstein1d, which gives the same distance without a plan`,
+  );
 }
 
 export function requireStorableSize(xRows: number, yRows: number): void {

@@ -1,10 +1,10 @@
-import type { Potentials, Samples, Status } from '@mongeflow/base';
+import type { Potentials, Samples, SparseCosts, Status } from '@mongeflow/base';
 import { accurateSum, readBalancedMasses, readMasses, requireKnownOptions } from '@mongeflow/base/internal';
 import { readMaxIterations, readMovedMass, type TransportOptions } from './options.js';
 import { type SparsePlan, toPlan } from './plan.js';
 import { solvePartialTable } from './table/partial.js';
 import { solveTable, type TableSolution } from './table/solve.js';
-import { readTable, type SparseCosts, type Table, valueAt } from './table/table.js';
+import { readTable, type Table, valueAt } from './table/table.js';
 
 /** The result of {@link solveTransport}. */
 export interface TransportResult {

@@ -26,7 +26,7 @@ import { exactWeights } from './points/side.js';
 export function wasserstein(x: Samples, y: Samples, options: WassersteinOptions = {}): WassersteinResult {
   const settings = readSettings(options, WASSERSTEIN_OPTIONS, 'wasserstein');
   const problem = readProblem(x, y, options);
-  requireSolvableSize(problem.x.rows, problem.y.rows);
+  requireSolvableSize(problem.x, problem.y, settings);
   return compareSides(
     sideFor(settings, problem.x, 'x', exactWeights(options.xWeights, problem.xWeights)),
     sideFor(settings, problem.y, 'y', exactWeights(options.yWeights, problem.yWeights)),

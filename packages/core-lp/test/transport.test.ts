@@ -116,7 +116,7 @@ it.each([
   ['invalid-cost', /-Infinity at row 0, column 1/, [2], [1, 1], [[0, -Infinity]]],
   ['invalid-cost', /yRows\[1\] is 1/, [1, 1], [2], diagonal],
   ['invalid-cost', /each pairing once/, [1], [1], { ...diagonal, xRows: [0, 0], yRows: [0, 0] }],
-  ['invalid-cost', /three lists/, [1], [1], { ...diagonal, costs: [1] }],
+  ['invalid-cost', /xRows has 2 values; expected 1/, [1], [1], { ...diagonal, costs: [1] }],
   ['infeasible', /column 1 of cost has mass 1e-30/, [1], [1, 1e-30], [[0, Infinity]]],
   ['infeasible', /a mass of 1 with no route, such as from row 0 to column 1/, [2, 1], [1, 2], diagonal],
   [

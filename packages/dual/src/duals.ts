@@ -1,14 +1,14 @@
-import type { DistanceOptions, Metric, Samples } from '@mongeflow/base';
+import type { DistanceOptions, Metric, MetricFunction, Samples, SparseCosts } from '@mongeflow/base';
 import {
   DISTANCE_OPTIONS,
   readBalancedMasses,
+  readGround,
   readProblem,
   requireKnownOptions,
   unitRows,
 } from '@mongeflow/base/internal';
-import type { MetricFunction, SparseCosts } from '@mongeflow/core-lp';
 import { readCosts } from './costs/listed.js';
-import { groundCosts, readGround } from './costs/ground.js';
+import { groundCosts } from './costs/ground.js';
 import { type DualProblem, dualProblem } from './dual-problem.js';
 import { sharesOf } from './masses.js';
 

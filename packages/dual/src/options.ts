@@ -1,7 +1,7 @@
-import type { Metric } from '@mongeflow/base';
-import { invalidOption, requireKnownOptions } from '@mongeflow/base/internal';
-import type { MetricFunction, WassersteinOptions } from '@mongeflow/core-lp';
-import { type Ground, readGround } from './costs/ground.js';
+import type { Metric, MetricFunction } from '@mongeflow/base';
+import { invalidOption, readGround, requireKnownOptions } from '@mongeflow/base/internal';
+import type { WassersteinOptions } from '@mongeflow/core-lp';
+import type { Ground } from './costs/ground.js';
 
 export type TrueMetric = Exclude<Ground, 'cosine'>;
 

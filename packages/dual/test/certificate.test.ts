@@ -209,7 +209,7 @@ describe('core-lp is certified', () => {
     const metric = ([u], [v]) => (u - v > 2.5 ? Infinity : Math.max(u - v, 3 * (v - u)));
     const result = wasserstein(x, y, { metric });
     expectProof(wassersteinDual(x, y, { metric }).certify(result), result, 0);
-    expect(() => wassersteinDual(x, y, { metric: () => NaN }).certify(result)).toThrow(/metric gave NaN/);
+    expect(() => wassersteinDual(x, y, { metric: () => NaN }).certify(result)).toThrow(/metric returned NaN/);
   });
 
   it('on 2,000 random and degenerate clouds', () => {

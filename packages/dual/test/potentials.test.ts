@@ -61,6 +61,6 @@ it('names what is wrong with potentials and costs', () => {
   expect(() => dual.feasiblePotentials({ g: [0] })).toThrow(/row 1 has mass, but no finite cost/);
   const twice = list(2, () => 0);
   expect(() => transportDual([1], [1], { xRows: twice, yRows: twice, costs: twice })).toThrow(
-    /more than once/,
+    /each pairing once/,
   );
 });

@@ -3,6 +3,7 @@ import type { Flows } from '../simplex/network.js';
 import { withoutRoundingErrors } from '../simplex/precision.js';
 import type { Cloud } from './cloud.js';
 import { evaluate, type ScaledSolution } from './rescale.js';
+import type { Side } from './side.js';
 
 /** Keeps finite the potential of a far row that has no weight. */
 const COST_CAP = 2 ** 1000;
@@ -73,6 +74,37 @@ function staircasePotentials(
       g[j] = own - f[i];
     }
   }
+  return { f, g };
+}
+
+/**
+ * Potentials for every row, with no pass over all pairs. The tightest partner of a row without weight is that of a
+ * sorted flow next to it. Where both sides have such rows, theirs are at most 0, and so feasible with each other.
+ */
+export function potentialsOnLine({ flows, potentials, model }: ScaledSolution, x: Side, y: Side): Potentials {
+  const ceiling = x.pointOfRow.includes(-1) && y.pointOfRow.includes(-1) ? 0 : Infinity;
+  const ends = [
+    { ...x, points: flows.sources, values: potentials.f },
+    { ...y, points: flows.sinks, values: potentials.g },
+  ];
+  const [f, g] = ends.map(({ samples, cloud, pointOfRow, points, values }, side) => {
+    const other = ends[1 - side];
+    const slack = (position: number, flow: number): number => {
+      const partner = other.points[flow];
+      const cost = (Math.abs(position - other.cloud.data[partner]) / model.unit) ** model.order;
+      return Math.min(cost, model.cap) - other.values[partner];
+    };
+    return samples.data.map((position, row) => {
+      if (pointOfRow[row] >= 0) return values[pointOfRow[row]];
+      let [low, high] = [0, points.length - 1];
+      while (high - low > 1) {
+        const middle = (low + high) >> 1;
+        if (cloud.data[points[middle]] < position) low = middle;
+        else high = middle;
+      }
+      return Math.min(ceiling, slack(position, low), slack(position, high));
+    });
+  });
   return { f, g };
 }
 

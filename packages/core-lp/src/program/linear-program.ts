@@ -1,7 +1,7 @@
-import { MongeflowError, type Samples } from '@mongeflow/base';
+import { MongeflowError, type Samples, type SparseCosts } from '@mongeflow/base';
 import { readBalancedMasses } from '@mongeflow/base/internal';
 import { EXACT_LIMITS } from '../options.js';
-import { forEachAllowed, readTable, type SparseCosts } from '../table/table.js';
+import { forEachAllowed, readTable } from '../table/table.js';
 
 /** A matrix in compressed sparse column form, as in SciPy's `csc_array((values, rowIndices, columnStarts))`. */
 export interface SparseColumns {

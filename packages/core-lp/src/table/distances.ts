@@ -1,28 +1,13 @@
-import { type Matrix, type Metric, MongeflowError } from '@mongeflow/base';
-import { accurateSum, describeValue, groundDistance, unitRows } from '@mongeflow/base/internal';
+import { type Matrix, type Metric, type MetricFunction, MongeflowError } from '@mongeflow/base';
+import { accurateSum, checkedDistance, groundDistance, unitRows } from '@mongeflow/base/internal';
 import type { WassersteinResult } from '../compare.js';
-import { type MetricFunction, requireStorableSize } from '../options.js';
+import { requireStorableSize } from '../options.js';
 import { toPlan } from '../plan.js';
 import { timesPower } from '../simplex/precision.js';
 import type { TableSolution } from './solve.js';
 import { denseTable, type Table, valueAt } from './table.js';
 
 type PairDistance = (i: number, j: number) => number;
-
-function checkedDistance(x: Matrix, y: Matrix, metric: MetricFunction): PairDistance {
-  // Copies, so that the function cannot change the caller's samples.
-  const [from, to] = [x, y].map(({ data, dims, rows }) =>
-    Array.from({ length: rows }, (_, row) => data.slice(row * dims, (row + 1) * dims)),
-  );
-  return (i, j) => {
-    const distance = metric(from[i], to[j]);
-    if (typeof distance === 'number' && distance >= 0) return distance;
-    throw new MongeflowError(
-      'invalid-cost',
-      `metric returned ${describeValue(distance)} for x row ${i} and y row ${j}; expected a number of at least 0`,
-    );
-  };
-}
 
 function namedDistance(x: Matrix, y: Matrix, metric: Metric): PairDistance {
   if (metric === 'cosine') {

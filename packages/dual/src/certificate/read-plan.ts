@@ -1,6 +1,5 @@
 import { MongeflowError, type Plan, type Samples } from '@mongeflow/base';
-import { describeValue, isList, readShape } from '@mongeflow/base/internal';
-import { readIndices } from '../indices.js';
+import { describeValue, isList, readShape, readIndices } from '@mongeflow/base/internal';
 
 /** A plan as a list of entries: `masses[k]` moves from row `xRows[k]` to column `yRows[k]`. Repeats add up. */
 export interface PlanEntries {

@@ -1,7 +1,5 @@
-import { type Matrix, MongeflowError, type Samples } from '@mongeflow/base';
-import { describeValue, invalidCost, isList, readCostMatrix } from '@mongeflow/base/internal';
-import type { SparseCosts } from '@mongeflow/core-lp';
-import { readIndices } from '../indices.js';
+import type { Matrix, Samples, SparseCosts } from '@mongeflow/base';
+import { isSparseCosts, readCostMatrix, readSparseCosts } from '@mongeflow/base/internal';
 import type { Costs } from './costs.js';
 
 const leastOf = (values: Float64Array): number => values.reduce((a, b) => Math.min(a, b), Infinity);
@@ -30,24 +28,8 @@ function matrixCosts({ data, rows, dims }: Matrix): Costs {
 }
 
 /** Only the listed pairings are allowed. */
-function arcCosts(
-  [rows, columns]: readonly [number, number],
-  { xRows, yRows, costs }: { xRows: Int32Array; yRows: Int32Array; costs: Float64Array },
-): Costs {
-  const compare = (a: number, b: number): number => xRows[a] - xRows[b] || yRows[a] - yRows[b];
-  const arcs = xRows.map((_, arc) => arc).sort(compare);
-  const repeated = arcs.find((arc, k) => k > 0 && compare(arc, arcs[k - 1]) === 0);
-  if (repeated !== undefined) {
-    throw new MongeflowError(
-      'invalid-cost',
-      `cost lists row ${xRows[repeated]}, column ${yRows[repeated]} more than once; expected each pairing once`,
-    );
-  }
-  const targets = arcs.map((arc) => yRows[arc]);
-  const prices = Float64Array.from(arcs, (arc) => costs[arc]);
-  const starts = new Int32Array(rows + 1);
-  for (const arc of arcs) starts[xRows[arc] + 1]++;
-  for (let row = 0; row < rows; row++) starts[row + 1] += starts[row];
+function arcCosts(cost: SparseCosts, rows: number, columns: number): Costs {
+  const { values: prices, starts, columnOf: targets } = readSparseCosts(cost, rows, columns);
   const targetsOf = (row: number): Int32Array => targets.subarray(starts[row], starts[row + 1]);
   let turned: Costs | undefined;
   return {
@@ -66,25 +48,13 @@ function arcCosts(
         return targetsOf(row);
       };
     },
-    transposed: () => (turned ??= arcCosts([columns, rows], { xRows: yRows, yRows: xRows, costs })),
+    transposed: () =>
+      (turned ??= arcCosts({ xRows: cost.yRows, yRows: cost.xRows, costs: cost.costs }, columns, rows)),
   };
 }
 
 export function readCosts(cost: Samples | SparseCosts, rows: number, columns: number): Costs {
-  const { xRows, yRows, costs } = (cost ?? {}) as Partial<SparseCosts>;
-  if (xRows === undefined && costs === undefined)
-    return matrixCosts(readCostMatrix(cost as Samples, rows, columns));
-  if (!isList(costs))
-    throw new MongeflowError(
-      'invalid-cost',
-      `cost.costs is ${describeValue(costs)}; expected a list of numbers`,
-    );
-  return arcCosts([rows, columns], {
-    xRows: readIndices(xRows, costs.length, rows, 'cost.xRows'),
-    yRows: readIndices(yRows, costs.length, columns, 'cost.yRows'),
-    costs: Float64Array.from(costs, (value, k) => {
-      if (typeof value === 'number' && value > -Infinity) return value;
-      throw invalidCost(value, `entry ${k}`);
-    }),
-  });
+  return isSparseCosts(cost)
+    ? arcCosts(cost, rows, columns)
+    : matrixCosts(readCostMatrix(cost, rows, columns));
 }
