@@ -35,13 +35,20 @@ function gather(from: Float64Array, columns: Int32Array, to: Float64Array): void
   to.fill(0, columns.length);
 }
 
-function scaleRow(costs: Float64Array, scale: Scale): void {
-  const factor = 1 / scale.unit;
+/** Copies the part's costs in, scaled. Given costs take a loop with no division or power. */
+function copyScaled({ table, rows, columns }: Part, scale: Scale, to: Float64Array, stride: number): void {
+  const { values, starts } = table;
   const { cap } = scale;
-  // Given costs take a loop with no division or power.
-  if (scale.order === 1 && factor < Infinity) {
-    for (let j = 0; j < costs.length; j++) costs[j] = costs[j] * factor < cap ? costs[j] * factor : cap;
-  } else for (let j = 0; j < costs.length; j++) costs[j] = scaledCost(costs[j], scale);
+  const factor = 1 / scale.unit;
+  const isLinear = scale.order === 1 && factor < Infinity;
+  for (let i = 0; i < rows.length; i++) {
+    const [start, out] = [starts[rows[i]], i * stride];
+    for (let j = 0; j < columns.length; j++) {
+      const value = values[start + columns[j]];
+      to[out + j] = isLinear ? (value * factor < cap ? value * factor : cap) : scaledCost(value, scale);
+    }
+    for (let j = columns.length; j < stride; j++) to[out + j] = 0;
+  }
 }
 
 function leastReduced(costs: Float64Array, columns: Int32Array, g: Float64Array): number {
@@ -96,12 +103,7 @@ export function solveDense(workspace: SimplexWorkspace, part: Part, scale: Scale
     return new Network(workspace, level.supply, level.demand, guess).solve(budget, mostSweeps);
   }
 
-  const { table, rows, columns, supply, demand } = part;
-  const whole = allocateLevel(workspace, supply, demand);
-  const rowAt = rowReader(workspace, whole);
-  rows.forEach((row, i) => {
-    gather(table.values.subarray(table.starts[row]), columns, rowAt(i));
-    scaleRow(rowAt(i), scale);
-  });
+  const whole = allocateLevel(workspace, part.supply, part.demand);
+  copyScaled(part, scale, workspace.f64(whole.address, part.rows.length * whole.stride), whole.stride);
   return solveLevel(whole, Infinity);
 }
