@@ -42,18 +42,26 @@ export interface PartialDistanceResult extends PartialTransportResult {
 
 const evenShares = ({ rows }: Matrix): Float64Array => new Float64Array(rows).fill(1 / rows);
 
+/** `distance` is for the cost of each `unitMass`, and so stays right where the whole cost overflows or underflows. */
 function movePart(
   x: Matrix,
   y: Matrix,
   masses: readonly [Float64Array, Float64Array],
   mass: number,
   settings: Settings,
+  unitMass = 1,
 ): PartialDistanceResult {
   const { p, metric, maxIterations } = settings;
   const table = distanceTable(x, y, metric);
   const solution = solvePartialTable(table, masses, mass, p, { pivots: maxIterations });
   const marginalCost = timesPower(solution.scale.unit, p)(solution.marginalCost);
-  return withGradient({ ...toDistanceResult(table, solution, 1), mass, marginalCost }, x, y, settings);
+  const { distance } = toDistanceResult(table, solution, unitMass);
+  return withGradient(
+    { ...toDistanceResult(table, solution, 1), distance, mass, marginalCost },
+    x,
+    y,
+    settings,
+  );
 }
 
 /** With equal totals everything moves, which needs no matrix of costs. */
@@ -132,6 +140,5 @@ export function earthMoversDistance(
   const mass = Math.min(from.total, to.total);
   if (Math.abs(from.total - to.total) <= SAME_TOTAL * mass)
     return moveAll(problem.x, problem.y, mass, options);
-  const result = movePart(problem.x, problem.y, [from.values, to.values], mass, settings);
-  return { ...result, distance: result.cost / mass };
+  return movePart(problem.x, problem.y, [from.values, to.values], mass, settings, mass);
 }

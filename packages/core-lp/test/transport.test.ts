@@ -117,8 +117,8 @@ it.each([
   ['invalid-cost', /yRows\[1\] is 1/, [1, 1], [2], diagonal],
   ['invalid-cost', /each pairing once/, [1], [1], { ...diagonal, xRows: [0, 0], yRows: [0, 0] }],
   ['invalid-cost', /xRows has 2 values; expected 1/, [1], [1], { ...diagonal, costs: [1] }],
-  ['infeasible', /column 1 of cost has mass 1e-30/, [1], [1, 1e-30], [[0, Infinity]]],
-  ['infeasible', /a mass of 1 with no route, such as from row 0 to column 1/, [2, 1], [1, 2], diagonal],
+  ['infeasible', /column 1 of cost has mass but no/, [1], [1, 1e-30], [[0, Infinity]]],
+  ['infeasible', /0.333 of the mass with no route, such as from row 0 to column 1/, [2, 1], [1, 2], diagonal],
   [
     'out-of-range',
     /holds -1e\+30 on a pairing/,
@@ -142,4 +142,9 @@ it.each([
   ['invalid-option', /mass is 0/, 0],
 ])('refuses a partial mass with %s: %s', (code, message, mass) => {
   expect(() => solvePartialTransport([2, 1], [1, 2], diagonal, { mass })).toThrow(refusal(code, message));
+});
+
+it('names rounding where single-precision masses unbalance a cut-off group', () => {
+  const cost = { xRows: [0, 1, 2], yRows: [0, 0, 1], costs: [1, 1, 2] };
+  expect(() => solveTransport(Float32Array.of(0.1, 0.2, 0.7), [0.3, 0.7], cost)).toThrow(/rounding error/);
 });

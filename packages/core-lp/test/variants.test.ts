@@ -122,3 +122,15 @@ it.each([
 ])('refuses with %s: %s', (code, message, call) => {
   expect(call).toThrow(refusal(code, message));
 });
+
+it.each([1e-200, 1e200])("keeps the earth mover's distance where the work is %d squared", (size) => {
+  const weights = { xWeights: [3 * size], yWeights: [2 * size, 8 * size] };
+  expect(earthMoversDistance([0], [size, 5 * size], weights).distance / size).toBeCloseTo(7 / 3, 12);
+});
+
+it('gives the share of the mass that a metric function strands', () => {
+  const metric = ([from], [to]) => (Math.abs(from - to) < 5 ? 1 : Infinity);
+  expect(() => wasserstein([0, 10], [0, 1, 2, 10], { metric })).toThrow(
+    /a share of 0.25 of the mass.*pairing$/,
+  );
+});

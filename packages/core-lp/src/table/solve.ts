@@ -14,6 +14,9 @@ export interface TableSolution extends Solution {
   readonly scale: Scale;
 }
 
+/** Rounding masses to single precision can strand a share this small. */
+const ROUNDING_SHARE = 1e-6;
+
 function partWithMass(table: Table, a: Float64Array, b: Float64Array): Part {
   // Sorted input would make every sweep of a matrix keep replacing its shortlists.
   const [rows, columns] = [a, b].map((masses, side) =>
@@ -28,10 +31,15 @@ function partWithMass(table: Table, a: Float64Array, b: Float64Array): Part {
 
 function strandedMass({ sources, sinks, masses }: Flows, used: number[], part: Part): MongeflowError {
   const first = used.indexOf(Infinity);
-  const stranded = accurateSum(masses.filter((_, k) => used[k] === Infinity));
+  // A share, since callers may have scaled the masses.
+  const share = accurateSum(masses.filter((_, k) => used[k] === Infinity)) / accurateSum(part.supply);
+  const hint =
+    share < ROUNDING_SHARE
+      ? '. If that is rounding error, balance each group of connected rows and columns in double precision'
+      : '';
   return new MongeflowError(
     'infeasible',
-    `the allowed pairings leave a mass of ${stranded} with no route, such as from row ${part.rows[sources[first]]} to column ${part.columns[sinks[first]]}; expected a plan that avoids every forbidden pairing`,
+    `the allowed pairings leave a share of ${Number(share.toPrecision(3))} of the mass with no route, such as from row ${part.rows[sources[first]]} to column ${part.columns[sinks[first]]}; expected a plan that avoids every forbidden pairing${hint}`,
   );
 }
 

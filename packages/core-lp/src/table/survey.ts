@@ -27,10 +27,10 @@ function surveyRow(
   return [low, high];
 }
 
-function isolated(line: string, mass: number): MongeflowError {
+function isolated(line: string): MongeflowError {
   return new MongeflowError(
     'infeasible',
-    `${line} of cost has mass ${mass} but no allowed pairing with any other mass; expected at least one`,
+    `${line} of cost has mass but no allowed pairing with any other mass; expected at least one`,
   );
 }
 
@@ -42,12 +42,12 @@ export function survey(table: Table, a: Float64Array, b: Float64Array): Range {
   for (let row = 0; row < a.length; row++) {
     if (a[row] === 0) continue;
     const [low, high] = surveyRow(table, row, b, served);
-    if (low === Infinity) throw isolated(`row ${row}`, a[row]);
+    if (low === Infinity) throw isolated(`row ${row}`);
     lowest = Math.min(lowest, low);
     highest = Math.max(highest, high);
   }
   const column = b.findIndex((mass, j) => mass > 0 && !served[j]);
-  if (column >= 0) throw isolated(`column ${column}`, b[column]);
+  if (column >= 0) throw isolated(`column ${column}`);
   return [lowest, highest];
 }
 
