@@ -2,4 +2,25 @@
  * The operator that follows the Sinkhorn divergence over a stream of windows.
  * @module @mongeflow/sinkhorn/rx
  */
-export {};
+import { readWeights } from '@mongeflow/base/internal';
+import { track, type Tracker } from '@mongeflow/base/internal-rx';
+import type { SinkhornDivergenceResult } from './divergence.js';
+import { divergenceEstimator } from './estimator.js';
+import { readDivergenceSettings, SAMPLE_OPTIONS, type SinkhornDivergenceOptions } from './options.js';
+
+const STREAM_OPTIONS = SAMPLE_OPTIONS.filter((name) => name !== 'yWeights' && name !== 'potentials');
+
+/**
+ * Emits `sinkhornDivergence(reference, window, options)` for each window, with its `rows`. One epsilon serves all
+ * windows: by default it is taken from the reference alone. The reference's own term is solved once, and a window
+ * that overlaps the last starts from its potentials, which changes the result only within the tolerance.
+ */
+export function trackSinkhorn(
+  options: Omit<SinkhornDivergenceOptions, 'yWeights' | 'potentials'> = {},
+): Tracker<SinkhornDivergenceResult> {
+  const settings = readDivergenceSettings(options, STREAM_OPTIONS, 'trackSinkhorn');
+  const xWeights = options.xWeights && readWeights(options.xWeights, options.xWeights.length, 'xWeights');
+  return track({ module: import.meta.url, name: 'trackSinkhorn', options }, (reference) =>
+    divergenceEstimator(reference, settings, xWeights),
+  );
+}

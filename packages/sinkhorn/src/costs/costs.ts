@@ -1,0 +1,41 @@
+import type { Address, Space } from '../kernels.js';
+
+/** A cost matrix that is read a row at a time, and need not exist as a whole. */
+export interface Costs {
+  /** Prepares a function that writes row i, padded to a whole block with anything but NaN. */
+  open(space: Space): (i: number, out: Address) => void;
+  /** The costs among some rows and columns. */
+  select(rows: readonly number[], columns: readonly number[]): Costs;
+  transposed(): Costs;
+}
+
+/** Costs, and masses for their rows and columns that each sum to 1. */
+export interface Transport {
+  readonly costs: Costs;
+  readonly a: Float64Array;
+  readonly b: Float64Array;
+  /** Some plan does without the costs from here up. */
+  readonly ceiling?: number;
+  /** The same points and masses on both sides, under a positive definite kernel. */
+  readonly isSymmetric?: boolean;
+}
+
+export function indicesWhere(values: Float64Array, holds: (value: number) => boolean): number[] {
+  const indices: number[] = [];
+  for (let i = 0; i < values.length; i++) if (holds(values[i])) indices.push(i);
+  return indices;
+}
+
+export function pick(values: Float64Array, indices: readonly number[]): Float64Array {
+  return new Float64Array(indices.length).map((_, k) => values[indices[k]]);
+}
+
+export function uniform(count: number): Float64Array {
+  return new Float64Array(count).fill(1 / count);
+}
+
+export function dot(left: Float64Array, right: Float64Array): number {
+  let sum = 0;
+  for (let i = 0; i < left.length; i++) sum += left[i] * right[i];
+  return sum;
+}

@@ -1,0 +1,86 @@
+import type { Samples } from '@mongeflow/base';
+import { objectiveGradient } from './gradient.js';
+import type { Cloud, Ground } from './ground.js';
+import { readDivergenceSettings, SAMPLE_OPTIONS, type SinkhornDivergenceOptions } from './options.js';
+import { resultOf, type SinkhornTransportResult } from './result.js';
+import { readClouds } from './sinkhorn.js';
+import { addScaled } from './solver/curvature.js';
+import { type Solution, solve } from './solver/solve.js';
+
+/**
+ * The result of {@link sinkhornDivergence}. `cost`, `objective`, `plan` and `potentials` are those of x against
+ * y. `marginalError` and `status` are the worst of the three terms, and `iterations` is their total.
+ */
+export interface SinkhornDivergenceResult extends SinkhornTransportResult {
+  /** objective(x, y) - objective(x, x) / 2 - objective(y, y) / 2. */
+  readonly divergence: number;
+  /** The p-th root of `divergence`. */
+  readonly distance: number;
+  /** If asked for, the derivative of `divergence` with respect to `x`, row-major, with epsilon held fixed. */
+  readonly gradient?: Float64Array;
+}
+
+/** The term of x against itself, which serves for any y. */
+export interface OwnTerm {
+  readonly cloud: Cloud;
+  readonly solution: Solution;
+  readonly gradient: Float64Array | undefined;
+}
+
+export function ownTerm(ground: Ground, cloud: Cloud, solution: Solution): OwnTerm {
+  const gradient = ground.settings.gradient ? objectiveGradient(ground, cloud, cloud, solution) : undefined;
+  return { cloud, solution, gradient };
+}
+
+export function isSameCloud(x: Cloud, y: Cloud): boolean {
+  const isSame = (left: Float64Array, right: Float64Array): boolean =>
+    left.length === right.length && left.every((value, k) => value === right[k]);
+  return isSame(x.points.data, y.points.data) && isSame(x.masses, y.masses);
+}
+
+export function combineTerms(
+  ground: Ground,
+  x: OwnTerm,
+  y: Cloud,
+  across: Solution,
+  yOwn: Solution,
+): SinkhornDivergenceResult {
+  const terms = [...new Set([across, x.solution, yOwn])];
+  // Only what is left of the marginal errors can make the difference negative.
+  const divergence = Math.max(0, across.objective - (x.solution.objective + yOwn.objective) / 2);
+  return {
+    ...resultOf(across, 1, ground.unit),
+    divergence: divergence * ground.unit,
+    distance: ground.distance(divergence),
+    marginalError: Math.max(...terms.map((term) => term.marginalError)),
+    iterations: terms.reduce((total, term) => total + term.iterations, 0),
+    status: terms.every((term) => term.status === 'converged') ? 'converged' : 'iteration-limit',
+    // x is on both sides of its own term, which cancels the half.
+    ...(x.gradient && { gradient: addScaled(objectiveGradient(ground, x.cloud, y, across), -1, x.gradient) }),
+  };
+}
+
+/**
+ * The Sinkhorn divergence, objective(x, y) - objective(x, x) / 2 - objective(y, y) / 2, with one epsilon for all
+ * three (Feydy et al., 2019). It is 0 for equal samples and never negative, which holds for the euclidean metric
+ * with p <= 2, and for manhattan and cosine with p = 1; other costs are refused.
+ */
+export function sinkhornDivergence(
+  x: Samples,
+  y: Samples,
+  options: SinkhornDivergenceOptions = {},
+): SinkhornDivergenceResult {
+  const settings = readDivergenceSettings(options, SAMPLE_OPTIONS, 'sinkhornDivergence');
+  const { ground, x: from, y: to, start } = readClouds(x, y, options, settings);
+  const transport = ground.between(from, to);
+  const accuracy = ground.accuracy(transport);
+  const own = ownTerm(ground, from, solve(ground.between(from, from), accuracy));
+  if (isSameCloud(from, to)) return combineTerms(ground, own, to, own.solution, own.solution);
+  return combineTerms(
+    ground,
+    own,
+    to,
+    solve(transport, accuracy, start),
+    solve(ground.between(to, to), accuracy),
+  );
+}

@@ -1,0 +1,99 @@
+import { type Matrix, type Metric, MongeflowError } from '@mongeflow/base';
+import { unitRows } from '@mongeflow/base/internal';
+import { type Transport, uniform } from './costs/costs.js';
+import { pointCosts } from './costs/points.js';
+import { defaultEpsilon } from './costs/scale.js';
+import type { Settings } from './options.js';
+import type { Accuracy } from './solver/solve.js';
+
+/** Costs within this many doublings of 1 are left as they are. */
+const SAFE_OCTAVES = 300;
+
+/** Samples, and their weights if they have any. */
+export interface Weighted {
+  readonly samples: Matrix;
+  readonly weights?: Float64Array;
+}
+
+/** One side of a problem, as the solver sees it. */
+export interface Cloud {
+  readonly samples: Matrix;
+  /** A copy in the ground's unit of length or, for cosine, with rows of length 1. */
+  readonly points: Matrix;
+  readonly masses: Float64Array;
+}
+
+/** The longest side of the box around the rows with mass. */
+function extentOf(sides: readonly Weighted[]): number {
+  const { dims } = sides[0].samples;
+  const lows = new Float64Array(dims).fill(Infinity);
+  const highs = new Float64Array(dims).fill(-Infinity);
+  for (const { samples, weights } of sides) {
+    for (let i = 0; i < samples.rows; i++) {
+      for (let k = 0; weights?.[i] !== 0 && k < dims; k++) {
+        lows[k] = Math.min(lows[k], samples.data[i * dims + k]);
+        highs[k] = Math.max(highs[k], samples.data[i * dims + k]);
+      }
+    }
+  }
+  return highs.reduce((most, high, k) => Math.max(most, high - lows[k]), 0);
+}
+
+/** A ground cost, in a unit of length in which the costs among `sides` neither overflow nor underflow. */
+export class Ground {
+  readonly metric: Metric;
+  readonly p: number;
+  readonly length: number = 1;
+  /** What the solver's cost of 1 is worth. */
+  readonly unit: number;
+
+  constructor(
+    readonly settings: Settings,
+    sides: readonly Weighted[],
+  ) {
+    ({ metric: this.metric, p: this.p } = settings);
+    const octaves = this.metric === 'cosine' ? 0 : Math.log2(extentOf(sides) || 1);
+    if (Math.abs(octaves) * Math.max(this.p, 2) > SAFE_OCTAVES) this.length = 2 ** Math.ceil(octaves);
+    this.unit = this.length ** this.p;
+    if (this.unit === Infinity) throw this.#overflow();
+  }
+
+  #overflow(): MongeflowError {
+    return new MongeflowError(
+      'out-of-range',
+      `distances to the power ${this.p} overflow; expected samples on a scale nearer to 1`,
+    );
+  }
+
+  cloud({ samples, weights = uniform(samples.rows) }: Weighted, name: string): Cloud {
+    const { rows, dims, data } = samples;
+    if (this.metric === 'cosine') return { samples, points: unitRows(samples, name), masses: weights };
+    const scaled = this.length === 1 ? data.slice() : data.map((value) => value / this.length);
+    if (this.length < 1 && !scaled.every(Number.isFinite)) throw this.#overflow();
+    return { samples, points: { rows, dims, data: scaled }, masses: weights };
+  }
+
+  between(x: Cloud, y: Cloud): Transport {
+    const extent = extentOf([x, y].map(({ points, masses }) => ({ samples: points, weights: masses })));
+    const { dims } = x.points;
+    const stretch = { euclidean: Math.sqrt(dims), manhattan: dims, chebyshev: 1, cosine: 0 }[this.metric];
+    if ((extent * stretch) ** Math.max(this.p, 2) === Infinity) throw this.#overflow();
+    const costs = pointCosts(x.points, y.points, this.metric, this.p);
+    return { costs, a: x.masses, b: y.masses, isSymmetric: x === y };
+  }
+
+  /** The settings in the solver's unit, with the default epsilon taken from `transport`. */
+  accuracy(transport: Transport): Accuracy {
+    const { epsilon, tolerance, maxIterations } = this.settings;
+    return {
+      epsilon: epsilon === undefined ? defaultEpsilon(transport) : epsilon / this.unit,
+      tolerance,
+      maxIterations,
+    };
+  }
+
+  /** The p-th root of one of the solver's costs, in the caller's unit. */
+  distance(cost: number): number {
+    return cost ** (1 / this.p) * this.length;
+  }
+}

@@ -1,0 +1,73 @@
+import { KernelModule, type Workspace } from '@mongeflow/base/internal';
+import wasm from './generated/sinkhorn.js';
+
+export type Address = number;
+type DistanceRow = (point: Address, blocks: Address, dims: number, out: Address, width: number) => void;
+
+/** The exports of `assembly/sinkhorn.kernels.ts`, where each is described. */
+interface Kernels {
+  squaredRow: DistanceRow;
+  manhattanRow: DistanceRow;
+  chebyshevRow: DistanceRow;
+  raiseRow(row: Address, width: number, factor: number, power: number): void;
+  expDouble(row: Address, width: number, top: number): number;
+  expSingle(row: Address, width: number, top: number, out: Address): void;
+  leastCost(costs: Address, mask: Address, width: number): number;
+  lowerColumns(
+    costs: Address,
+    mask: Address,
+    floors: Address,
+    width: number,
+    least: number,
+    ceiling: number,
+  ): number;
+  findExponents(
+    costs: Address,
+    floors: Address,
+    logScales: Address,
+    out: Address,
+    width: number,
+    least: number,
+    sharpness: number,
+  ): number;
+  addRow(row: Address, costs: Address, columns: Address, width: number, factor: number): number;
+  sweepFourRows(
+    first: Address,
+    width: number,
+    scales: Address,
+    masses: Address,
+    sums: Address,
+    columns: Address,
+  ): void;
+  flushColumns(singles: Address, totals: Address, width: number): void;
+  keepAbove(row: Address, width: number, least: number, values: Address, offsets: Address): number;
+  sweepSparse(
+    values: Address,
+    offsets: Address,
+    starts: Address,
+    rows: number,
+    scales: Address,
+    masses: Address,
+    sums: Address,
+    columns: Address,
+  ): void;
+}
+
+export type Space = Workspace<Kernels>;
+
+export const sinkhornKernels = new KernelModule<Kernels>(wasm);
+
+/** Kernels take rows in whole blocks of this many values. */
+export const BLOCK = 8;
+
+export function padded(count: number): number {
+  return Math.ceil(count / BLOCK) * BLOCK;
+}
+
+/** Copies values in, with `filler` up to a whole block. */
+export function copyPadded(space: Space, values: Float64Array, filler: number): Address {
+  const width = padded(values.length);
+  const address = space.allocate(8 * width);
+  space.f64(address, width).fill(filler, values.length).set(values);
+  return address;
+}

@@ -1,0 +1,68 @@
+import { MongeflowError, type Plan } from '@mongeflow/base';
+import { sinkhornKernels } from './kernels.js';
+import { roundPlan } from './rounding.js';
+import { LogKernel } from './solver/log-kernel.js';
+import type { Solution } from './solver/solve.js';
+
+/** The most cells in a matrix that is made here. */
+const MOST_CELLS = 1e8;
+
+/** A plan whose entries are computed from the potentials when they are asked for. */
+export interface EntropicPlan extends Plan {
+  /**
+   * The whole matrix, rounded to exact marginals, after Altschuler, Weed and Rigollet (2017): columns with too
+   * much are scaled down, and what is then missing is sent through allowed pairings.
+   */
+  toRounded(): number[][];
+}
+
+export function requireStorable(rows: number, columns: number, what: string): void {
+  if (rows * columns <= MOST_CELLS) return;
+  throw new MongeflowError(
+    'too-large',
+    `${what} would be ${rows} x ${columns}; the limit is ${MOST_CELLS} cells`,
+  );
+}
+
+/** Shows each row of the plan in turn, in memory that the next overwrites. */
+export function visitPlan(solution: Solution, visit: (i: number, row: Float64Array) => void): void {
+  sinkhornKernels.borrow((space) => {
+    const log = new LogKernel(space, solution.transport);
+    log.epsilon = solution.epsilon;
+    log.sweep(solution.reduced, visit);
+  });
+}
+
+function denseMasses(solution: Solution): Float64Array {
+  const { a, b } = solution.transport;
+  requireStorable(a.length, b.length, 'the dense plan');
+  const masses = new Float64Array(a.length * b.length);
+  visitPlan(solution, (i, row) => masses.set(row, i * b.length));
+  return masses;
+}
+
+/** Holds no more than the costs' source and the potentials. */
+export class LazyPlan implements EntropicPlan {
+  readonly #solution: Solution;
+  readonly #total: number;
+
+  constructor(solution: Solution, total: number) {
+    this.#solution = solution;
+    this.#total = total;
+  }
+
+  toDense(): number[][] {
+    return this.#toRows(denseMasses(this.#solution));
+  }
+
+  toRounded(): number[][] {
+    return this.#toRows(roundPlan(denseMasses(this.#solution), this.#solution.transport));
+  }
+
+  #toRows(masses: Float64Array): number[][] {
+    const { a, b } = this.#solution.transport;
+    return Array.from(a, (_, i) =>
+      Array.from(masses.subarray(i * b.length, (i + 1) * b.length), (mass) => mass * this.#total),
+    );
+  }
+}

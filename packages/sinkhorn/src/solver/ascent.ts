@@ -1,0 +1,140 @@
+import { dot, type Transport } from '../costs/costs.js';
+import { addScaled, Curvature } from './curvature.js';
+import { Forest } from './forest.js';
+import type { Sweep } from './log-kernel.js';
+import type { StoredKernel } from './stored-kernel.js';
+
+/** The first trial along a direction moves no potential further than this, or than twice the last step. */
+const LEAST_RADIUS = 5;
+const MOST_TRIALS = 12;
+/** An ascent that takes more sweeps than `after` is helped by a forest, which is renewed this often. */
+const FOREST = { after: 24, every: 16 };
+
+/** Column potentials, with their sweep. */
+export interface Iterate extends Sweep {
+  readonly g: Float64Array;
+  /** Each column's mass less its sum: the gradient of the dual. */
+  readonly shortfall: Float64Array;
+  /** The L1 norm of that. */
+  readonly error: number;
+}
+
+export function iterateOf(b: Float64Array, g: Float64Array, { f, columnSums }: Sweep): Iterate {
+  const shortfall = addScaled(b.slice(), -1, columnSums);
+  let error = 0;
+  for (let j = 0; j < b.length; j++) error += Math.abs(shortfall[j]);
+  return { f, g, columnSums, shortfall, error };
+}
+
+/** A column with less mass than this does not show in the error. */
+export function negligibleMass(tolerance: number, columns: number): number {
+  return (1e-3 * Math.min(tolerance, 1e-6)) / columns;
+}
+
+export interface Goal {
+  readonly tolerance: number;
+  readonly maxSweeps: number;
+  /** How far rounding can move the dual objective, in units of epsilon. */
+  readonly noise: number;
+}
+
+/**
+ * Maximises the concave dual <a, f(g)> + <b, g>. Sinkhorn's step, log(b / column sums), is its gradient times a
+ * positive diagonal; quasi-Newton corrections to that diagonal accelerate it, and a step is kept only if the
+ * dual does not fall.
+ */
+export class Ascent {
+  sweeps = 0;
+  readonly #curvature = new Curvature();
+  #radius = LEAST_RADIUS;
+  #forest: Forest | undefined;
+  #forestDue = FOREST.after;
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly kernel: StoredKernel,
+    private readonly goal: Goal,
+  ) {}
+
+  /** Stops at the tolerance, at the limit, or where rounding allows no progress. */
+  from(g: Float64Array): Iterate {
+    let current = this.#visit(g);
+    while (current.error > this.goal.tolerance && this.sweeps < this.goal.maxSweeps) {
+      const next = this.transport.isSymmetric ? this.#average(current) : this.#climb(current);
+      if (next) current = next;
+      else if (!this.#curvature.forget()) break;
+    }
+    return current;
+  }
+
+  #visit(g: Float64Array): Iterate {
+    this.sweeps++;
+    return iterateOf(this.transport.b, g, this.kernel.sweep(g));
+  }
+
+  /**
+   * At the solution of a symmetric problem f = g. Moving g a share t of the way to f multiplies each mode of the
+   * error by 1 - t (1 + lambda), with lambda from 0 to 1: these shares cancel the ends and middle of that range.
+   */
+  #average({ f, g, error }: Iterate): Iterate | undefined {
+    const share = [0.5, 0.93, 0.62, 0.76][(this.sweeps - 1) % 4];
+    const next = this.#visit(g.map((value, j) => value + share * (f[j] - value)));
+    return error < this.goal.noise && next.error >= error ? undefined : next;
+  }
+
+  /** A first guess at the inverse Hessian. Masses far below the tolerance are padded, as their sums may be lost. */
+  #guess({ columnSums, shortfall }: Iterate): (wanted: Float64Array) => Float64Array {
+    const padding = negligibleMass(this.goal.tolerance, columnSums.length);
+    if (this.sweeps >= this.#forestDue) {
+      const links = this.kernel.heavyLinks();
+      this.#forest = links && new Forest(links);
+      this.#forestDue = this.sweeps + FOREST.every;
+    }
+    if (this.#forest) return this.#forest.inverse(shortfall, padding);
+    const gains = new Float64Array(columnSums.length);
+    for (let j = 0; j < gains.length; j++) {
+      const sum = columnSums[j] + padding;
+      const ratio = (this.transport.b[j] + padding) / sum;
+      gains[j] = Math.abs(ratio - 1) < 1e-4 ? 1 / sum : Math.log(ratio) / shortfall[j];
+    }
+    return (wanted) => {
+      const step = wanted.slice();
+      for (let j = 0; j < step.length; j++) step[j] *= gains[j];
+      return step;
+    };
+  }
+
+  #climb(start: Iterate): Iterate | undefined {
+    const { a, b } = this.transport;
+    const direction = this.#curvature.direction(start.shortfall, this.#guess(start));
+    const slope = dot(direction, start.shortfall);
+    if (!(slope > 0 && slope < Infinity)) return undefined;
+    let reach = 0;
+    for (let j = 0; j < b.length; j++) reach = Math.max(reach, Math.abs(direction[j]));
+
+    let length = Math.min(1, this.#radius / reach);
+    let [short, long] = [0, Infinity];
+    let best: Iterate | undefined;
+    for (let trial = 0; trial < MOST_TRIALS && this.sweeps < this.goal.maxSweeps; trial++) {
+      const next = this.#visit(addScaled(start.g.slice(), length, direction));
+      if (next.error <= this.goal.tolerance) return next;
+      const rise = dot(a, addScaled(next.f.slice(), -1, start.f)) + length * dot(b, direction);
+      const slopeLeft = dot(direction, next.shortfall) / slope;
+      // Near the top the rise is lost in rounding, but the slope still tells.
+      const isSafe = rise > this.goal.noise || (rise > -this.goal.noise && slopeLeft > -0.9);
+      if (isSafe) [best, short] = [next, length];
+      else long = length;
+      if (isSafe && slopeLeft < 0.9) break;
+      if (long === Infinity) length *= 4;
+      else
+        length = short + (long - short) * (isSafe ? 0.5 : Math.max(0.1, Math.min(0.5, 1 / (1 - slopeLeft))));
+    }
+    if (!best) return undefined;
+    this.#radius = Math.max(LEAST_RADIUS, 2 * short * reach);
+    this.#curvature.learn(
+      addScaled(best.g.slice(), -1, start.g),
+      addScaled(start.shortfall.slice(), -1, best.shortfall),
+    );
+    return best;
+  }
+}

@@ -1,0 +1,167 @@
+import { MongeflowError, type Potentials, type Status } from '@mongeflow/base';
+import { dot, indicesWhere, pick, type Transport } from '../costs/costs.js';
+import { sinkhornKernels } from '../kernels.js';
+import { Ascent, type Iterate, iterateOf, negligibleMass } from './ascent.js';
+import { LogKernel } from './log-kernel.js';
+import { StoredKernel } from './stored-kernel.js';
+
+/** From this share of the costs' spread up, epsilon needs no easing into. */
+const EASY_EPSILON = 1 / 200;
+const EPSILON_STEP = 4;
+const STAGE_TOLERANCE = 1e-3;
+const STAGE_SWEEPS = 200;
+/** Given potentials are dropped if this many sweeps leave a greater error than this. */
+const WARM_TRIAL = { sweeps: 30, error: 0.05 };
+/** The least error that sweeps in single precision can be relied on to reach. */
+const SINGLE_TOLERANCE = 3e-7;
+
+export interface Accuracy {
+  readonly epsilon: number;
+  readonly tolerance: number;
+  readonly maxIterations: number;
+}
+
+export interface Solution {
+  readonly transport: Transport;
+  readonly epsilon: number;
+  readonly cost: number;
+  readonly objective: number;
+  readonly potentials: Potentials;
+  /** The column potentials in the solver's terms, which keep all their digits. */
+  readonly reduced: Float64Array;
+  readonly marginalError: number;
+  readonly iterations: number;
+  readonly status: Status;
+}
+
+class Solver {
+  iterations = 0;
+  readonly #stored: StoredKernel;
+
+  constructor(
+    private readonly log: LogKernel,
+    private readonly accuracy: Accuracy,
+  ) {
+    this.#stored = new StoredKernel(log);
+    log.epsilon = accuracy.epsilon;
+  }
+
+  get #sweepsLeft(): number {
+    return this.accuracy.maxIterations - this.iterations;
+  }
+
+  #ascend(g: Float64Array, tolerance: number, mostSweeps: number, needsDouble = false): Iterate {
+    const size = g.reduce((most, value) => Math.max(most, Math.abs(value)), 1);
+    const noise = (needsDouble ? 1e-13 : 1e-6) + 1e-15 * size;
+    const goal = { tolerance, noise, maxSweeps: Math.min(mostSweeps, this.#sweepsLeft) };
+    this.#stored.reset(tolerance, needsDouble);
+    const ascent = new Ascent(this.log.transport, this.#stored, goal);
+    const reached = ascent.from(g);
+    this.iterations += ascent.sweeps;
+    return reached;
+  }
+
+  /** Epsilon-scaling: rough solutions for a falling epsilon, each the start of the next. */
+  easeIn(): Float64Array {
+    const { log } = this;
+    const { epsilon } = this.accuracy;
+    let g: Float64Array = new Float64Array(log.transport.b.length);
+    if (log.transport.isSymmetric) return g;
+    const stages = Math.ceil(
+      (Math.log(EASY_EPSILON * log.spread) - Math.log(epsilon)) / Math.log(EPSILON_STEP),
+    );
+    for (let stage = stages; stage > 0; stage--) {
+      log.epsilon = epsilon * EPSILON_STEP ** stage;
+      const sweeps = Math.min(STAGE_SWEEPS, Math.floor(this.#sweepsLeft / (stage + 1)));
+      if (sweeps > 0) g = this.#ascend(g, STAGE_TOLERANCE, sweeps).g;
+      g = g.map((value) => value * EPSILON_STEP);
+    }
+    log.epsilon = epsilon;
+    return g;
+  }
+
+  /** A start from given potentials, unless they prove worse than none. */
+  resume(given: Float64Array): Float64Array | undefined {
+    const { log } = this;
+    if (log.transport.isSymmetric) return log.reduce(given);
+    const reduced = log.reduce(given);
+    const mean = dot(log.transport.b, reduced);
+    const g = reduced.map((value) => value - mean);
+    const span = log.spread / log.epsilon;
+    if (!g.every((value) => Math.abs(value) <= g.length * (span + 100))) return undefined;
+    if (span * EASY_EPSILON <= 1) return g;
+    const trial = this.#ascend(g, WARM_TRIAL.error, WARM_TRIAL.sweeps);
+    return trial.error <= WARM_TRIAL.error ? trial.g : undefined;
+  }
+
+  /** Iterates on stored kernels, but believes only a sweep in double precision over every pair. */
+  finish(start: Float64Array): Iterate & { cost: number } {
+    const { tolerance } = this.accuracy;
+    let g = start;
+    for (let round = 0; ; round++) {
+      const aim = round === 0 ? Math.max(0.8 * tolerance, SINGLE_TOLERANCE) : Math.max(tolerance / 2, 1e-16);
+      if (this.#sweepsLeft > 0) g = this.#ascend(g, aim, round === 0 ? 1000 : Infinity, round > 0).g;
+      const sweep = this.log.sweep(g);
+      const checked = iterateOf(this.log.transport.b, g, sweep);
+      if (checked.error <= tolerance || this.#sweepsLeft <= 0) return { ...checked, cost: sweep.cost };
+    }
+  }
+}
+
+/** The row potentials that answer `g`: f_i = -epsilon log sum_j b_j exp((g_j - C_ij) / epsilon). */
+export function softTransform(transport: Transport, g: Float64Array, epsilon: number): Float64Array {
+  return sinkhornKernels.borrow((space) => {
+    const log = new LogKernel(space, transport);
+    log.epsilon = epsilon;
+    return log.restore(log.sweep(log.reduce(g)).f, g).f;
+  });
+}
+
+/** Columns with next to no mass do not show in the error, so their potentials are found from the rows'. */
+function completePotentials(
+  { costs, a, b }: Transport,
+  { f, g }: Potentials,
+  { epsilon, tolerance }: Accuracy,
+): void {
+  const light = indicesWhere(b, (mass) => mass <= negligibleMass(tolerance, b.length));
+  if (light.length === 0) return;
+  const rows = indicesWhere(a, (mass) => mass > 0);
+  const turned = {
+    costs: costs.select(rows, light).transposed(),
+    a: new Float64Array(light.length).fill(1),
+    b: pick(a, rows),
+  };
+  softTransform(turned, pick(f, rows), epsilon).forEach((value, k) => (g[light[k]] = value));
+}
+
+/** Solves entropic transport, from column potentials in the units of cost if there are any. */
+export function solve(transport: Transport, accuracy: Accuracy, start?: Float64Array): Solution {
+  const { epsilon, tolerance } = accuracy;
+  const solution = sinkhornKernels.borrow((space): Solution => {
+    const log = new LogKernel(space, transport);
+    if (!(log.spread / epsilon < 1e300 && epsilon > 1e-305 && epsilon < 1e305)) {
+      throw new MongeflowError(
+        'out-of-range',
+        'epsilon and the costs are too far apart for double precision; expected an epsilon nearer to their scale',
+      );
+    }
+    const solver = new Solver(log, accuracy);
+    const { f, g, cost, error } = solver.finish((start && solver.resume(start)) ?? solver.easeIn());
+    const potentials = log.restore(f, g);
+    // The dual's value errs only by the square of the marginal error, but by epsilon times any rounding.
+    const dual = dot(transport.a, potentials.f) + dot(transport.b, potentials.g);
+    return {
+      transport,
+      epsilon,
+      cost,
+      objective: log.spread < 1e-8 * epsilon && Math.abs(dual - cost) < 1e-12 * epsilon ? cost : dual,
+      potentials,
+      reduced: g,
+      marginalError: error,
+      iterations: solver.iterations,
+      status: error <= tolerance ? 'converged' : 'iteration-limit',
+    };
+  });
+  completePotentials(transport, solution.potentials, accuracy);
+  return solution;
+}
