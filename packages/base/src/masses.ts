@@ -43,13 +43,14 @@ export function readMasses(masses: ArrayLike<number>, name: string): Masses {
 export function readBalancedMasses(
   a: ArrayLike<number>,
   b: ArrayLike<number>,
+  [aName, bName]: readonly string[] = ['a', 'b'],
 ): { a: Float64Array; b: Float64Array; total: number } {
-  const [from, to] = [readMasses(a, 'a'), readMasses(b, 'b')];
+  const [from, to] = [readMasses(a, aName), readMasses(b, bName)];
   const factor = from.total / to.total;
   if (Math.abs(from.total - to.total) > TOTALS_TOLERANCE * Math.max(from.total, to.total)) {
     throw new MongeflowError(
       'invalid-weights',
-      `a totals ${from.total} and b totals ${to.total}; expected the same total, to within ${TOTALS_TOLERANCE} of it`,
+      `${aName} totals ${from.total} and ${bName} totals ${to.total}; expected the same total, to within ${TOTALS_TOLERANCE} of it`,
     );
   }
   return { a: from.values, b: to.values.map((mass) => mass * factor), total: from.total };
