@@ -7,7 +7,7 @@ import { readLimits, readStart, type SinkhornTransportOptions, TRANSPORT_OPTIONS
 import { resultOf, type SinkhornTransportResult } from './result.js';
 import { type Solution, solve } from './solver/solve.js';
 
-function leastUsable({ data }: Matrix, a: Float64Array, b: Float64Array): number {
+export function leastUsable({ data }: Matrix, a: Float64Array, b: Float64Array): number {
   let least = Infinity;
   for (let i = 0; i < a.length; i++) {
     for (let j = 0; a[i] > 0 && j < b.length; j++)
