@@ -25,6 +25,8 @@ export interface ExactPlan {
   certify(): PrintedCertificate;
 }
 
+type PlanFlags = MethodFlags & { readonly certificate?: boolean };
+
 interface Chosen extends Pick<Estimate, 'sampled'> {
   readonly x: Matrix;
   readonly y: Matrix;
@@ -33,13 +35,15 @@ interface Chosen extends Pick<Estimate, 'sampled'> {
 }
 
 /** A subsample does not depend on the rows' values, so that of their positions says which rows it keeps. */
-async function choosePositions(a: Points, b: Points, seed?: number): Promise<Chosen> {
+async function choosePositions(a: Points, b: Points, { seed, certificate }: PlanFlags): Promise<Chosen> {
   const [x, y] = [a, b].map(({ points: { rows } }) => ({
     data: new Float64Array(rows).map((_, row) => row),
     dims: 1,
     rows,
   }));
-  const limits = { ...EXACT_SIZE, seed };
+  // A certificate reads every pair, even on a line.
+  const isSorted = a.points.dims === 1 && !certificate;
+  const limits = { ...EXACT_SIZE, oneColumnRows: isSorted ? EXACT_SIZE.oneColumnRows : undefined, seed };
   if (a.weights && b.weights)
     return subsampleWeighted({ x, y, xWeights: a.weights, yWeights: b.weights }, limits);
   const whole: Comparison = { rows: [0, y.rows], reference: x, samples: y };
@@ -66,11 +70,11 @@ function requireFiniteCost({ cost, potentials: { f, g } }: WassersteinResult, p:
 }
 
 /** Solves as `exact` does, or as `dual` does where only that was asked for, and keeps the plan. */
-export async function exactPlan(a: Points, b: Points, flags: MethodFlags): Promise<ExactPlan> {
+export async function exactPlan(a: Points, b: Points, flags: PlanFlags): Promise<ExactPlan> {
   const methods = methodsOf(flags);
   const method = methods.includes('dual') && !methods.includes('exact') ? 'dual' : 'exact';
   const p = method === 'dual' ? 1 : (flags.p ?? 2);
-  const { x: xKept, y: yKept, xWeights, yWeights, sampled } = await choosePositions(a, b, flags.seed);
+  const { x: xKept, y: yKept, xWeights, yWeights, sampled } = await choosePositions(a, b, flags);
   const [x, y] = [pick(a, xKept), pick(b, yKept)];
   const options = { p, xWeights, yWeights };
   const solved = wasserstein(x, y, options);

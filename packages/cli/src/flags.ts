@@ -36,6 +36,11 @@ export function withCommonFlags(command: Command): Command {
     )
     .option('--slices <count>', 'directions for sliced and gsw (default: 128)', parse.count)
     .option(
+      '--epsilon <blur>',
+      "for sinkhorn, in units of distance to the power p (default: from the reference's spread)",
+      parse.number((epsilon) => epsilon > 0, 'a number above 0'),
+    )
+    .option(
       '--seed <integer>',
       'fixes every random choice (default: 0)',
       parse.number(Number.isSafeInteger, 'a whole number'),

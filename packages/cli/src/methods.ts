@@ -9,12 +9,15 @@ import { subsample } from '@mongeflow/pipeline';
 import { subsampleWeighted, type WeightedPair } from '@mongeflow/pipeline/internal';
 import { maxSlicedWasserstein, slicedWasserstein } from '@mongeflow/radon-slicing';
 import { trackMaxSliced, trackSliced } from '@mongeflow/radon-slicing/rx';
+import { sinkhornDivergence } from '@mongeflow/sinkhorn';
+import { trackSinkhorn } from '@mongeflow/sinkhorn/rx';
 import { map, type OperatorFunction, pipe } from 'rxjs';
 
 export interface MethodFlags {
   readonly method?: MethodName[];
   readonly p?: number;
   readonly slices?: number;
+  readonly epsilon?: number;
   readonly seed?: number;
 }
 
@@ -23,6 +26,7 @@ export interface Estimate {
   readonly distance: number;
   readonly standardError?: number;
   readonly status?: Status;
+  readonly epsilon?: number;
   readonly slicer?: object;
   /** The rows that were used, where either side had too many. */
   readonly sampled?: { readonly reference: number; readonly current: number };
@@ -34,7 +38,13 @@ interface Method {
   weigh(pair: WeightedPair, flags: MethodFlags): Estimate;
 }
 
-export const EXACT_SIZE = { rows: EXACT_LIMITS.rows, pairs: EXACT_LIMITS.pairs };
+export const EXACT_SIZE = {
+  rows: EXACT_LIMITS.rows,
+  pairs: EXACT_LIMITS.pairs,
+  oneColumnRows: EXACT_LIMITS.sortedRows,
+};
+/** Every sweep of the divergence's three terms reads every pair. */
+const SINKHORN_SIZE = { rows: 20_000 };
 
 const METHODS: Record<MethodName, Method> = {
   exact: {
@@ -50,6 +60,16 @@ const METHODS: Record<MethodName, Method> = {
     weigh(pair, { seed }) {
       const { x, y, sampled, ...weights } = subsampleWeighted(pair, { ...EXACT_SIZE, seed });
       return { ...kantorovichRubinstein(x, y, { ...weights, seed }), sampled };
+    },
+  },
+  sinkhorn: {
+    track: ({ p, seed, epsilon }) => subsample({ ...SINKHORN_SIZE, seed }, trackSinkhorn({ p, epsilon })),
+    weigh(pair, { p, seed, epsilon: given }) {
+      const { x, y, sampled, xWeights, yWeights } = subsampleWeighted(pair, { ...SINKHORN_SIZE, seed });
+      // As without weights, the default comes from the reference alone.
+      const epsilon =
+        given ?? sinkhornDivergence(x, x, { p, xWeights, yWeights: xWeights, maxIterations: 1 }).epsilon;
+      return { ...sinkhornDivergence(x, y, { p, epsilon, xWeights, yWeights }), sampled };
     },
   },
   sliced: {
@@ -71,12 +91,12 @@ const METHODS: Record<MethodName, Method> = {
   },
 };
 
-export type MethodName = 'exact' | 'dual' | 'sliced' | 'max-sliced' | 'gsw' | 'max-gsw';
+export type MethodName = 'exact' | 'dual' | 'sinkhorn' | 'sliced' | 'max-sliced' | 'gsw' | 'max-gsw';
 export const METHOD_NAMES = Object.keys(METHODS) as MethodName[];
 export const DEFAULT_METHODS: readonly MethodName[] = ['exact', 'sliced', 'max-gsw'];
 
-function printedPart({ distance, standardError, status, slicer, sampled }: Estimate): Estimate {
-  return { distance, standardError, status, slicer, sampled };
+function printedPart({ distance, standardError, status, epsilon, slicer, sampled }: Estimate): Estimate {
+  return { distance, standardError, status, epsilon, slicer, sampled };
 }
 
 export function methodsOf({ method }: MethodFlags): readonly MethodName[] {

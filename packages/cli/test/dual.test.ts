@@ -92,13 +92,18 @@ it.each(['', ' --weights n'])('numbers the rows of a subsample as in the input%s
   )}`;
   file('a1.csv', 'v,n\n0.5,1\n');
   const line = `${inputs} --columns v --method dual --independent${weights}`;
-  const { estimates } = await compare(`${line} --plan sampled.csv`);
+  const { estimates } = await compare(`${line} --certificate --plan sampled.csv`);
   const work = planIn('sampled.csv').reduce(
     (sum, [, row, mass]) => sum + mass * Math.abs(values[row] - 0.5),
     0,
   );
   expect(estimates.dual).toMatchObject({ distance: near(work), sampled: { reference: 1 } });
-  expect((await compare(line)).estimates).toEqual(estimates);
+  const counted = weights ? values.slice(100) : values;
+  const mean = counted.reduce((sum, value) => sum + Math.abs(value - 0.5) / counted.length, 0);
+  expect((await compare(line)).estimates.dual).toEqual({
+    distance: expect.closeTo(mean, 6),
+    status: 'optimal',
+  });
 });
 
 it('refuses a plan file that is an input, has no known format or no folder', async () => {

@@ -10,7 +10,7 @@ export type { EncodingOptions } from './encoding/fit.js';
 export { type Estimates, estimates } from './estimates.js';
 export { chooseFeatures, type FeatureOptions } from './features.js';
 export type { AgainstOptions, MovingReference, Rebaseline } from './references/options.js';
-export { type Sampled, subsample } from './subsample.js';
+export { type Sampled, subsample, type SubsampleOptions } from './subsample.js';
 export type { WindowOptions } from './windowing/options.js';
 export type { FrameWindow, RowCounts, SampleWindow } from './windowing/window.js';
 export { windows } from './windows.js';

@@ -1,7 +1,7 @@
 import type { Matrix } from '@mongeflow/base';
 import { Random, readSeed, readWeights } from '@mongeflow/base/internal';
 import { pickValues } from './pick-rows.js';
-import { rowLimit, type Sampled } from './subsample.js';
+import { rowLimit, type Sampled, type SubsampleOptions } from './subsample.js';
 
 /** Two sets of points, each with a weight for every row. */
 export interface WeightedPair {
@@ -35,9 +35,9 @@ function resample(
 /** What `subsample` does to a comparison, for rows with weights. */
 export function subsampleWeighted(
   pair: WeightedPair,
-  { rows, pairs, seed }: { readonly rows: number; readonly pairs: number; readonly seed?: number },
+  { seed, ...limits }: SubsampleOptions,
 ): WeightedPair & { readonly sampled?: Sampled } {
-  const limit = rowLimit(rows, pairs, Math.min(pair.x.rows, pair.y.rows));
+  const limit = rowLimit(limits, pair.x, pair.y);
   const [x, xWeights] = resample(pair.x, pair.xWeights, limit, seed);
   const [y, yWeights] = resample(pair.y, pair.yWeights, limit, seed);
   if (x === pair.x && y === pair.y) return pair;

@@ -8,9 +8,26 @@ export interface Sampled {
   readonly current: number;
 }
 
-/** The most rows that either side may keep, where the shorter side has `shorter`. */
-export function rowLimit(mostRows: number, mostPairs: number, shorter: number): number {
-  return Math.floor(Math.min(mostRows, Math.max(Math.sqrt(mostPairs), mostPairs / shorter)));
+/** Options of {@link subsample}. */
+export interface SubsampleOptions {
+  /** The most rows on either side. */
+  readonly rows: number;
+  /** The most pairs of rows. Default no limit. */
+  readonly pairs?: number;
+  /** The most rows on either side where there is one column, in place of `rows` and `pairs`. */
+  readonly oneColumnRows?: number;
+  /** Fixes which rows are kept. */
+  readonly seed?: number;
+}
+
+/** The most rows that either side may keep. */
+export function rowLimit(
+  { rows, pairs = Infinity, oneColumnRows }: SubsampleOptions,
+  x: Matrix,
+  y: Matrix,
+): number {
+  if (x.dims === 1 && oneColumnRows) return oneColumnRows;
+  return Math.floor(Math.min(rows, Math.max(Math.sqrt(pairs), pairs / Math.min(x.rows, y.rows))));
 }
 
 function atMost(limit: number, matrix: Matrix, random: () => Random): Matrix {
@@ -28,12 +45,16 @@ function atMost(limit: number, matrix: Matrix, random: () => Random): Matrix {
  * rows, so equal data stays equal.
  */
 export function subsample<Result extends object>(
-  options: { readonly rows: number; readonly pairs?: number; readonly seed?: number },
+  options: SubsampleOptions,
   tracker: OperatorFunction<Comparison, Result>,
 ): OperatorFunction<Comparison, Result & { readonly sampled?: Sampled }> {
-  requireKnownOptions(options, ['rows', 'pairs', 'seed'], 'subsample');
-  const mostRows = readCount(options.rows, 'rows');
-  const mostPairs = options.pairs === undefined ? Infinity : readCount(options.pairs, 'pairs');
+  requireKnownOptions(options, ['rows', 'pairs', 'oneColumnRows', 'seed'], 'subsample');
+  const { rows, pairs, oneColumnRows } = options;
+  const limits = {
+    rows: readCount(rows, 'rows'),
+    pairs: pairs === undefined ? undefined : readCount(pairs, 'pairs'),
+    oneColumnRows: oneColumnRows === undefined ? undefined : readCount(oneColumnRows, 'oneColumnRows'),
+  };
   const seed = readSeed(options.seed);
   const random = (): Random => new Random(seed, 'subsample');
 
@@ -44,8 +65,7 @@ export function subsample<Result extends object>(
 
       function thin(comparison: Comparison): Comparison {
         const from = comparison.reference;
-        const shorter = Math.min(from.rows, comparison.samples.rows);
-        const limit = rowLimit(mostRows, mostPairs, shorter);
+        const limit = rowLimit(limits, from, comparison.samples);
         let kept = keptByKey.get(comparison.key);
         if (kept?.from !== from || kept.reference.rows !== Math.min(limit, from.rows)) {
           kept = { from, reference: atMost(limit, from, random) };

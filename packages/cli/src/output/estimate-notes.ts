@@ -11,13 +11,14 @@ export function caveats({ status, sampled }: Estimate): string[] {
   ];
 }
 
-export function details({ standardError, slicer }: Estimate): string[] {
+export function details({ standardError, epsilon, slicer }: Estimate): string[] {
   const { kind, ...settings } = (slicer ?? {}) as Record<string, string | number>;
   const slicerSettings = Object.entries(settings).map(
     ([name, value]) => `, ${name} ${+formatNumber(+value)}`,
   );
   return [
     ...(standardError === undefined ? [] : [`standard error ${formatNumber(standardError)}`]),
+    ...(epsilon === undefined ? [] : [`epsilon ${formatNumber(epsilon)}`]),
     ...(slicer ? [`${kind} slicer${slicerSettings.join('')}`] : []),
   ];
 }
