@@ -1,0 +1,3 @@
+export * from './sinkhorn.kernels';
+export { negativeLogs } from './scaling-log';
+export { multiplyRows } from './scaling-product';

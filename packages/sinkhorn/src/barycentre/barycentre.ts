@@ -1,0 +1,129 @@
+import { MongeflowError, type Samples, type Status } from '@mongeflow/base';
+import {
+  accurateSum,
+  describeValue,
+  isList,
+  readCostMatrix,
+  readMasses,
+  readWeights,
+  requireKnownOptions,
+} from '@mongeflow/base/internal';
+import { type Costs, indicesWhere, pick, uniform } from '../costs/costs.js';
+import { defaultEpsilon } from '../costs/scale.js';
+import { tableCosts } from '../costs/table.js';
+import { type AccuracyOptions, readLimits } from '../options.js';
+import { requireInRange } from '../result.js';
+import { anneal } from '../scaling/fixed-point.js';
+import { scalingKernels } from '../scaling/kernels.js';
+import { LogProduct, STORED_BYTES } from '../scaling/log-product.js';
+import { addScaled } from '../solver/curvature.js';
+import { Debiaser } from './debiaser.js';
+import { barycentreStep, sharpen } from './iteration.js';
+import { neighbourCost, requireDistanceLike, usableBins } from './support.js';
+
+/** Options of {@link sinkhornBarycentre}. */
+export interface BarycentreOptions extends AccuracyOptions {
+  /**
+   * The weight of the entropy, in the units of cost. Default half the usual cost between neighbouring bins, or a
+   * twentieth of the mean cost if that is less. Far above that cost, the divergence hardly sees detail from bin to
+   * bin, so convergence is slow and `marginalError` no longer tells how exact such detail is.
+   */
+  readonly epsilon?: number;
+  /** One weight for each histogram, normalised to sum to 1. Default uniform. */
+  readonly weights?: ArrayLike<number>;
+}
+
+/** The result of {@link sinkhornBarycentre}. */
+export interface BarycentreResult {
+  /** The barycentre's share in each bin. They sum to 1. */
+  readonly histogram: Float64Array;
+  /** The one given, or the default that was taken. */
+  readonly epsilon: number;
+  /**
+   * The greatest L1 distance from the barycentre to the marginal of a plan that should end in it, or the mass
+   * that its bins have yet to gain or lose if that is more.
+   */
+  readonly marginalError: number;
+  /** How many updates of all the plans were made. */
+  readonly iterations: number;
+  /** `'converged'` if `marginalError` is within the tolerance, and otherwise `'iteration-limit'`. */
+  readonly status: Status;
+}
+
+function readHistograms(histograms: readonly ArrayLike<number>[]): Float64Array[] {
+  if (!isList(histograms) || histograms.length === 0) {
+    const found = isList(histograms) ? 'empty' : describeValue(histograms);
+    throw new MongeflowError('invalid-weights', `histograms is ${found}; expected a list of histograms`);
+  }
+  return Array.from(histograms, (histogram, k) => {
+    const { values, total } = readMasses(histogram, `histograms[${k}]`);
+    if (values.length === histograms[0].length) return values.map((mass) => mass / total);
+    throw new MongeflowError(
+      'dimension-mismatch',
+      `histograms[${k}] has ${values.length} bins; expected ${histograms[0].length}, as in histograms[0]`,
+    );
+  });
+}
+
+/**
+ * The debiased barycentre of histograms on the same bins: the histogram h that minimises
+ * sum_k weight_k divergence(histogram_k, h), with the Sinkhorn divergence (Janati, Cuturi and Gramfort, 2020).
+ * Unlike the plain entropic barycentre, it is not blurred by epsilon. Each histogram is normalised. `cost` is
+ * between bins, and symmetric; exp(-cost / epsilon) should be positive definite, as for squared distances.
+ */
+export function sinkhornBarycentre(
+  histograms: readonly ArrayLike<number>[],
+  cost: Samples,
+  options: BarycentreOptions = {},
+): BarycentreResult {
+  requireKnownOptions(options, ['weights', 'epsilon', 'tolerance', 'maxIterations'], 'sinkhornBarycentre');
+  const limits = readLimits(options);
+  const all = readHistograms(histograms);
+  const weights = readWeights(options.weights, all.length, 'weights') ?? uniform(all.length);
+  const size = all[0].length;
+  const table = readCostMatrix(cost, size, size);
+  requireDistanceLike(table);
+  const used = indicesWhere(weights, (weight) => weight > 0);
+  const filled = used.map((k) => indicesWhere(all[k], (mass) => mass > 0));
+  const bins = usableBins(table, filled);
+  const costs = tableCosts(table);
+  const mixture = used.reduce<Float64Array>(
+    (sum, k) => addScaled(sum, weights[k], all[k]),
+    new Float64Array(size),
+  );
+  const easy = defaultEpsilon({ costs, a: mixture, b: mixture });
+  const epsilon = limits.epsilon ?? Math.min(easy, neighbourCost(table) / 2);
+
+  const { last, iterations } = scalingKernels.borrow((space) => {
+    const product = (rows: readonly number[], columns: readonly number[]): LogProduct => {
+      const isWhole = rows.length === size && columns.length === size;
+      const part: Costs = isWhole ? costs : costs.select(rows, columns);
+      return new LogProduct(space, part, [rows.length, columns.length], STORED_BYTES / (2 * used.length + 1));
+    };
+    const terms = used.map((k, place) => ({
+      weight: weights[k],
+      logMasses: pick(all[k], filled[place]).map(Math.log),
+      alongRows: product(filled[place], bins),
+      alongColumns: product(bins, filled[place]),
+    }));
+    const own = new Debiaser(
+      product(bins, bins),
+      Float64Array.from(bins, (bin) => table.data[bin * size + bin]),
+    );
+    return anneal(
+      {
+        start: new Float64Array(terms.length * bins.length),
+        easy,
+        step: (point, rough) => barycentreStep(terms, own, point, rough),
+        sharpen: (point, factor) => sharpen(terms, point, factor),
+      },
+      { ...limits, epsilon },
+    );
+  });
+  const marginalError = requireInRange(last.error, 'ratio of the costs to epsilon');
+  const total = accurateSum(last.histogram);
+  const histogram = new Float64Array(size);
+  bins.forEach((bin, j) => (histogram[bin] = last.histogram[j] / total));
+  const status = marginalError <= limits.tolerance ? 'converged' : 'iteration-limit';
+  return { histogram, epsilon, marginalError, iterations, status };
+}

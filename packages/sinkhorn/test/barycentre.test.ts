@@ -1,0 +1,78 @@
+import { expect, it } from 'vitest';
+import { sinkhornBarycentre } from '../src/index.js';
+import pot from './fixtures/variants.json';
+
+const line = (bins) => Array.from({ length: bins }, (_, i) => [i]);
+const squaredDistances = (points) =>
+  points.map((x) => points.map((y) => x.reduce((sum, value, k) => sum + (value - y[k]) ** 2, 0)));
+const gap = (left, right) => left.reduce((sum, value, i) => sum + Math.abs(value - right[i]), 0);
+
+function bell(bins, mean, deviation) {
+  const heights = line(bins).map(([i]) => Math.exp(-(((i - mean) / deviation) ** 2) / 2));
+  const total = heights.reduce((sum, height) => sum + height);
+  return heights.map((height) => height / total);
+}
+
+it.each(pot.barycentres)(
+  'agrees with POT for weights $weights at epsilon $epsilon',
+  ({ support, histograms, weights, epsilon, histogram }) => {
+    const result = sinkhornBarycentre(histograms, squaredDistances(support), {
+      weights,
+      epsilon,
+      tolerance: 1e-10,
+    });
+    expect(result.status).toBe('converged');
+    expect(gap(result.histogram, histogram)).toBeLessThan(1e-7);
+  },
+);
+
+it.each([30, 3, 0.5])('moves a bell without blurring it at epsilon %d', (epsilon) => {
+  const bells = [bell(100, 25, 4), bell(100, 75, 4)];
+  const { histogram, status } = sinkhornBarycentre(bells, squaredDistances(line(100)), {
+    epsilon,
+    weights: [1, 4],
+  });
+  expect(status).toBe('converged');
+  expect(gap(histogram, bell(100, 65, 4))).toBeLessThan(1e-3);
+});
+
+it.each([0.5, 1e-2, 1e-5])('takes empty bins and forbidden moves at epsilon %d', (epsilon) => {
+  const spike = (at) => line(21).map(([i]) => 7 * (i === at));
+  const cost = squaredDistances(line(21)).map((row) => row.map((value) => (value > 100 ? Infinity : value)));
+  const { histogram, status } = sinkhornBarycentre([spike(2), spike(18), spike(0)], cost, {
+    epsilon,
+    weights: [1, 1, 0],
+  });
+  expect(status).toBe('converged');
+  expect(histogram[10]).toBeCloseTo(1, 4);
+});
+
+it('gives a lone histogram back, and says when it stopped early', () => {
+  const [given, cost] = [[0.1, 0, 0.5, 0.15, 0.25], squaredDistances(line(5))];
+  expect(gap(sinkhornBarycentre([given], cost, { epsilon: 0.5 }).histogram, given)).toBeLessThan(1e-4);
+  const stopped = sinkhornBarycentre([given], cost, { epsilon: 0.5, maxIterations: 2 });
+  expect(stopped).toMatchObject({ status: 'iteration-limit', iterations: 2 });
+  expect(stopped.marginalError).toBeGreaterThan(1e-4);
+});
+
+it('keeps detail from bin to bin at the default epsilon', () => {
+  const heights = line(40).map(([i]) => (i * i) % 7);
+  const total = heights.reduce((sum, height) => sum + height);
+  const [left, middle, right] = [0, 2, 4].map((shift) =>
+    line(44).map(([i]) => (heights[i - shift] ?? 0) / total),
+  );
+  const { histogram, status, epsilon } = sinkhornBarycentre([left, right], squaredDistances(line(44)));
+  expect({ status, epsilon }).toEqual({ status: 'converged', epsilon: 0.5 });
+  expect(gap(histogram, middle)).toBeLessThan(1e-5);
+});
+
+// prettier-ignore
+it.each([
+  [[], [[0]], /histograms is empty/],
+  [[[1, 1], [1]], [[0, 1], [1, 0]], /histograms\[1\] has 1 bins/],
+  [[[1, 1], [0, 0]], [[0, 1], [1, 0]], /histograms\[1\] are all 0/],
+  [[[1, 1]], [[0, 1], [2, 0]], /symmetric/],
+  [[[1, 0], [0, 1]], [[0, Infinity], [Infinity, 0]], /bin 0 has mass, but no finite cost/],
+])('refuses %j', (histograms, cost, message) => {
+  expect(() => sinkhornBarycentre(histograms, cost)).toThrow(message);
+});
