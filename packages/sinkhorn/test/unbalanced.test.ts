@@ -94,6 +94,15 @@ it.each([1e20, 1e100, 1e308])('does not charge a penalty of %d for rounding in t
   expect(unbalancedSinkhorn(x, y, { epsilon: 0.05, penalty }).objective).toEqual(near(objective, 6));
 });
 
+it('does not let many outliers blur the default epsilon', () => {
+  const onCosts = unbalancedTransport([0.5, 0.5], [1], [[0], [1e30]], { penalty: 1 });
+  const onPoints = unbalancedSinkhorn([[0], [1e15]], [[0]], { penalty: 1 });
+  for (const { marginals, epsilon } of [onCosts, onPoints]) {
+    expect(epsilon).toBeLessThanOrEqual(0.1);
+    expect([...marginals.x]).toEqual(near([0.5 ** ((1 + epsilon) / (2 + epsilon)), 0], 6));
+  }
+});
+
 it('keeps the distance where its square underflows', () => {
   const { distance } = unbalancedSinkhorn([[0]], [[3e-200]], { p: 2, penalty: 1 });
   expect(distance * 1e200).toEqual(near(3));

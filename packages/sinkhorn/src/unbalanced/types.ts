@@ -3,6 +3,8 @@ import type { AccuracyOptions } from '../options.js';
 
 /** Options of {@link unbalancedTransport}. */
 export interface UnbalancedTransportOptions extends AccuracyOptions {
+  /** The weight of the entropy. Default a twentieth of the mean cost, or of the penalties' sum if that is less. */
+  readonly epsilon?: number;
   /**
    * The weight of each marginal's KL term, in the units of cost: one for both sides, or one for each. Mass whose
    * move would cost well over the sum of the two stays put. `Infinity` holds one side to its masses.

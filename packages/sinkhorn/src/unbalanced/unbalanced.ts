@@ -36,6 +36,11 @@ function readPenalties(penalty: UnbalancedTransportOptions['penalty']): number[]
   );
 }
 
+/** An epsilon that outweighed the penalties would move the very mass that they are to leave alone. */
+function cappedEpsilon(usual: number, [x, y]: readonly number[]): number {
+  return Math.min(usual, (x + y) / 20 || usual);
+}
+
 /**
  * Unbalanced entropic transport on given costs (Chizat et al., 2018): the plan P that minimises
  * <P, C> + epsilon KL(P, a x b) + penalty_x KL(row sums, a) + penalty_y KL(column sums, b), where
@@ -58,7 +63,7 @@ export function unbalancedTransport(
   const usual = defaultEpsilon({ costs, a: xShares, b: yShares }, leastUsable(table, xShares, yShares));
   return solveUnbalanced(
     { costs, a: from.values, b: to.values, penalties, unit: 1 },
-    { ...limits, epsilon: limits.epsilon ?? usual },
+    { ...limits, epsilon: limits.epsilon ?? cappedEpsilon(usual, penalties) },
     usual,
   ).result;
 }
@@ -82,10 +87,13 @@ export function unbalancedSinkhorn(
   const { ground, x: from, y: to } = readClouds(x, y, options, settings);
   const transport = ground.between(from, to);
   const { unit } = ground;
+  const scaled = penalties.map((penalty) => penalty / unit);
+  const usual = defaultEpsilon(transport);
+  const epsilon = settings.epsilon === undefined ? cappedEpsilon(usual, scaled) : settings.epsilon / unit;
   const { result, costInUnits } = solveUnbalanced(
-    { ...transport, penalties: penalties.map((penalty) => penalty / unit), unit },
-    ground.accuracy(transport),
-    defaultEpsilon(transport),
+    { ...transport, penalties: scaled, unit },
+    { ...settings, epsilon },
+    usual,
   );
   return { ...result, distance: ground.distance(costInUnits) };
 }
