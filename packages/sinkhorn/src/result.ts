@@ -6,7 +6,10 @@ import type { Solution } from './solver/solve.js';
 export interface SinkhornTransportResult {
   /** <P, C>: the sum of mass times cost, without the entropy. */
   readonly cost: number;
-  /** `cost` + epsilon sum_ij P_ij log(P_ij / (a_i b_j)), which is what the plan minimises. */
+  /**
+   * `cost` + epsilon sum_ij P_ij log(P_ij / (a_i b_j)), which is what the plan minimises. It is taken from the
+   * potentials, so at the iteration limit it is a lower bound on that minimum.
+   */
   readonly objective: number;
   /** P_ij = a_i b_j exp((f_i + g_j - C_ij) / epsilon). */
   readonly plan: EntropicPlan;
