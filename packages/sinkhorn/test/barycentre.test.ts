@@ -1,3 +1,4 @@
+import { Random } from '@mongeflow/base/internal';
 import { expect, it } from 'vitest';
 import { sinkhornBarycentre } from '../src/index.js';
 import pot from './fixtures/variants.json';
@@ -64,6 +65,18 @@ it('keeps detail from bin to bin at the default epsilon', () => {
   const { histogram, status, epsilon } = sinkhornBarycentre([left, right], squaredDistances(line(44)));
   expect({ status, epsilon }).toEqual({ status: 'converged', epsilon: 0.5 });
   expect(gap(histogram, middle)).toBeLessThan(1e-5);
+});
+
+it('converges on rough histograms with empty bins', () => {
+  const random = new Random(7);
+  for (let trial = 0; trial < 60; trial++) {
+    const bins = line(3 + random.below(5));
+    const histograms = [0, 1].map(() =>
+      bins.map(([i]) => (i === 2 ? 1 : random.below(2) * random.normal() ** 4)),
+    );
+    const cost = bins.map(([i]) => bins.map(([j]) => Math.abs(i - j) ** (1 + (trial % 2))));
+    expect(sinkhornBarycentre(histograms, cost).status).toBe('converged');
+  }
 });
 
 // prettier-ignore

@@ -114,6 +114,8 @@ export function sinkhornBarycentre(
       {
         start: new Float64Array(terms.length * bins.length),
         easy,
+        // Mass that one stage leaves misplaced is much slower to move at the next.
+        stageTolerance: 1e-5,
         step: (point, rough) => barycentreStep(terms, own, point, rough),
         sharpen: (point, factor) => sharpen(terms, point, factor),
       },

@@ -4,7 +4,6 @@ import { addScaled } from '../solver/curvature.js';
 const MEMORY = 12;
 const RIDGE = 1e-10;
 const EPSILON_STEP = 3;
-const STAGE_TOLERANCE = 1e-3;
 const STAGE_STEPS = 200;
 
 /** One plain iteration, and how good the point was from which it started. */
@@ -17,6 +16,8 @@ export interface Step {
   readonly merit: number;
   /** A fall of the merit that is to be overlooked. */
   readonly slack: number;
+  /** How far from `next` an unknown may be extrapolated, if the merit cannot tell when that is too far. */
+  readonly leash?: number;
 }
 
 /** Solves a symmetric positive definite system in place, by elimination. */
@@ -41,7 +42,7 @@ class Anderson {
     this.#history.length = 0;
   }
 
-  propose(point: Float64Array, { next, weights }: Step): Float64Array {
+  propose(point: Float64Array, { next, weights, leash }: Step): Float64Array {
     const history = this.#history;
     const residual = addScaled(next.slice(), -1, point);
     for (let j = 0; j < residual.length; j++) residual[j] *= weights[j];
@@ -64,10 +65,12 @@ class Anderson {
       Float64Array.from(history, ({ change }) => dot(change, residual)),
     );
     if (!shares.every(Number.isFinite)) return next;
-    return history.reduce<Float64Array>(
+    const proposal = history.reduce<Float64Array>(
       (mixed, { move }, k) => addScaled(mixed, -shares[k], move),
       next.slice(),
     );
+    if (leash === undefined) return proposal;
+    return proposal.map((value, j) => Math.max(next[j] - leash, Math.min(value, next[j] + leash)));
   }
 }
 
@@ -101,6 +104,8 @@ export interface Annealed<S extends Step> {
   readonly start: Float64Array;
   /** An epsilon that needs no easing into. */
   readonly easy: number;
+  /** The error to reach at each epsilon on the way. */
+  readonly stageTolerance: number;
   step(point: Float64Array, epsilon: number): S;
   /** A start for an epsilon that is `factor` times smaller. */
   sharpen(point: Float64Array, factor: number): Float64Array;
@@ -118,7 +123,12 @@ export function anneal<S extends Step>(
     const mostSteps = Math.min(STAGE_STEPS, Math.floor((maxIterations - iterations) / (stage + 1)));
     if (mostSteps > 0) {
       const rough = epsilon * EPSILON_STEP ** stage;
-      const { last, steps } = iterate(point, (at) => problem.step(at, rough), STAGE_TOLERANCE, mostSteps);
+      const { last, steps } = iterate(
+        point,
+        (at) => problem.step(at, rough),
+        problem.stageTolerance,
+        mostSteps,
+      );
       point = last.next;
       iterations += steps;
     }

@@ -114,6 +114,7 @@ function reach(space: ScalingSpace, problem: UnbalancedProblem, accuracy: Accura
     {
       start: new Float64Array(b.length),
       easy: Math.min(usual, ...penalties),
+      stageTolerance: 1e-3,
       step: (point, rough) => dualStep(x, y, point, rough),
       sharpen: (point, factor) => point.map((value) => value * factor),
     },
