@@ -1,6 +1,7 @@
 import type { Matrix } from '@mongeflow/base';
 import { type Estimator, readWeights } from '@mongeflow/base/internal';
 import { uniform } from './costs/costs.js';
+import { SlidingCosts } from './costs/sliding.js';
 import { combineTerms, isSameCloud, ownTerm, type SinkhornDivergenceResult } from './divergence.js';
 import { type Cloud, Ground } from './ground.js';
 import type { Settings } from './options.js';
@@ -15,6 +16,15 @@ function lastRows({ samples, points }: Cloud, count: number): Cloud {
   };
 }
 
+/**
+ * A new point's potential in a symmetric problem, given its `answer` to the other points. It also sends mass to
+ * itself, so u = exp(potential / epsilon) solves mass u^2 + exp(-answer / epsilon) u = 1.
+ */
+function withOwnMass(answer: number, mass: number, epsilon: number): number {
+  const half = Math.exp(-answer / epsilon) / 2;
+  return -epsilon * Math.log(half + Math.sqrt(half * half + mass));
+}
+
 /** Solves the reference's own term once, and starts each window's two terms from those of the window before. */
 export function divergenceEstimator(
   reference: Matrix,
@@ -27,6 +37,7 @@ export function divergenceEstimator(
   const withItself = ground.between(x, x);
   const accuracy = ground.accuracy(withItself);
   const own = ownTerm(ground, x, solve(withItself, accuracy));
+  const [acrossCosts, ownCosts] = [new SlidingCosts(reference.dims), new SlidingCosts(reference.dims)];
   let last: { y: Cloud; across: Solution; yOwn: Solution } | undefined;
 
   /** Rows that stay keep their potentials; those that enter answer the potentials of the `other` side. */
@@ -39,22 +50,37 @@ export function divergenceEstimator(
     return g;
   }
 
+  function solveAcross(y: Cloud, entered: number): Solution {
+    const kept = last ? y.masses.length - entered : 0;
+    const start = last && kept > 0 ? carry(last.across, x, y, entered) : undefined;
+    const transport = ground.between(x, y);
+    return { ...solve(acrossCosts.slide(transport, x.masses.length, kept), accuracy, start), transport };
+  }
+
+  function solveOwn(y: Cloud, entered: number): Solution {
+    const kept = last ? y.masses.length - entered : 0;
+    const start = last && kept > 0 ? carry(last.yOwn, last.y, y, entered) : undefined;
+    for (let j = kept; start && j < start.length; j++)
+      start[j] = withOwnMass(start[j], y.masses[j], accuracy.epsilon);
+    const transport = ground.between(y, y);
+    return { ...solve(ownCosts.slide(transport, kept, kept), accuracy, start), transport };
+  }
+
+  function forgetCosts(): void {
+    acrossCosts.forget();
+    ownCosts.forget();
+  }
+
   return {
     update(window, { entered }) {
       const y = ground.cloud({ samples: window }, 'the window');
-      const before = entered < window.rows ? last : undefined;
       const isSame = isSameCloud(x, y);
-      const across = isSame
-        ? own.solution
-        : solve(ground.between(x, y), accuracy, before && carry(before.across, x, y, entered));
-      const yOwn = isSame
-        ? own.solution
-        : solve(ground.between(y, y), accuracy, before && carry(before.yOwn, before.y, y, entered));
+      if (isSame) forgetCosts();
+      const across = isSame ? own.solution : solveAcross(y, entered);
+      const yOwn = isSame ? own.solution : solveOwn(y, entered);
       last = { y, across, yOwn };
       return combineTerms(ground, own, y, across, yOwn);
     },
-    close() {
-      // Working memory is borrowed for one update at a time.
-    },
+    close: forgetCosts,
   };
 }

@@ -30,9 +30,11 @@ function extentOf(sides: readonly Weighted[]): number {
   const highs = new Float64Array(dims).fill(-Infinity);
   for (const { samples, weights } of sides) {
     for (let i = 0; i < samples.rows; i++) {
-      for (let k = 0; weights?.[i] !== 0 && k < dims; k++) {
-        lows[k] = Math.min(lows[k], samples.data[i * dims + k]);
-        highs[k] = Math.max(highs[k], samples.data[i * dims + k]);
+      if (weights?.[i] === 0) continue;
+      for (let k = 0; k < dims; k++) {
+        const value = samples.data[i * dims + k];
+        if (value < lows[k]) lows[k] = value;
+        if (value > highs[k]) highs[k] = value;
       }
     }
   }
