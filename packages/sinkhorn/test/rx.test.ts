@@ -68,7 +68,8 @@ it('starts from the last potentials, so a window of the same rows needs few pass
     sinkhornDivergence(reference, steady.slice(...rows), { epsilon }),
   );
   const passes = (all) => sum(all.map(({ iterations }) => iterations));
-  expect(passes(results)).toBeLessThan(0.4 * passes(fresh));
+  // Both count the reference's own term, so without a warm start they would be equal.
+  expect(passes(results)).toBeLessThan(0.6 * passes(fresh));
 });
 
 it.each([{ yWeights: [1] }, { potentials: { g: [0] } }, { p: 3 }, { epsilon: -1 }])(
