@@ -6,5 +6,6 @@ export { slicedWasserstein } from './sliced.js';
 export type { SlicedOptions } from './sliced-options.js';
 export type { SlicedResult } from './sliced-result.js';
 export { wasserstein1d, type Wasserstein1dResult } from './wasserstein-1d.js';
-export { maxSlicedWasserstein } from './maximise/max-sliced.js';
+export type { ClimbOptions } from './maximise/climb-options.js';
+export { type MaxSlicedOptions, maxSlicedWasserstein } from './maximise/max-sliced.js';
 export type { MaxSlicedResult } from './maximise/maximiser.js';

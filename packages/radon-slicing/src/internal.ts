@@ -13,6 +13,7 @@ export {
   type SliceSettings,
 } from './sliced-options.js';
 export { innerProducts } from './engine/inner-products.js';
+export { CLIMB_OPTIONS } from './maximise/climb-options.js';
 export { maxSlicedDistance, maxSlicedEstimator } from './maximise/max-sliced.js';
 export type { Slicing } from './maximise/slicing.js';
 export { lengthOf } from './maximise/vectors.js';

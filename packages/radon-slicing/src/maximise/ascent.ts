@@ -43,9 +43,11 @@ export class Ascent implements Peak {
   readonly #gains: number[] = [];
   #slope: Float64Array;
   #isStuck: boolean;
+  #stepsLeft: number;
 
-  constructor(objective: Objective, start: Float64Array) {
+  constructor(objective: Objective, start: Float64Array, mostSteps: number) {
     this.#objective = objective;
+    this.#stepsLeft = mostSteps;
     this.direction = start;
     this.distance = objective.distanceAt(start);
     this.#isStuck = this.distance === 0;
@@ -54,7 +56,8 @@ export class Ascent implements Peak {
 
   /** Takes up to `steps` steps. True once the relative gain of the last few is within `tolerance`. */
   climb(steps: number, tolerance: number): boolean {
-    for (let step = 0; step < steps && !this.#hasSettled(tolerance); step++) {
+    for (let step = 0; step < steps && this.#stepsLeft > 0 && !this.#hasSettled(tolerance); step++) {
+      this.#stepsLeft--;
       if (this.#searchLine(this.#heading(), tolerance)) continue;
       this.#isStuck = this.#secants.length === 0;
       this.#secants.length = 0;

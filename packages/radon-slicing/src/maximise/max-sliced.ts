@@ -7,15 +7,20 @@ import {
   readWeights,
   requireKnownOptions,
 } from '@mongeflow/base/internal';
+import { CLIMB_OPTIONS, type ClimbOptions } from './climb-options.js';
 import { Maximiser, type MaxSlicedResult } from './maximiser.js';
 import type { Slicing } from './slicing.js';
 
-/** The max-sliced distance under any slicing. */
+/** Options of {@link maxSlicedWasserstein}. */
+export interface MaxSlicedOptions extends DistanceOptions, ClimbOptions {}
+
+/** The max-sliced distance under any slicing. `climb` is as the user gave it. */
 export function maxSlicedDistance(
   { x, y, xWeights, yWeights, p, seed }: Problem,
   slicing?: Slicing,
+  climb?: ClimbOptions,
 ): MaxSlicedResult {
-  const maximiser = new Maximiser(x, { p, seed, xWeights, slicing });
+  const maximiser = new Maximiser(x, { p, seed, xWeights, slicing, climb });
   try {
     return maximiser.maximise(y, yWeights);
   } finally {
@@ -46,7 +51,11 @@ export function maxSlicedEstimator(
  * @example
  * const { distance, direction } = maxSlicedWasserstein(x, y);
  */
-export function maxSlicedWasserstein(x: Samples, y: Samples, options: DistanceOptions = {}): MaxSlicedResult {
-  requireKnownOptions(options, DISTANCE_OPTIONS, 'maxSlicedWasserstein');
-  return maxSlicedDistance(readProblem(x, y, options));
+export function maxSlicedWasserstein(
+  x: Samples,
+  y: Samples,
+  options: MaxSlicedOptions = {},
+): MaxSlicedResult {
+  requireKnownOptions(options, [...DISTANCE_OPTIONS, ...CLIMB_OPTIONS], 'maxSlicedWasserstein');
+  return maxSlicedDistance(readProblem(x, y, options), undefined, options);
 }

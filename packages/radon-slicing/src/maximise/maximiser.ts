@@ -3,10 +3,11 @@ import { Random } from '@mongeflow/base/internal';
 import { robustCentre } from '../engine/centre.js';
 import { rowsWithMass, type WeightedRows } from '../engine/weighted-rows.js';
 import type { Peak } from './ascent.js';
+import { type Climb, type ClimbOptions, readClimb } from './climb-options.js';
 import { Cloud } from './cloud.js';
 import { maximiseKernels, type MaximiseWorkspace } from './kernels.js';
 import { Landscape, type Side } from './landscape.js';
-import { searchCold, searchWarm } from './search.js';
+import { searchCold, searchFrom, searchWarm, type Summit, type Terrain } from './search.js';
 import { linearSlicing, type Slicing } from './slicing.js';
 import { meanDifference } from './starts.js';
 import { sketch } from './sketch.js';
@@ -30,6 +31,8 @@ export interface MaximiserSettings {
   readonly xWeights: Float64Array | undefined;
   /** By default, the inner product. */
   readonly slicing?: Slicing;
+  /** As the user gave them. */
+  readonly climb?: ClimbOptions;
 }
 
 /** A sample, and its sketch if it is long. */
@@ -42,6 +45,7 @@ interface Levels {
 export class Maximiser {
   readonly #workspace: MaximiseWorkspace = maximiseKernels.acquire();
   readonly #settings: MaximiserSettings;
+  readonly #climb: Climb;
   readonly #centre: Float64Array;
   readonly #reference: Levels;
   readonly #windowMemory: number;
@@ -51,6 +55,7 @@ export class Maximiser {
   constructor(reference: Matrix, settings: MaximiserSettings) {
     const rows = rowsWithMass(reference, settings.xWeights);
     this.#settings = settings;
+    this.#climb = readClimb(settings.climb ?? {}, reference.dims);
     this.#centre = robustCentre(rows.samples);
     this.#reference = this.#load(rows, 'x');
     this.#windowMemory = this.#workspace.top;
@@ -64,8 +69,13 @@ export class Maximiser {
     };
     const full = sideOf(rows);
     // Both sides draw the same rows, so that paired samples have paired sketches.
-    const few = sketch(rows, new Random(seed, 'sketch'));
+    const few = this.#climb.start ? undefined : sketch(rows, new Random(seed, 'sketch'));
     return { full, rough: few ? sideOf(few) : full };
+  }
+
+  #search(terrain: Terrain): Summit {
+    if (this.#previous) return searchWarm(terrain, this.#previous);
+    return this.#climb.start ? searchFrom(terrain, this.#climb.start) : searchCold(terrain);
   }
 
   maximise(window: Matrix, weights?: Float64Array): MaxSlicedResult {
@@ -75,8 +85,14 @@ export class Maximiser {
     const full = new Landscape(this.#workspace, x.full, y.full, p);
     const isSketched = x.rough !== x.full || y.rough !== y.full;
     const rough = isSketched ? new Landscape(this.#workspace, x.rough, y.rough, p) : full;
-    const terrain = { full, rough, isLinear: !slicing, random: new Random(seed, 'starts', this.#searches++) };
-    const summit = this.#previous ? searchWarm(terrain, this.#previous) : searchCold(terrain);
+    const random = new Random(seed, 'starts', this.#searches++);
+    const summit = this.#search({
+      full,
+      rough,
+      isLinear: !slicing,
+      random,
+      mostSteps: this.#climb.mostSteps,
+    });
     this.#previous = summit;
     const { distance, direction, status } = summit;
     const isBackwards = !slicing && dot(direction, meanDifference(full.x, full.y)) < 0;

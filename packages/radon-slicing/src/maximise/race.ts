@@ -8,6 +8,7 @@ export interface Race {
   /** How many are left at the end. */
   readonly finalists: number;
   readonly stepsPerRound: number;
+  readonly mostSteps: number;
   readonly tolerance: number;
   /** Whether opposite directions give the same distance. */
   readonly isEven: boolean;
@@ -31,7 +32,7 @@ function leaders<Entrant extends Peak>(field: Entrant[], count: number, isEven: 
 export function race(objective: Objective, starts: Float64Array[], rules: Race): Ascent[] {
   const measured = starts.map((direction) => ({ direction, distance: objective.distanceAt(direction) }));
   let field = leaders(measured, rules.entrants, rules.isEven).map(
-    ({ direction }) => new Ascent(objective, direction),
+    ({ direction }) => new Ascent(objective, direction, rules.mostSteps),
   );
   do {
     for (const ascent of field) ascent.climb(rules.stepsPerRound, rules.tolerance);

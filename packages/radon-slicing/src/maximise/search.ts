@@ -20,13 +20,14 @@ export interface Terrain {
   readonly rough: Landscape;
   readonly isLinear: boolean;
   readonly random: Random;
+  /** The limit of each ascent. */
+  readonly mostSteps: number;
 }
 
 export interface Summit extends Peak {
   readonly status: Status;
 }
 
-const MOST_STEPS = 200;
 /** Up to this, blind starts cover the sphere. */
 const FEW_DIMS = 4;
 /** Beyond this, a start that knows nothing of the data is nearly at right angles to every peak. */
@@ -42,6 +43,8 @@ function affordable({ x, y }: Landscape, millions: number): number {
   const sortingPerRow = 32;
   return Math.round((millions * 1e6) / ((x.rows + y.rows) * (x.dims + sortingPerRow)));
 }
+
+const fineTolerance = (full: Landscape): number => clamp(affordable(full, 0.5) ** -2 / 1000, 1e-10, 1e-3);
 
 /** Unit vectors, and under a curved slicer their opposites too, which then slice differently. */
 function asStarts({ isLinear }: Terrain, vectors: Float64Array[]): Float64Array[] {
@@ -63,15 +66,20 @@ function blindDirections({ full: { x, y }, random }: Terrain, count: number): Fl
 }
 
 function finish(ascent: Ascent, tolerance: number): Summit {
-  const status = ascent.climb(MOST_STEPS, tolerance) ? 'converged' : 'iteration-limit';
+  const status = ascent.climb(Infinity, tolerance) ? 'converged' : 'iteration-limit';
   return { direction: ascent.direction, distance: ascent.distance, status };
 }
 
 /** In the plane, a linear slicer's local maximum is checked against every other direction. */
-function confirm({ full, isLinear }: Terrain, summit: Summit, margin: number, splits: number): Summit {
+function confirm(
+  { full, isLinear, mostSteps }: Terrain,
+  summit: Summit,
+  margin: number,
+  splits: number,
+): Summit {
   if (!isLinear || full.x.dims !== 2) return summit;
   const best = searchPlane(full, summit, margin, splits);
-  return best === summit ? summit : finish(new Ascent(full, best.direction), margin ** 2);
+  return best === summit ? summit : finish(new Ascent(full, best.direction, mostSteps), margin ** 2);
 }
 
 function searchLine(terrain: Terrain): Summit {
@@ -83,12 +91,12 @@ function searchLine(terrain: Terrain): Summit {
 
 /** Searches from scratch. Small samples are the most rugged and the cheapest, so they get the most starts. */
 export function searchCold(terrain: Terrain, known: Float64Array[] = []): Summit {
-  const { full, isLinear, random } = terrain;
+  const { full, isLinear, random, mostSteps } = terrain;
   const { x, y } = full;
   if (x.dims === 1) return searchLine(terrain);
   const rough = affordable(full, 100) >= 200 ? full : terrain.rough;
   const entrants = clamp(affordable(rough, 1.2), 12, 96);
-  const tolerance = clamp(affordable(full, 0.5) ** -2 / 1000, 1e-10, 1e-3);
+  const tolerance = fineTolerance(full);
   const informed = asStarts(terrain, [
     meanDifference(x, y),
     ...varianceChanges(x, y, { steps: 16, perEnd: 2 }, random),
@@ -100,7 +108,7 @@ export function searchCold(terrain: Terrain, known: Float64Array[] = []): Summit
     ...blindDirections(terrain, (x.dims > MANY_DIMS ? 1 : 4) * entrants),
     ...towardsRows(terrain, entrants >> 2),
   ]);
-  const rules = { entrants, finalists: 3, stepsPerRound: 3, tolerance, isEven: isLinear };
+  const rules = { entrants, finalists: 3, stepsPerRound: 3, mostSteps, tolerance, isEven: isLinear };
   let finalists = race(rough, [...informed, ...blind], rules);
   if (rough !== full) {
     // A sketch can miss a faint or a rare difference, so the starts that could find one get a second chance.
@@ -112,9 +120,17 @@ export function searchCold(terrain: Terrain, known: Float64Array[] = []): Summit
   return confirm(terrain, best, 1e-4, clamp(affordable(full, 400), 128, 8192));
 }
 
+/** Climbs from `start` alone. Where the distance is 0 there is no slope to follow, so it searches from scratch. */
+export function searchFrom(terrain: Terrain, start: Float64Array): Summit {
+  const { full, mostSteps } = terrain;
+  if (full.x.dims === 1 && mostSteps > 0) return searchLine(terrain);
+  const ascent = new Ascent(full, start, mostSteps);
+  return ascent.distance === 0 && mostSteps > 0 ? searchCold(terrain) : finish(ascent, fineTolerance(full));
+}
+
 /** Climbs on from the last window's summit, while a few fresh starts watch for a higher peak elsewhere. */
 export function searchWarm(terrain: Terrain, previous: Peak): Summit {
-  const { full, rough, isLinear, random } = terrain;
+  const { full, rough, isLinear, random, mostSteps } = terrain;
   const { x, y } = full;
   if (x.dims === 1) return searchLine(terrain);
   const entrants = clamp(affordable(rough, 0.13), 1, 16);
@@ -127,10 +143,10 @@ export function searchWarm(terrain: Terrain, previous: Peak): Summit {
     ...blindDirections(terrain, 2 * entrants),
     ...towardsRows(terrain, 0),
   ]);
-  const rules = { entrants, finalists: 1, stepsPerRound: 3, tolerance, isEven: isLinear };
+  const rules = { entrants, finalists: 1, stepsPerRound: 3, mostSteps, tolerance, isEven: isLinear };
   const [challenger] = race(rough, probes, rules);
-  const rival = rough === full ? challenger : new Ascent(full, challenger.direction);
-  const holder = new Ascent(full, previous.direction);
+  const rival = rough === full ? challenger : new Ascent(full, challenger.direction, mostSteps);
+  const holder = new Ascent(full, previous.direction, mostSteps);
   // The holder is fitted to rows that are mostly still here, so a rival that is not far behind may yet pass it.
   if (rival.distance > CLOSE_BEHIND * holder.distance) rival.climb(2, tolerance);
   if (holder.distance > CLOSE_BEHIND * rival.distance) holder.climb(2, tolerance);

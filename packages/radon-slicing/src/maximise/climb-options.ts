@@ -1,0 +1,53 @@
+import { MongeflowError } from '@mongeflow/base';
+import { describeValue, invalidOption, isList, readCount } from '@mongeflow/base/internal';
+import { toUnit } from './vectors.js';
+
+const DEFAULT_ITERATIONS = 200;
+
+/** Options of the distances that climb to a direction. */
+export interface ClimbOptions {
+  /**
+   * A direction of any length to climb from, such as an earlier result's. The search for other peaks is
+   * skipped, unless the samples do not differ at all along it.
+   */
+  readonly start?: ArrayLike<number>;
+  /** The most steps that a climb takes. With 0 and a `start`, that direction is only measured. Default 200. */
+  readonly maxIterations?: number;
+}
+
+export const CLIMB_OPTIONS: readonly string[] = ['start', 'maxIterations'];
+
+export interface Climb {
+  /** A unit vector. */
+  readonly start: Float64Array | undefined;
+  readonly mostSteps: number;
+}
+
+function readStart(start: ArrayLike<number>, dims: number): Float64Array {
+  if (!isList(start)) throw invalidOption('start', start, `a direction: an array of ${dims} numbers`);
+  if (start.length !== dims) {
+    throw new MongeflowError(
+      'dimension-mismatch',
+      `start has ${start.length} values; expected ${dims}, as a direction for these samples has`,
+    );
+  }
+  for (let k = 0; k < dims; k++) {
+    if (Number.isFinite(start[k])) continue;
+    throw new MongeflowError(
+      'invalid-option',
+      `start[${k}] is ${describeValue(start[k])}; expected a finite number`,
+    );
+  }
+  const unit = toUnit(Float64Array.from(start));
+  if (unit) return unit;
+  throw new MongeflowError('invalid-option', 'start is all 0; expected a direction');
+}
+
+/** Checks the options for directions of `dims` entries. */
+export function readClimb({ start, maxIterations }: ClimbOptions, dims: number): Climb {
+  return {
+    start: start === undefined ? undefined : readStart(start, dims),
+    mostSteps:
+      maxIterations === undefined ? DEFAULT_ITERATIONS : readCount(maxIterations, 'maxIterations', 0),
+  };
+}
