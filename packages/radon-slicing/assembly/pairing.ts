@@ -59,6 +59,7 @@ export function gatherWeights(weights: usize, rows: usize, count: i32, out: usiz
 /**
  * The pieces for positive weights that total 1 on each side, given in the values' order. Returns their number.
  * A sliver left by rounding would pair values far apart, and a large p would magnify it: none is made.
+ * `offsets` are written as by `pairUniform`, unless that address is 0.
  */
 export function pairWeighted(
   x: usize,
@@ -69,6 +70,7 @@ export function pairWeighted(
   yCount: i32,
   gaps: usize,
   masses: usize,
+  offsets: usize,
 ): i32 {
   const xLast = usize(xCount - 1) << 3;
   const yLast = usize(yCount - 1) << 3;
@@ -84,6 +86,7 @@ export function pairWeighted(
     const moved = xLeads ? xLeft : yLeft;
     store<f64>(gaps + piece, load<f64>(x + i) - load<f64>(y + j));
     store<f64>(masses + piece, moved);
+    if (offsets) store<u64>(offsets + piece, u64(i) | (u64(j) << 32));
     passed += moved;
     const excess = abs(xLeft - yLeft);
     const together = excess <= ROUNDING * passed && excess <= SLIVER * moved;
@@ -94,5 +97,6 @@ export function pairWeighted(
   }
   store<f64>(gaps + piece, load<f64>(x + i) - load<f64>(y + j));
   store<f64>(masses + piece, min(load<f64>(xWeights + i), load<f64>(yWeights + j)));
+  if (offsets) store<u64>(offsets + piece, u64(i) | (u64(j) << 32));
   return i32(piece >> 3) + 1;
 }

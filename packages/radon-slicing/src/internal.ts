@@ -17,4 +17,5 @@ export { CLIMB_OPTIONS } from './maximise/climb-options.js';
 export { maxSlicedDistance, maxSlicedEstimator } from './maximise/max-sliced.js';
 export type { Slicing } from './maximise/slicing.js';
 export { lengthOf } from './maximise/vectors.js';
+export { slicePulls } from './slice-pulls.js';
 export { sortedValues } from './sorted-values.js';

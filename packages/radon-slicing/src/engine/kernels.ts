@@ -38,7 +38,17 @@ export interface SlicingKernels {
     yCount: number,
     gaps: Address,
     masses: Address,
+    offsets: Address,
   ): number;
+  gapsToPulls(gaps: Address, masses: Address, count: number, p: number): void;
+  sharePulls(
+    pulls: Address,
+    offsets: Address,
+    pieces: number,
+    rows: Address,
+    sign: number,
+    out: Address,
+  ): void;
   gatherGaps(x: Address, y: Address, offsets: Address, pieces: number, gaps: Address): void;
   gatherWeights(weights: Address, rows: Address, count: number, out: Address): void;
   subtract(x: Address, y: Address, count: number, gaps: Address): void;

@@ -33,3 +33,12 @@ export function requireInRange(magnitude: number, name: string): void {
     `slicing ${name} meets a value of size ${magnitude}; expected at most ${LARGEST_VALUE}, so scale the data down`,
   );
 }
+
+/** `magnitude` is the largest among some derivatives of the cost. */
+export function requireFiniteGradient(magnitude: number, p: number): void {
+  if (Number.isFinite(magnitude)) return;
+  throw new MongeflowError(
+    'out-of-range',
+    `the gradient overflows at p = ${p}; expected samples on a scale nearer to 1`,
+  );
+}

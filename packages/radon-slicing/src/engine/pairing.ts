@@ -11,6 +11,14 @@ export interface Side {
   readonly weightsOffset: number;
 }
 
+/** The addresses of the arrays that describe `count` pieces, as `assembly/pairing.ts` lays them out. */
+interface Pieces {
+  readonly gaps: number;
+  readonly masses: number;
+  readonly offsets: number;
+  readonly count: number;
+}
+
 /** The 1-D distance between a sorted slice of x and one of y, by pairing equal quantiles. */
 export class Pairing {
   readonly #space: SlicingSpace;
@@ -49,9 +57,10 @@ export class Pairing {
 
   /** `slice` numbers the slice of x, where summaries are kept. */
   distance(x: number, y: number, slice?: number): number {
-    if (this.#x.weightsOffset || this.#y.weightsOffset) return this.#weightedDistance(x, y);
-    const cost = this.#quickCost(x, y, slice);
-    return cost > LEAST_SAFE_COST && cost < MOST_SAFE_COST ? Math.sqrt(cost) : this.#uniformDistance(x, y);
+    const cost = this.#x.weightsOffset || this.#y.weightsOffset ? NaN : this.#quickCost(x, y, slice);
+    if (cost > LEAST_SAFE_COST && cost < MOST_SAFE_COST) return Math.sqrt(cost);
+    const { gaps, masses, count } = this.pieces(x, y);
+    return this.#space.kernels.powerMean(gaps, masses, count, this.#p);
   }
 
   /** The cost for p = 2 in one pass over y, or NaN where there is no such short cut. */
@@ -68,28 +77,30 @@ export class Pairing {
     return scatter + kernels.meanSquaredPartGap(middles, shifts, y, rows);
   }
 
-  #uniformDistance(x: number, y: number): number {
+  /** The plan's pieces, valid until the next call. With weights, their offsets go to `weightedOffsets`, if given. */
+  pieces(x: number, y: number, weightedOffsets = 0): Pieces {
     const { kernels } = this.#space;
-    this.#pieces ||= kernels.pairUniform(this.#x.rows, this.#y.rows, this.#table, this.#masses);
-    if (this.#x.rows === this.#y.rows) kernels.subtract(x, y, this.#pieces, this.#gaps);
-    else kernels.gatherGaps(x, y, this.#table, this.#pieces, this.#gaps);
-    return kernels.powerMean(this.#gaps, this.#masses, this.#pieces, this.#p);
-  }
-
-  #weightedDistance(x: number, y: number): number {
-    const { kernels } = this.#space;
-    const xWeights = this.#x.weightsOffset ? x + this.#x.weightsOffset : this.#table;
-    const yWeights = this.#y.weightsOffset ? y + this.#y.weightsOffset : this.#table;
-    const pieces = kernels.pairWeighted(
-      x,
-      xWeights,
-      this.#x.rows,
-      y,
-      yWeights,
-      this.#y.rows,
-      this.#gaps,
-      this.#masses,
-    );
-    return kernels.powerMean(this.#gaps, this.#masses, pieces, this.#p);
+    const gaps = this.#gaps;
+    const masses = this.#masses;
+    if (this.#x.weightsOffset || this.#y.weightsOffset) {
+      const xWeights = this.#x.weightsOffset ? x + this.#x.weightsOffset : this.#table;
+      const yWeights = this.#y.weightsOffset ? y + this.#y.weightsOffset : this.#table;
+      const count = kernels.pairWeighted(
+        x,
+        xWeights,
+        this.#x.rows,
+        y,
+        yWeights,
+        this.#y.rows,
+        gaps,
+        masses,
+        weightedOffsets,
+      );
+      return { gaps, masses, offsets: weightedOffsets, count };
+    }
+    this.#pieces ||= kernels.pairUniform(this.#x.rows, this.#y.rows, this.#table, masses);
+    if (this.#x.rows === this.#y.rows) kernels.subtract(x, y, this.#pieces, gaps);
+    else kernels.gatherGaps(x, y, this.#table, this.#pieces, gaps);
+    return { gaps, masses, offsets: this.#table, count: this.#pieces };
   }
 }

@@ -35,3 +35,17 @@ export function rowsWithMass(samples: Matrix, weights: Float64Array | undefined)
     weights: weights.every((weight) => weight === weights[0]) ? undefined : normalise(weights),
   };
 }
+
+/** Undoes `rowsWithMass` for `dims` values a row: the rows that it left out get zeros. */
+export function onAllRows(
+  values: Float64Array,
+  dims: number,
+  weights: Float64Array | undefined,
+): Float64Array {
+  if (!weights || values.length === weights.length * dims) return values;
+  const all = new Float64Array(weights.length * dims);
+  for (let row = 0, next = 0; row < weights.length; row++) {
+    if (weights[row] > 0) for (let k = 0; k < dims; k++) all[row * dims + k] = values[next++];
+  }
+  return all;
+}

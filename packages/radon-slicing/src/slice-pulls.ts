@@ -1,0 +1,70 @@
+import type { Matrix } from '@mongeflow/base';
+import { readWeights, requireFinite, requireRows } from '@mongeflow/base/internal';
+import { roomFor, slicingKernels } from './engine/kernels.js';
+import { requireFiniteGradient, requireInRange } from './engine/limits.js';
+import { slicePuller } from './engine/puller.js';
+import { onAllRows, rowsWithMass, type WeightedRows } from './engine/weighted-rows.js';
+
+/** Weights need not total 1. */
+export interface PullOptions {
+  readonly p: number;
+  readonly xWeights?: ArrayLike<number>;
+  readonly yWeights?: ArrayLike<number>;
+}
+
+/** The 1-D cost, its p-th root, and the derivative of the cost with respect to each value. */
+export interface SlicePulls {
+  readonly cost: number;
+  readonly distance: number;
+  readonly xPulls: Float64Array;
+  readonly yPulls: Float64Array;
+}
+
+interface Side {
+  readonly name: string;
+  readonly column: Matrix;
+  readonly weights: Float64Array | undefined;
+  readonly massive: WeightedRows;
+}
+
+function readSide(values: Float64Array, given: ArrayLike<number> | undefined, name: string): Side {
+  const column = { data: values, dims: 1, rows: values.length };
+  requireRows(column, name);
+  const weights = readWeights(given, values.length, `${name}Weights`);
+  return { column, weights, massive: rowsWithMass(column, weights), name };
+}
+
+/**
+ * The 1-D cost and its derivatives. Tied values are paired in the order of their rows, so that a descent can
+ * part them. A value that does not move, or has no weight, has a pull of 0.
+ */
+export function slicePulls(
+  xValues: Float64Array,
+  yValues: Float64Array,
+  { p, xWeights, yWeights }: PullOptions,
+): SlicePulls {
+  const x = readSide(xValues, xWeights, 'x');
+  const y = readSide(yValues, yWeights, 'y');
+  return slicingKernels.borrow((space) => {
+    const pull = slicePuller(space, x.massive, y.massive, p, true);
+    const [xAddress, yAddress] = [x, y].map(({ column, massive: { samples }, name }) => {
+      const address = space.allocate(roomFor(samples.rows));
+      space.f64(address, samples.rows).set(samples.data);
+      const magnitude = space.kernels.largestMagnitude(address, samples.rows);
+      if (!Number.isFinite(magnitude)) requireFinite(column, name);
+      requireInRange(magnitude, name);
+      return address;
+    });
+    function copyOut(address: number, { samples }: WeightedRows): Float64Array {
+      requireFiniteGradient(space.kernels.largestMagnitude(address, samples.rows), p);
+      return space.f64(address, samples.rows).slice();
+    }
+    const distance = pull(xAddress, yAddress);
+    return {
+      cost: distance ** p,
+      distance,
+      xPulls: onAllRows(copyOut(xAddress, x.massive), 1, x.weights),
+      yPulls: onAllRows(copyOut(yAddress, y.massive), 1, y.weights),
+    };
+  });
+}
