@@ -8,17 +8,18 @@ import tseslint from 'typescript-eslint';
 const MAY_IMPORT = {
   base: [],
   'core-lp': [],
-  dual: ['core-lp'],
+  neural: [],
+  dual: ['core-lp', 'neural'],
   sinkhorn: [],
   'radon-slicing': [],
-  gsw: ['radon-slicing'],
+  gsw: ['radon-slicing', 'neural'],
   'arrow-io': [],
   pipeline: [],
   drift: ['pipeline', 'radon-slicing', 'gsw'],
 };
 const MAY_IMPORT_ANY = ['cli', 'bench', 'tooling'];
 /** Packages whose main entry has to load without RxJS. */
-const RXJS_OPTIONAL = ['base', 'core-lp', 'dual', 'sinkhorn', 'radon-slicing', 'gsw'];
+const RXJS_OPTIONAL = ['base', 'core-lp', 'neural', 'dual', 'sinkhorn', 'radon-slicing', 'gsw'];
 
 for (const name of readdirSync(new URL('packages', import.meta.url))) {
   if (!(name in MAY_IMPORT) && !MAY_IMPORT_ANY.includes(name))

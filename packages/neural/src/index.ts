@@ -1,0 +1,7 @@
+/**
+ * The small network and optimiser that critics and slicers share.
+ * @module @mongeflow/neural
+ */
+export { Adam, type AdamOptions } from './adam.js';
+export { Network, type NetworkOptions } from './network.js';
+export type { Activation, Pass } from './pass.js';
