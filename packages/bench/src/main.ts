@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { PEER_ADVICE } from './peers.js';
 import type { Suite } from './suite.js';
+import { critics } from './suites/critics.js';
 import { budget, calibration, power } from './suites/drift-quality.js';
 import { detector } from './suites/drift-speed.js';
 import { exact } from './suites/exact.js';
@@ -14,6 +15,7 @@ const SUITES: Record<string, Suite> = {
   sliding,
   exact,
   sinkhorn: entropic,
+  critics,
   calibration,
   budget,
   power,

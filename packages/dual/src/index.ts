@@ -4,6 +4,8 @@
  */
 export type { Certificate } from './certificate/certify.js';
 export type { PlanEntries } from './certificate/read-plan.js';
+export { neuralCritic, type NeuralCriticResult } from './critic/neural-critic.js';
+export type { CriticKind, NeuralCriticOptions } from './critic/options.js';
 export type { DualProblem, Solution } from './dual-problem.js';
 export { transportDual, wassersteinDual } from './duals.js';
 export { kantorovichRubinstein } from './kantorovich-rubinstein.js';

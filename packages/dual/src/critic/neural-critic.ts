@@ -1,0 +1,140 @@
+import { type Matrix, MongeflowError, type Samples } from '@mongeflow/base';
+import {
+  DISTANCE_OPTIONS,
+  invalidOption,
+  readCount,
+  readProblem,
+  readShape,
+  requireFinite,
+  requireKnownOptions,
+  requireSameDims,
+} from '@mongeflow/base/internal';
+import type { Network } from '@mongeflow/neural';
+import { layersOf } from '@mongeflow/neural/internal';
+import { integral } from '../integral.js';
+import { sharesOf } from '../masses.js';
+import { type Cloud, inUnits, rowLengths, unitsOf } from './clouds.js';
+import { meanOver, slopesAt, valuesAt } from './evaluate.js';
+import { CRITIC_OPTIONS, type CriticKind, type NeuralCriticOptions, readSettings } from './options.js';
+import { type Critic, newCritic, train, type Training } from './train.js';
+
+/** The result of {@link neuralCritic}. */
+export interface NeuralCriticResult {
+  readonly kind: CriticKind;
+  /**
+   * Mean `witness(x)` - mean `witness(y)`, or 0 if that is negative. If `kind` is `'certified'` it is never above the
+   * Wasserstein distance of order 1. Otherwise it is an estimate, which may lie on either side.
+   */
+  readonly distance: number;
+  /** The same as `distance`, since the order is 1. */
+  readonly cost: number;
+  /** The critic's value at each row, with opposite means over `x` and `y`. If certified, it is 1-Lipschitz everywhere. */
+  readonly witness: (samples: Samples) => Float64Array;
+  /** If asked for: the derivative of mean `witness(x)` with respect to `x`, row-major, with the critic held fixed. */
+  readonly gradient?: Float64Array;
+  /** The training steps of this call. */
+  readonly iterations: number;
+  /** `'converged'` means that training stopped gaining, not that `distance` is exact. */
+  readonly status: 'converged' | 'iteration-limit';
+}
+
+/** Keyed by witness, so that a copy of a result serves as `from` too. */
+const critics = new WeakMap<NeuralCriticResult['witness'], Critic>();
+
+function criticOf(from: NeuralCriticResult | undefined): Critic | undefined {
+  if (from === undefined) return undefined;
+  const critic = critics.get(from?.witness);
+  if (critic) return critic;
+  throw invalidOption('from', from, 'an earlier result of neuralCritic');
+}
+
+function requireCriticDims(points: Matrix, name: string, { network }: Critic): void {
+  requireSameDims(points, { ...points, dims: network.sizes[0] }, name, "the critic's x");
+}
+
+/**
+ * At least the rounding error in a cloud's mean under orthonormal layers. No layer's values are longer than the row
+ * plus the biases, a layer errs by under an epsilon of that for each parameter, and the mean by one for each row.
+ */
+function roundingError({ sizes, parameters }: Network, { data, dims, shares }: Cloud): number {
+  const biases = layersOf(sizes, parameters).reduce((sum, layer) => sum + Math.hypot(...layer.biases), 0);
+  const reach = integral(shares, rowLengths(data, dims)) + biases;
+  return 2 * Number.EPSILON * (parameters.length + shares.length) * reach;
+}
+
+function witnessOf(critic: Critic, level: number): NeuralCriticResult['witness'] {
+  const { network, units, slope } = critic;
+  return (samples) => {
+    const points = readShape(samples, 'the samples');
+    if (points.rows === 0) return new Float64Array(0);
+    requireFinite(points, 'the samples');
+    requireCriticDims(points, "the witness's argument", critic);
+    const values = valuesAt(network, inUnits(points, units, "the witness's argument"));
+    return values.map((value) => finite(((value - level) / slope) * units.scale));
+  };
+}
+
+function finite(value: number): number {
+  if (Number.isFinite(value)) return value;
+  throw new MongeflowError('out-of-range', `the critic gives ${value}; expected distances under 1e308`);
+}
+
+function resultOf({ critic, iterations, status }: Training, x: Cloud, y: Cloud): NeuralCriticResult {
+  const {
+    network,
+    units,
+    slope,
+    settings: { kind },
+  } = critic;
+  const [high, low] = [meanOver(network, x), meanOver(network, y)];
+  const allowance = kind === 'certified' ? roundingError(network, x) + roundingError(network, y) : 0;
+  const distance = finite(Math.max(0, (high - low - allowance) / slope) * units.scale);
+  const witness = witnessOf(critic, (high + low) / 2);
+  critics.set(witness, critic);
+  return { kind, distance, cost: distance, witness, iterations, status };
+}
+
+/**
+ * The Wasserstein distance of order 1, approached by training a network f, the critic, in the dual:
+ *
+ * W_1(x, y) = max over 1-Lipschitz f of (mean f(x) - mean f(y)).
+ *
+ * A step costs the same however many rows there are. The default kind gives a true lower bound.
+ *
+ * @example
+ * ```ts
+ * const { distance, witness } = neuralCritic([0, 1], [3, 4]); // just under 3
+ * ```
+ */
+export function neuralCritic(x: Samples, y: Samples, options: NeuralCriticOptions = {}): NeuralCriticResult {
+  requireKnownOptions(options, [...DISTANCE_OPTIONS, ...CRITIC_OPTIONS], 'neuralCritic');
+  const earlier = criticOf(options.from);
+  const settings = readSettings(options, earlier?.settings);
+  const { maxIterations = 3000 } = options;
+  readCount(maxIterations, 'maxIterations', earlier ? 0 : 1);
+  const problem = readProblem(x, y, options);
+  if (earlier) requireCriticDims(problem.x, 'x', earlier);
+
+  const given = [
+    { ...problem.x, shares: sharesOf(problem.xWeights, problem.x.rows) },
+    { ...problem.y, shares: sharesOf(problem.yWeights, problem.y.rows) },
+  ];
+  const units = earlier?.units ?? unitsOf(given);
+  const [xCloud, yCloud] = given.map((cloud, side) => ({
+    ...cloud,
+    data: inUnits(cloud, units, 'xy'[side], cloud.shares),
+  }));
+  const start = earlier ? { ...earlier, settings } : newCritic(settings, units, xCloud, yCloud, problem.seed);
+  const training: Training =
+    maxIterations === 0
+      ? { critic: start, iterations: 0, status: 'iteration-limit' }
+      : train(start, xCloud, yCloud, maxIterations, problem.seed);
+
+  const result = resultOf(training, xCloud, yCloud);
+  if (!options.gradient) return result;
+  const { network, slope } = training.critic;
+  const gradient = slopesAt(network, xCloud.data).map(
+    (value, at) => (value / slope) * xCloud.shares[Math.floor(at / xCloud.dims)],
+  );
+  return { ...result, gradient };
+}

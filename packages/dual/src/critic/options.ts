@@ -1,0 +1,96 @@
+import type { DistanceOptions } from '@mongeflow/base';
+import { invalidOption, readChoice, readCount } from '@mongeflow/base/internal';
+import { readPositive } from '@mongeflow/neural/internal';
+import type { NeuralCriticResult } from './neural-critic.js';
+
+/** How the critic's slope is kept in check. Only `'certified'` gives a bound; the others give estimates. */
+export type CriticKind = 'certified' | 'gradient-penalty' | 'clipping';
+
+/** Options of {@link neuralCritic}. */
+export interface NeuralCriticOptions extends DistanceOptions {
+  /** The duality holds for order 1 alone, so any other is refused. */
+  readonly p?: 1;
+  /** Slopes are measured in the euclidean norm, so any other metric is refused. */
+  readonly metric?: 'euclidean';
+  /** Default `'certified'`. */
+  readonly kind?: CriticKind;
+  /** The widths of the hidden layers, even ones if certified. Default `[32, 32, 32]`. */
+  readonly hidden?: readonly number[];
+  /** The most training steps. Default 3,000. With `from`, 0 applies the earlier critic as it is. */
+  readonly maxIterations?: number;
+  /** The most rows of each side in a step. Default 256. */
+  readonly batchSize?: number;
+  /** Adam's first step size, which is halved whenever progress stalls. With clipping, it is a share of `clip`. */
+  readonly learningRate?: number;
+  /** For `'clipping'`: the largest size of a parameter. Default 0.01. */
+  readonly clip?: number;
+  /** For `'gradient-penalty'`: the weight of the penalty. Default 1. */
+  readonly penalty?: number;
+  /** An earlier result, which stays as it is. Training carries on from its critic, with its settings as defaults. */
+  readonly from?: NeuralCriticResult;
+  /** Adds `gradient` to the result. */
+  readonly gradient?: boolean;
+}
+
+export type Settings = Required<
+  Pick<NeuralCriticOptions, 'kind' | 'hidden' | 'batchSize' | 'learningRate' | 'clip' | 'penalty'>
+>;
+
+export const CRITIC_OPTIONS: readonly string[] = [
+  'metric',
+  'kind',
+  'hidden',
+  'maxIterations',
+  'batchSize',
+  'learningRate',
+  'clip',
+  'penalty',
+  'from',
+  'gradient',
+];
+
+const LEARNING_RATES: Record<CriticKind, number> = {
+  certified: 0.02,
+  'gradient-penalty': 0.005,
+  clipping: 0.05,
+};
+const DEFAULTS = { hidden: [32, 32, 32], batchSize: 256, clip: 0.01, penalty: 1 };
+const MOST_WIDTH = 1024;
+const MOST_BATCH_ROWS = 65_536;
+
+function readHidden(hidden: readonly number[]): number[] {
+  if (!Array.isArray(hidden)) throw invalidOption('hidden', hidden, 'a list of widths');
+  return Array.from(hidden, (width, layer) => readCount(width, `hidden[${layer}]`, 1, MOST_WIDTH));
+}
+
+export function readSettings(options: NeuralCriticOptions, earlier: Settings | undefined): Settings {
+  const { p = 1, metric = 'euclidean', gradient = false, kind = earlier?.kind ?? 'certified' } = options;
+  if (p !== 1) throw invalidOption('p', p, '1, the only order of neuralCritic');
+  if (metric !== 'euclidean')
+    throw invalidOption('metric', metric, 'euclidean, the only metric of neuralCritic');
+  if (typeof gradient !== 'boolean') throw invalidOption('gradient', gradient, 'true or false');
+  readChoice(kind, 'kind', Object.keys(LEARNING_RATES));
+  for (const [name, owner] of [
+    ['clip', 'clipping'],
+    ['penalty', 'gradient-penalty'],
+  ] as const) {
+    if (options[name] !== undefined && kind !== owner)
+      throw invalidOption('kind', kind, `${owner}, as ${name} is given`);
+  }
+  const usual = earlier ?? { ...DEFAULTS, learningRate: LEARNING_RATES[kind] };
+  const { hidden = usual.hidden, batchSize = usual.batchSize, learningRate = usual.learningRate } = options;
+  const { clip = usual.clip, penalty = usual.penalty } = options;
+  const settings = {
+    kind,
+    hidden: readHidden(hidden),
+    batchSize: readCount(batchSize, 'batchSize', 1, MOST_BATCH_ROWS),
+    learningRate: readPositive(learningRate, 'learningRate'),
+    clip: readPositive(clip, 'clip'),
+    penalty: readPositive(penalty, 'penalty'),
+  };
+  for (const name of ['kind', 'hidden'] as const) {
+    if (earlier && String(settings[name]) !== String(earlier[name]))
+      throw invalidOption(name, String(settings[name]), `${earlier[name]}, as in the critic given in from`);
+  }
+  return settings;
+}
