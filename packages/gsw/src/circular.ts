@@ -4,6 +4,7 @@
 import { type Matrix, MongeflowError } from '@mongeflow/base';
 import { innerProducts, lengthOf, type Slicing, type ValueSlicer } from '@mongeflow/radon-slicing/internal';
 import { runOnPair } from './kernels.js';
+import type { RowPuller } from './slice-method.js';
 
 /** Rows this near the pole, as a share of the centre's distance from it, are measured directly. */
 const NEAR_POLE = 1e-2;
@@ -94,5 +95,22 @@ export function circularSlicing(radius: number): Slicing {
         return gradient;
       },
     };
+  };
+}
+
+/** The gradient of |x - radius t| is the unit vector from the pole to x. On the pole, 0 is a subgradient. */
+export function pullCircular(radius: number): RowPuller {
+  return ({ data, rows, dims }, directions, pulls, gradient) => {
+    const way = new Float64Array(dims);
+    for (let s = 0; s < directions.rows; s++) {
+      const pole = directions.data.slice(s * dims, (s + 1) * dims).map((entry) => radius * entry);
+      for (let row = 0; row < rows; row++) {
+        for (let k = 0; k < dims; k++) way[k] = data[row * dims + k] - pole[k];
+        const length = lengthOf(way);
+        if (length === 0) continue;
+        const pull = pulls[s * rows + row];
+        for (let k = 0; k < dims; k++) gradient[row * dims + k] += pull * (way[k] / length);
+      }
+    }
   };
 }

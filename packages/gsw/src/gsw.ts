@@ -2,6 +2,7 @@ import type { Matrix, Samples } from '@mongeflow/base';
 import { type Estimator, readProblem, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
 import type { SlicedOptions, SlicedResult } from '@mongeflow/radon-slicing';
 import {
+  directionsFor,
   readSliceSettings,
   SLICED_OPTIONS,
   slicedDistance,
@@ -9,22 +10,27 @@ import {
   type SliceSettings,
 } from '@mongeflow/radon-slicing/internal';
 import { defaultSlicer } from './default-slicer.js';
+import { costGradient, readGradient } from './gradient.js';
 import { sliceMethod } from './slice-method.js';
-import { readSlicer, type Slicer } from './slicer.js';
+import { copySlicer, readSlicer, type Slicer } from './slicer.js';
 
 /** Options of {@link gsw}. */
 export interface GswOptions extends SlicedOptions {
   /** Default: circular, with a radius that reaches past the data; 2√columns where that is standardised. */
   readonly slicer?: Slicer;
+  /** Adds `gradient` to the result. Default false. */
+  readonly gradient?: boolean;
 }
 
 /** A generalized sliced distance. */
 export interface GswResult extends SlicedResult {
   /** The slicer that was given or chosen. */
   readonly slicer: Slicer;
+  /** If asked for: the derivative of `cost` with respect to `x`, row by row, with the slicer held fixed. */
+  readonly gradient?: Float64Array;
 }
 
-export const GSW_OPTIONS: readonly string[] = [...SLICED_OPTIONS, 'slicer'];
+export const GSW_OPTIONS: readonly string[] = [...SLICED_OPTIONS, 'slicer', 'gradient'];
 
 /**
  * The generalized sliced Wasserstein distance (Kolouri et al., 2019): GSW_p(x, y)^p is the mean, over unit
@@ -39,26 +45,31 @@ export function gsw(x: Samples, y: Samples, options: GswOptions = {}): GswResult
   const problem = readProblem(x, y, options);
   const slicer =
     readSlicer(options.slicer) ?? defaultSlicer([problem.x, problem.xWeights], [problem.y, problem.yWeights]);
-  const { sliceFunction, check } = sliceMethod(slicer, problem.x, problem.xWeights);
-  check?.(problem.y, problem.yWeights);
-  return { ...slicedDistance(problem, settings, sliceFunction), slicer };
+  const wantsGradient = readGradient(options.gradient);
+  const method = sliceMethod(slicer, problem.x, problem.xWeights);
+  const { sliceFunction } = method;
+  method.check?.(problem.y, problem.yWeights);
+  const result = { ...slicedDistance(problem, settings, sliceFunction), slicer };
+  if (!wantsGradient) return result;
+  return { ...result, gradient: costGradient(problem, method, directionsFor(settings, sliceFunction.dims)) };
 }
 
-/** `gsw` over a sliding window. `xWeights` are as the user gave them. */
-export function gswEstimator(
-  reference: Matrix,
-  settings: SliceSettings,
-  xWeights?: ArrayLike<number>,
-  given?: Slicer,
-): Estimator<GswResult> {
-  const weights = readWeights(xWeights, reference.rows, 'xWeights');
-  const slicer = given ?? defaultSlicer([reference, weights]);
-  const { sliceFunction, check } = sliceMethod(slicer, reference, weights);
-  const sliced = slicedEstimator(reference, settings, sliceFunction, xWeights);
+/** `gsw` over a sliding window. The slicer and `gradient` have been checked. */
+export function gswEstimator(x: Matrix, settings: SliceSettings, options: GswOptions): Estimator<GswResult> {
+  const xWeights = readWeights(options.xWeights, x.rows, 'xWeights');
+  const slicer = options.slicer ?? defaultSlicer([x, xWeights]);
+  const method = sliceMethod(slicer, x, xWeights);
+  const sliced = slicedEstimator(x, settings, method.sliceFunction, options.xWeights);
   return {
-    update(window, change) {
-      check?.(window);
-      return { ...sliced.update(window, change), slicer: { ...slicer } };
+    update(y, change) {
+      method.check?.(y);
+      const result = { ...sliced.update(y, change), slicer: copySlicer(slicer) };
+      if (!options.gradient) return result;
+      const pair = { x, y, xWeights, yWeights: undefined, p: settings.p };
+      return {
+        ...result,
+        gradient: costGradient(pair, method, directionsFor(settings, method.sliceFunction.dims)),
+      };
     },
     close: () => sliced.close(),
   };

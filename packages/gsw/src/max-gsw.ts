@@ -1,30 +1,34 @@
 import type { DistanceOptions, Matrix, Samples } from '@mongeflow/base';
-import {
-  DISTANCE_OPTIONS,
-  type Estimator,
-  readProblem,
-  readWeights,
-  requireKnownOptions,
-} from '@mongeflow/base/internal';
-import type { MaxSlicedResult } from '@mongeflow/radon-slicing';
-import { maxSlicedDistance, maxSlicedEstimator } from '@mongeflow/radon-slicing/internal';
+import { DISTANCE_OPTIONS, readProblem, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
+import type { ClimbOptions, MaxSlicedResult } from '@mongeflow/radon-slicing';
+import { CLIMB_OPTIONS } from '@mongeflow/radon-slicing/internal';
 import { defaultSlicer } from './default-slicer.js';
-import { sliceMethod } from './slice-method.js';
-import { readSlicer, type Slicer } from './slicer.js';
+import { costGradient, readGradient } from './gradient.js';
+import { type Search, sliceMethod } from './slice-method.js';
+import { copySlicer, readSlicer, type Slicer } from './slicer.js';
 
 /** Options of {@link maxGsw}. */
-export interface MaxGswOptions extends DistanceOptions {
+export interface MaxGswOptions extends DistanceOptions, ClimbOptions {
   /** Default: circular, with a radius that reaches past the data; 2√columns where that is standardised. */
   readonly slicer?: Slicer;
+  /** Adds `gradient` to the result. Default false. */
+  readonly gradient?: boolean;
 }
 
 /** The generalized slice along which two samples differ most. */
 export interface MaxGswResult extends MaxSlicedResult {
   /** The slicer that was given or chosen. */
   readonly slicer: Slicer;
+  /** If asked for: the derivative of `cost` with respect to `x`, row by row, with the slicer held fixed. */
+  readonly gradient?: Float64Array;
 }
 
-export const MAX_GSW_OPTIONS: readonly string[] = [...DISTANCE_OPTIONS, 'slicer'];
+export const MAX_GSW_OPTIONS: readonly string[] = [
+  ...DISTANCE_OPTIONS,
+  ...CLIMB_OPTIONS,
+  'slicer',
+  'gradient',
+];
 
 /**
  * The maximum generalized sliced Wasserstein distance (Kolouri et al., 2019): the greatest
@@ -39,27 +43,33 @@ export function maxGsw(x: Samples, y: Samples, options: MaxGswOptions = {}): Max
   const problem = readProblem(x, y, options);
   const slicer =
     readSlicer(options.slicer) ?? defaultSlicer([problem.x, problem.xWeights], [problem.y, problem.yWeights]);
-  const { lift, slicing, check } = sliceMethod(slicer, problem.x, problem.xWeights);
-  check?.(problem.y, problem.yWeights);
-  return { ...maxSlicedDistance({ ...problem, x: lift(problem.x), y: lift(problem.y) }, slicing), slicer };
+  const gradient = readGradient(options.gradient);
+  const search = maxGswSearch(problem.x, problem, { ...options, slicer, gradient });
+  try {
+    return search.maximise(problem.y, problem.yWeights);
+  } finally {
+    search.close();
+  }
 }
 
-/** `maxGsw` over a stream of windows. `xWeights` are as the user gave them. */
-export function maxGswEstimator(
-  reference: Matrix,
-  settings: { p: number; seed: number },
-  xWeights?: ArrayLike<number>,
-  given?: Slicer,
-): Estimator<MaxGswResult> {
-  const weights = readWeights(xWeights, reference.rows, 'xWeights');
-  const slicer = given ?? defaultSlicer([reference, weights]);
-  const { lift, slicing, check } = sliceMethod(slicer, reference, weights);
-  const maximiser = maxSlicedEstimator(lift(reference), settings, xWeights, slicing);
+/** `maxGsw` between `x` and one sample after another. The slicer and `gradient` have been checked. */
+export function maxGswSearch(
+  x: Matrix,
+  { p, seed }: { p: number; seed: number },
+  options: MaxGswOptions,
+): Search<MaxGswResult> {
+  const xWeights = readWeights(options.xWeights, x.rows, 'xWeights');
+  const slicer = options.slicer ?? defaultSlicer([x, xWeights]);
+  const method = sliceMethod(slicer, x, xWeights);
+  const search = method.search({ p, seed, xWeights, climb: options });
   return {
-    update(window, change) {
-      check?.(window);
-      return { ...maximiser.update(lift(window), change), slicer: { ...slicer } };
+    maximise(y, yWeights) {
+      method.check?.(y, yWeights);
+      const result = { ...search.maximise(y, yWeights), slicer: copySlicer(slicer) };
+      if (!options.gradient) return result;
+      const best = { data: Float64Array.from(result.direction), dims: result.direction.length, rows: 1 };
+      return { ...result, gradient: costGradient({ x, y, xWeights, yWeights, p }, method, best) };
     },
-    close: () => maximiser.close(),
+    close: () => search.close(),
   };
 }

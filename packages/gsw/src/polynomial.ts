@@ -1,4 +1,6 @@
 import { type Matrix, MongeflowError } from '@mongeflow/base';
+import { addPulledDirections } from './linear.js';
+import type { RowPuller } from './slice-method.js';
 
 const MOST_MONOMIALS = 5000;
 /** Rows times monomials: 1 GiB of them. */
@@ -90,4 +92,41 @@ export function monomials({ data, rows, dims }: Matrix, degree: number): Matrix 
     lifted.set(lower, row * width);
   }
   return { data: lifted, rows, dims: width };
+}
+
+/** The monomials of every degree up to one, each as a column times an earlier monomial. The first is 1. */
+function productTree(dims: number, degree: number): { columns: number[]; parents: number[] } {
+  const [columns, parents] = [[dims], [0]];
+  for (let reached = 0, first = 0; reached < degree; reached++) {
+    const end = columns.length;
+    for (let k = 0; k < dims; k++) {
+      for (let parent = first; parent < end; parent++) {
+        if (columns[parent] < k) continue;
+        columns.push(k);
+        parents.push(parent);
+      }
+    }
+    first = end;
+  }
+  return { columns, parents };
+}
+
+/** Sums the pulled directions into one polynomial for each row, and differentiates its products in reverse. */
+export function pullPolynomial(degree: number): RowPuller {
+  return ({ data, rows, dims }, directions, pulls, gradient) => {
+    const { columns, parents } = productTree(dims, degree);
+    const count = columns.length;
+    const products = new Float64Array(count).fill(1);
+    const slopes = new Float64Array(count);
+    const coefficients = slopes.subarray(count - directions.dims);
+    for (let row = 0, start = 0; row < rows; row++, start += dims) {
+      for (let m = 1; m < count; m++) products[m] = data[start + columns[m]] * products[parents[m]];
+      slopes.fill(0);
+      addPulledDirections(coefficients, directions, pulls, row);
+      for (let m = count - 1; m > 0; m--) {
+        gradient[start + columns[m]] += slopes[m] * products[parents[m]];
+        slopes[parents[m]] += slopes[m] * data[start + columns[m]];
+      }
+    }
+  };
 }

@@ -5,8 +5,9 @@
 import { requireKnownOptions } from '@mongeflow/base/internal';
 import { track, type Tracker } from '@mongeflow/base/internal-rx';
 import { readStreamSettings } from '@mongeflow/radon-slicing/internal';
+import { readGradient } from './gradient.js';
 import { GSW_OPTIONS, gswEstimator, type GswOptions, type GswResult } from './gsw.js';
-import { MAX_GSW_OPTIONS, maxGswEstimator, type MaxGswOptions, type MaxGswResult } from './max-gsw.js';
+import { MAX_GSW_OPTIONS, maxGswSearch, type MaxGswOptions, type MaxGswResult } from './max-gsw.js';
 import { readSlicer } from './slicer.js';
 
 /**
@@ -17,9 +18,9 @@ export function trackGsw(options: Omit<GswOptions, 'yWeights'> = {}): Tracker<Gs
   requireKnownOptions(options, GSW_OPTIONS, 'trackGsw');
   const settings = readStreamSettings(options);
   const slicer = readSlicer(options.slicer);
-  const { xWeights } = options;
+  const checked = { ...options, slicer, gradient: readGradient(options.gradient) };
   return track({ module: import.meta.url, name: 'trackGsw', options }, (reference) =>
-    gswEstimator(reference, settings, xWeights, slicer),
+    gswEstimator(reference, settings, checked),
   );
 }
 
@@ -32,8 +33,9 @@ export function trackMaxGsw(options: Omit<MaxGswOptions, 'yWeights'> = {}): Trac
   requireKnownOptions(options, MAX_GSW_OPTIONS, 'trackMaxGsw');
   const settings = readStreamSettings(options);
   const slicer = readSlicer(options.slicer);
-  const { xWeights } = options;
-  return track({ module: import.meta.url, name: 'trackMaxGsw', options }, (reference) =>
-    maxGswEstimator(reference, settings, xWeights, slicer),
-  );
+  const checked = { ...options, slicer, gradient: readGradient(options.gradient) };
+  return track({ module: import.meta.url, name: 'trackMaxGsw', options }, (reference) => {
+    const search = maxGswSearch(reference, settings, checked);
+    return { update: (window) => search.maximise(window), close: () => search.close() };
+  });
 }

@@ -1,23 +1,41 @@
 import type { Matrix } from '@mongeflow/base';
+import type { MaxSlicedResult } from '@mongeflow/radon-slicing';
 import {
   innerProduct,
+  Maximiser,
+  type MaximiserSettings,
   robustCentre,
   rowsWithMass,
   type SliceFunction,
-  type Slicing,
 } from '@mongeflow/radon-slicing/internal';
-import { circularSlicing, circularValues } from './circular.js';
-import { countMonomials, monomials, rangeCheck } from './polynomial.js';
+import { circularSlicing, circularValues, pullCircular } from './circular.js';
+import { pullLinear } from './linear.js';
+import { countMonomials, monomials, pullPolynomial, rangeCheck } from './polynomial.js';
 import type { Slicer } from './slicer.js';
+
+/** Adds to each row of `gradient` the sum over slices s of `pulls[s * rows.rows + row]` times ∂g/∂x there. */
+export type RowPuller = (
+  rows: Matrix,
+  directions: Matrix,
+  pulls: Float64Array,
+  gradient: Float64Array,
+) => void;
+
+export type SearchSettings = Omit<MaximiserSettings, 'slicing'>;
+
+/** Finds the best slice between one reference and any number of samples, each search starting from the last. */
+export interface Search<Result = MaxSlicedResult> {
+  maximise(y: Matrix, yWeights?: Float64Array): Result;
+  close(): void;
+}
 
 /** How the engine and the maximiser compute one slicer against one reference. */
 export interface SliceMethod {
   /** The values of g, for many fixed directions. */
   readonly sliceFunction: SliceFunction;
-  /** The rows that the maximiser is given. */
-  lift(samples: Matrix): Matrix;
-  /** The values and derivatives of g on lifted rows, unless it is linear in them. */
-  readonly slicing?: Slicing;
+  readonly pullRows: RowPuller;
+  /** Prepares to maximise over directions. */
+  search(settings: SearchSettings): Search;
   /** Refuses samples that cannot be compared with the reference within the range of a float. */
   check?(samples: Matrix, weights?: Float64Array): void;
 }
@@ -25,19 +43,31 @@ export interface SliceMethod {
 export function sliceMethod(slicer: Slicer, reference: Matrix, weights?: Float64Array): SliceMethod {
   switch (slicer.kind) {
     case 'linear':
-      return { sliceFunction: innerProduct(reference.dims), lift: (samples) => samples };
+      return {
+        sliceFunction: innerProduct(reference.dims),
+        pullRows: pullLinear,
+        search: (settings) => new Maximiser(reference, settings),
+      };
     case 'circular':
       return {
         sliceFunction: circularValues(slicer.radius, robustCentre(rowsWithMass(reference, weights).samples)),
-        lift: (samples) => samples,
-        slicing: circularSlicing(slicer.radius),
+        pullRows: pullCircular(slicer.radius),
+        search: (settings) =>
+          new Maximiser(reference, { ...settings, slicing: circularSlicing(slicer.radius) }),
       };
     case 'polynomial': {
       const lift = (samples: Matrix): Matrix => monomials(samples, slicer.degree);
       const dims = countMonomials(reference.dims, slicer.degree);
       return {
         sliceFunction: { dims, features: lift },
-        lift,
+        pullRows: pullPolynomial(slicer.degree),
+        search(settings) {
+          const maximiser = new Maximiser(lift(reference), settings);
+          return {
+            maximise: (y, yWeights) => maximiser.maximise(lift(y), yWeights),
+            close: () => maximiser.close(),
+          };
+        },
         check: rangeCheck(reference, weights, slicer.degree),
       };
     }

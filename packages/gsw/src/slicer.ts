@@ -60,3 +60,6 @@ export function readSlicer(slicer: Slicer | undefined): Slicer | undefined {
       return { kind: 'polynomial', degree: readDegree(slicer.degree) };
   }
 }
+
+/** Each result gets its own slicer, so that changing one changes no other. */
+export const copySlicer = (slicer: Slicer): Slicer => ({ ...slicer });

@@ -3,19 +3,24 @@ export { robustCentre } from './engine/centre.js';
 export { sliceDistances } from './engine/slice-distances.js';
 export { type FeatureSlicer, innerProduct, type SliceFunction, type ValueSlicer } from './engine/slicer.js';
 export { SlidingSlices } from './engine/sliding-slices.js';
-export { rowsWithMass } from './engine/weighted-rows.js';
+export { onAllRows, rowsWithMass, type WeightedRows } from './engine/weighted-rows.js';
 export { randomDirections } from './random-directions.js';
 export { slicedDistance, slicedEstimator } from './sliced.js';
 export {
+  directionsFor,
   readSliceSettings,
   readStreamSettings,
   SLICED_OPTIONS,
   type SliceSettings,
 } from './sliced-options.js';
 export { innerProducts } from './engine/inner-products.js';
-export { CLIMB_OPTIONS } from './maximise/climb-options.js';
+export { Ascent, type Objective } from './maximise/ascent.js';
+export { type Climb, CLIMB_OPTIONS, readClimb } from './maximise/climb-options.js';
 export { maxSlicedDistance, maxSlicedEstimator } from './maximise/max-sliced.js';
+export { Maximiser, type MaximiserSettings } from './maximise/maximiser.js';
+export { race } from './maximise/race.js';
 export type { Slicing } from './maximise/slicing.js';
 export { lengthOf } from './maximise/vectors.js';
 export { slicePulls } from './slice-pulls.js';
 export { sortedValues } from './sorted-values.js';
+export { readDensity } from './radon/image.js';

@@ -1,0 +1,73 @@
+import { type Matrix, MongeflowError } from '@mongeflow/base';
+import { invalidOption, type Problem } from '@mongeflow/base/internal';
+import {
+  innerProducts,
+  onAllRows,
+  robustCentre,
+  rowsWithMass,
+  type SliceFunction,
+  slicePulls,
+} from '@mongeflow/radon-slicing/internal';
+import type { SliceMethod } from './slice-method.js';
+
+type Pair = Omit<Problem, 'seed'>;
+
+export function readGradient(gradient: unknown = false): boolean {
+  if (typeof gradient === 'boolean') return gradient;
+  throw invalidOption('gradient', gradient, 'true or false');
+}
+
+/** Rows times slices that are held at once. */
+const BATCH_VALUES = 2 ** 21;
+
+/** Makes, for x and for y, the function from directions to all rows' values, slice after slice. */
+function valuesOn(slicer: SliceFunction, sides: Matrix[]): ((directions: Matrix) => Float64Array)[] {
+  const inputs = 'features' in slicer ? sides.map((rows) => slicer.features(rows)) : sides;
+  const centre = robustCentre(inputs[0]);
+  return inputs.map((rows) => (directions) => {
+    const values = new Float64Array(rows.rows * directions.rows);
+    if ('features' in slicer) innerProducts(rows, centre, directions, values);
+    else slicer.values(rows, directions, values);
+    return values;
+  });
+}
+
+function requireInRange(gradient: Float64Array, { x, p }: Pair): Float64Array {
+  for (let at = 0; at < gradient.length; at++) {
+    if (Number.isFinite(gradient[at])) continue;
+    throw new MongeflowError(
+      'out-of-range',
+      `the gradient overflows at row ${Math.floor(at / x.dims)} of x with p = ${p}; expected a finite one, so scale the data down or lower p`,
+    );
+  }
+  return gradient;
+}
+
+/**
+ * The derivative with respect to x of the mean 1-D cost along `directions`. At a maximum, the best direction may
+ * be held fixed like this (Danskin's theorem).
+ */
+export function costGradient(problem: Pair, method: SliceMethod, directions: Matrix): Float64Array {
+  const { samples: x, weights: xWeights } = rowsWithMass(problem.x, problem.xWeights);
+  const { samples: y, weights: yWeights } = rowsWithMass(problem.y, problem.yWeights);
+  const [valuesOfX, valuesOfY] = valuesOn(method.sliceFunction, [x, y]);
+  const gradient = new Float64Array(x.data.length);
+  const batch = Math.ceil(BATCH_VALUES / (x.rows + y.rows));
+  const { dims, rows: slices } = directions;
+  for (let first = 0; first < slices; first += batch) {
+    const rows = Math.min(batch, slices - first);
+    const some = { data: directions.data.subarray(first * dims, (first + rows) * dims), dims, rows };
+    const [xValues, yValues] = [valuesOfX(some), valuesOfY(some)];
+    const pulls = new Float64Array(xValues.length);
+    for (let s = 0; s < rows; s++) {
+      const { xPulls } = slicePulls(
+        xValues.subarray(s * x.rows, (s + 1) * x.rows),
+        yValues.subarray(s * y.rows, (s + 1) * y.rows),
+        { p: problem.p, xWeights, yWeights },
+      );
+      for (let i = 0; i < x.rows; i++) pulls[s * x.rows + i] = xPulls[i] / slices;
+    }
+    method.pullRows(x, some, pulls, gradient);
+  }
+  return requireInRange(onAllRows(gradient, x.dims, problem.xWeights), problem);
+}
