@@ -3,9 +3,18 @@
  * @module @mongeflow/radon-slicing
  */
 export { slicedWasserstein } from './sliced.js';
+export type { Sampling } from './directions/layout.js';
 export type { SlicedOptions } from './sliced-options.js';
 export type { SlicedResult } from './sliced-result.js';
-export { wasserstein1d, type Wasserstein1dResult } from './wasserstein-1d.js';
+export { wasserstein1d, type Wasserstein1dOptions, type Wasserstein1dResult } from './wasserstein-1d.js';
 export type { ClimbOptions } from './maximise/climb-options.js';
 export { type MaxSlicedOptions, maxSlicedWasserstein } from './maximise/max-sliced.js';
 export type { MaxSlicedResult } from './maximise/maximiser.js';
+export type { Angles } from './radon/geometry.js';
+export {
+  type ImageDistanceOptions,
+  type ImageDistanceResult,
+  slicedImageDistance,
+} from './radon/image-distance.js';
+export { inverseRadonTransform, type Scan } from './radon/inverse.js';
+export { type RadonOptions, radonTransform, type Sinogram } from './radon/transform.js';

@@ -4,7 +4,7 @@ export { sliceDistances } from './engine/slice-distances.js';
 export { type FeatureSlicer, innerProduct, type SliceFunction, type ValueSlicer } from './engine/slicer.js';
 export { SlidingSlices } from './engine/sliding-slices.js';
 export { onAllRows, rowsWithMass, type WeightedRows } from './engine/weighted-rows.js';
-export { randomDirections } from './random-directions.js';
+export { randomDirections } from './directions/independent.js';
 export { slicedDistance, slicedEstimator } from './sliced.js';
 export {
   directionsFor,
