@@ -1,3 +1,5 @@
+export { backProject } from './back-project';
+export { orthonormalise } from './orthonormalise';
 export { gatherGaps, gatherWeights, pairUniform, pairWeighted, subtract } from './pairing';
 export { meanSquaredPartGap, summariseParts } from './parts';
 export { largestMagnitude, meanSquaredGap, powerMean } from './power-mean';

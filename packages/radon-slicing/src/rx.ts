@@ -2,26 +2,30 @@
  * Operators that follow sliced distances over a stream of windows.
  * @module @mongeflow/radon-slicing/rx
  */
-import type { DistanceOptions } from '@mongeflow/base';
-import { DISTANCE_OPTIONS, requireKnownOptions } from '@mongeflow/base/internal';
+import { DISTANCE_OPTIONS, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
 import { track, type Tracker } from '@mongeflow/base/internal-rx';
 import { innerProduct } from './engine/slicer.js';
-import { maxSlicedEstimator } from './maximise/max-sliced.js';
+import { maxGradient } from './max-gradient.js';
+import { maxSlicedEstimator, type MaxSlicedOptions } from './maximise/max-sliced.js';
 import type { MaxSlicedResult } from './maximise/maximiser.js';
-import { slicedEstimator } from './sliced.js';
-import { readStreamSettings, SLICED_OPTIONS, type SlicedOptions } from './sliced-options.js';
+import { freshEstimator, slicedEstimator, slicedWithGradient } from './sliced.js';
+import { readGradient, readStreamSettings, SLICED_OPTIONS, type SlicedOptions } from './sliced-options.js';
 import type { SlicedResult } from './sliced-result.js';
 
 /**
  * Emits `slicedWasserstein(reference, window, options)` for each window, with its `rows`. The reference is
- * projected and sorted once, and of a sliding window only the rows that enter and leave are.
+ * projected and sorted once, and of a sliding window only the rows that enter and leave are. With
+ * `precision` or `gradient` (which is with respect to the reference), each window is computed afresh.
  */
 export function trackSliced(options: Omit<SlicedOptions, 'yWeights'> = {}): Tracker<SlicedResult> {
   requireKnownOptions(options, SLICED_OPTIONS, 'trackSliced');
   const settings = readStreamSettings(options);
   const { xWeights } = options;
+  const gradient = readGradient(options.gradient);
   return track({ module: import.meta.url, name: 'trackSliced', options }, (reference) =>
-    slicedEstimator(reference, settings, innerProduct(reference.dims), xWeights),
+    gradient
+      ? freshEstimator(reference, settings, xWeights, (problem) => slicedWithGradient(problem, settings))
+      : slicedEstimator(reference, settings, innerProduct(reference.dims), xWeights),
   );
 }
 
@@ -30,11 +34,28 @@ export function trackSliced(options: Omit<SlicedOptions, 'yWeights'> = {}): Trac
  * `maxSlicedWasserstein(reference, window, options)`. Later searches climb on from the last direction beside a
  * few fresh starts, so they are quicker, and may end on another local maximum than that function would.
  */
-export function trackMaxSliced(options: Omit<DistanceOptions, 'yWeights'> = {}): Tracker<MaxSlicedResult> {
-  requireKnownOptions(options, DISTANCE_OPTIONS, 'trackMaxSliced');
+export function trackMaxSliced(
+  options: Pick<MaxSlicedOptions, 'p' | 'seed' | 'xWeights' | 'gradient'> = {},
+): Tracker<MaxSlicedResult> {
+  requireKnownOptions(options, [...DISTANCE_OPTIONS, 'gradient'], 'trackMaxSliced');
   const settings = readStreamSettings(options);
   const { xWeights } = options;
-  return track({ module: import.meta.url, name: 'trackMaxSliced', options }, (reference) =>
-    maxSlicedEstimator(reference, settings, xWeights),
-  );
+  const gradient = readGradient(options.gradient);
+  return track({ module: import.meta.url, name: 'trackMaxSliced', options }, (reference) => {
+    const estimator = maxSlicedEstimator(reference, settings, xWeights);
+    if (!gradient) return estimator;
+    const fixed = {
+      x: reference,
+      xWeights: readWeights(xWeights, reference.rows, 'xWeights'),
+      p: settings.p,
+    };
+    return {
+      update(window, change) {
+        const result = estimator.update(window, change);
+        const problem = { ...fixed, y: window, yWeights: undefined };
+        return { ...result, gradient: maxGradient(problem, result.direction) };
+      },
+      close: () => estimator.close(),
+    };
+  });
 }

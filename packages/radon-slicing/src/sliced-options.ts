@@ -3,34 +3,57 @@ import {
   DISTANCE_OPTIONS,
   invalidOption,
   isList,
+  readChoice,
   readCount,
   readOrder,
   readSamples,
   readSeed,
   readWeights,
 } from '@mongeflow/base/internal';
+import { randomDirections } from './directions/independent.js';
+import { FEWEST_SETS, type Layout, layoutOf, type Sampling, SAMPLINGS } from './directions/layout.js';
+import { spreadDirections } from './directions/spread.js';
 import { MOST_SLICES, requireFewDirections } from './engine/limits.js';
-import { randomDirections } from './random-directions.js';
 
 const DEFAULT_SLICES = 128;
+const DEFAULT_MAX_SLICES = 16_384;
 /** Wide enough for unit vectors that were stored as 32-bit floats, or typed with six decimals. */
 const UNIT_TOLERANCE = 1e-5;
 
 /** Options of the distances that average over slices. */
 export interface SlicedOptions extends DistanceOptions {
-  /** How many random directions to draw. Default 128. */
+  /** How many random directions to draw; with `precision`, to begin with. Default 128. */
   readonly slices?: number;
+  /** `'spread'`, the default, keeps the directions apart. `'monte-carlo'` draws each by itself. */
+  readonly sampling?: Sampling;
+  /** Adds slices until `standardError` is at most this share of `distance`: 0.01 for 1%. */
+  readonly precision?: number;
+  /** The most slices that `precision` may use. Default 16,384. */
+  readonly maxSlices?: number;
   /** Directions to use in place of random ones: one unit vector a row. */
   readonly directions?: Samples;
+  /** Adds `gradient` to the result. */
+  readonly gradient?: boolean;
 }
 
-export const SLICED_OPTIONS: readonly string[] = [...DISTANCE_OPTIONS, 'slices', 'directions'];
+export const SLICED_OPTIONS: readonly string[] = [
+  ...DISTANCE_OPTIONS,
+  'slices',
+  'sampling',
+  'precision',
+  'maxSlices',
+  'directions',
+  'gradient',
+];
 
 /** The options that can be checked without the samples. */
 export interface SliceSettings {
   readonly p: number;
   readonly seed: number;
   readonly slices: number;
+  readonly sampling: Sampling;
+  readonly precision: number | undefined;
+  readonly maxSlices: number;
   /** A copy of the directions that were given, if any. */
   readonly given: Matrix | undefined;
 }
@@ -51,16 +74,45 @@ function readDirections(samples: Samples): Matrix {
   return { data: data.slice(), dims, rows };
 }
 
-export function readSliceSettings({ p, seed, slices, directions }: SlicedOptions): SliceSettings {
+export function readGradient(gradient: boolean = false): boolean {
+  if (typeof gradient !== 'boolean') throw invalidOption('gradient', gradient, 'true or false');
+  return gradient;
+}
+
+function readCounts({
+  slices,
+  precision,
+  maxSlices,
+}: SlicedOptions): Pick<SliceSettings, 'slices' | 'precision' | 'maxSlices'> {
+  if (precision === undefined) {
+    if (maxSlices !== undefined) throw invalidOption('maxSlices', maxSlices, 'no value without precision');
+  } else if (typeof precision !== 'number' || !(precision > 0 && precision < 1)) {
+    throw invalidOption('precision', precision, 'a share of the distance, above 0 and below 1');
+  }
+  const least = precision === undefined ? 1 : FEWEST_SETS;
+  const first = slices === undefined ? undefined : readCount(slices, 'slices', least, MOST_SLICES);
+  const most =
+    maxSlices === undefined
+      ? DEFAULT_MAX_SLICES
+      : readCount(maxSlices, 'maxSlices', first ?? least, MOST_SLICES);
+  return { slices: first ?? Math.min(DEFAULT_SLICES, most), precision, maxSlices: most };
+}
+
+export function readSliceSettings(options: SlicedOptions): SliceSettings {
+  const { p, seed, slices, directions, sampling = 'spread' } = options;
   const given = directions === undefined ? undefined : readDirections(directions);
   if (given && slices !== undefined && slices !== given.rows) {
     throw invalidOption('slices', slices, `${given.rows}, the number of directions given, or no value`);
   }
+  for (const name of ['sampling', 'precision'] as const) {
+    if (given && options[name] !== undefined)
+      throw invalidOption(name, options[name], 'no value, since directions are given');
+  }
   return {
     p: readOrder(p),
     seed: readSeed(seed),
-    slices:
-      given?.rows ?? (slices === undefined ? DEFAULT_SLICES : readCount(slices, 'slices', 1, MOST_SLICES)),
+    sampling: readChoice(sampling, 'sampling', SAMPLINGS),
+    ...readCounts({ ...options, slices: given?.rows ?? slices }),
     given,
   };
 }
@@ -75,8 +127,8 @@ export function readStreamSettings(options: SlicedOptions): SliceSettings {
   return readSliceSettings(options);
 }
 
-/** The given directions, or random ones, of length `dims`. */
-export function directionsFor({ given, slices, seed }: SliceSettings, dims: number): Matrix {
+/** The given directions, or random ones, of length `dims`. After `precision`, pass the result's `slices`. */
+export function directionsFor({ given, slices, sampling, seed }: SliceSettings, dims: number): Matrix {
   if (given && given.dims !== dims) {
     throw new MongeflowError(
       'dimension-mismatch',
@@ -84,5 +136,12 @@ export function directionsFor({ given, slices, seed }: SliceSettings, dims: numb
     );
   }
   requireFewDirections(slices, dims);
-  return given ?? randomDirections(slices, dims, seed);
+  if (given) return given;
+  if (sampling === 'monte-carlo' || dims === 1) return randomDirections(slices, dims, seed);
+  return spreadDirections(layoutOf(sampling, slices, dims).sizes, dims, seed);
+}
+
+/** How `directionsFor` draws its directions, unless they are given. */
+export function layoutFor({ given, slices, sampling }: SliceSettings, dims: number): Layout | undefined {
+  return given ? undefined : layoutOf(sampling, slices, dims);
 }

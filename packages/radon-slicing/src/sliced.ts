@@ -10,10 +10,14 @@ import {
   requireKnownOptions,
 } from '@mongeflow/base/internal';
 import { sliceDistances } from './engine/slice-distances.js';
+import { sliceGradient } from './engine/slice-gradient.js';
 import { innerProduct, type SliceFunction } from './engine/slicer.js';
 import { SlidingSlices } from './engine/sliding-slices.js';
+import { refineSlices } from './precision.js';
 import {
   directionsFor,
+  layoutFor,
+  readGradient,
   readSliceSettings,
   SLICED_OPTIONS,
   type SlicedOptions,
@@ -27,8 +31,31 @@ export function slicedDistance(
   settings: SliceSettings,
   slicer: SliceFunction,
 ): SlicedResult {
-  const distances = sliceDistances(problem, directionsFor(settings, slicer.dims), slicer);
-  return averageSlices(distances, problem.p, !settings.given);
+  const { dims } = slicer;
+  const measure = (directions: Matrix): Float64Array => sliceDistances(problem, directions, slicer);
+  if (settings.precision !== undefined) return refineSlices(settings, settings.precision, dims, measure);
+  return averageSlices(measure(directionsFor(settings, dims)), problem.p, layoutFor(settings, dims));
+}
+
+/** The sliced distance with the inner product, and its gradient. */
+export function slicedWithGradient(problem: Problem, settings: SliceSettings): SlicedResult {
+  const { dims } = problem.x;
+  const refined =
+    settings.precision === undefined ? undefined : slicedDistance(problem, settings, innerProduct(dims));
+  const directions = directionsFor({ ...settings, slices: refined?.slices ?? settings.slices }, dims);
+  const { distances, gradient } = sliceGradient(problem, directions);
+  return { ...(refined ?? averageSlices(distances, problem.p, layoutFor(settings, dims))), gradient };
+}
+
+/** Solves each window by itself, where sorted slices cannot be kept. `xWeights` are as the user gave them. */
+export function freshEstimator(
+  reference: Matrix,
+  { p, seed }: SliceSettings,
+  xWeights: ArrayLike<number> | undefined,
+  solve: (problem: Problem) => SlicedResult,
+): Estimator<SlicedResult> {
+  const fixed = { x: reference, xWeights: readWeights(xWeights, reference.rows, 'xWeights'), p, seed };
+  return { update: (window) => solve({ ...fixed, y: window, yWeights: undefined }), close() {} };
 }
 
 /** `slicedDistance` over a sliding window. `xWeights` are as the user gave them. */
@@ -38,6 +65,12 @@ export function slicedEstimator(
   slicer: SliceFunction,
   xWeights?: ArrayLike<number>,
 ): Estimator<SlicedResult> {
+  if (settings.precision !== undefined) {
+    return freshEstimator(reference, settings, xWeights, (problem) =>
+      slicedDistance(problem, settings, slicer),
+    );
+  }
+  const layout = layoutFor(settings, slicer.dims);
   const slices = new SlidingSlices(reference, {
     directions: directionsFor(settings, slicer.dims),
     slicer,
@@ -45,7 +78,7 @@ export function slicedEstimator(
     xWeights: readWeights(xWeights, reference.rows, 'xWeights'),
   });
   return {
-    update: (window, change) => averageSlices(slices.update(window, change), settings.p, !settings.given),
+    update: (window, change) => averageSlices(slices.update(window, change), settings.p, layout),
     close: () => slices.close(),
   };
 }
@@ -73,5 +106,6 @@ export function slicedWasserstein(x: Samples, y: Samples, options: SlicedOptions
   // Rows of weight 0 are never projected, so with weights the values are checked beforehand.
   const weighted = options.xWeights !== undefined || options.yWeights !== undefined;
   const problem = weighted ? readProblem(x, y, options) : readShapes(x, y, settings);
+  if (readGradient(options.gradient)) return slicedWithGradient(problem, settings);
   return slicedDistance(problem, settings, innerProduct(problem.x.dims));
 }

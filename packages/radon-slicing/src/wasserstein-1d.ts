@@ -4,6 +4,14 @@ import { slicingKernels } from './engine/kernels.js';
 import { requireInRange } from './engine/limits.js';
 import { sliceComparer } from './engine/slice-distances.js';
 import { rowsWithMass, type WeightedRows } from './engine/weighted-rows.js';
+import { slicePulls } from './slice-pulls.js';
+import { readGradient } from './sliced-options.js';
+
+/** Options of {@link wasserstein1d}. */
+export interface Wasserstein1dOptions extends DistanceOptions {
+  /** Adds `gradient` to the result. */
+  readonly gradient?: boolean;
+}
 
 /** The distance between two samples of one column. */
 export interface Wasserstein1dResult {
@@ -11,6 +19,8 @@ export interface Wasserstein1dResult {
   readonly distance: number;
   /** The sum of mass times distance moved to the power p. */
   readonly cost: number;
+  /** With `gradient: true`, the derivative of `cost` with respect to each value of `x`. */
+  readonly gradient?: Float64Array;
 }
 
 /**
@@ -20,14 +30,22 @@ export interface Wasserstein1dResult {
  * @example
  * wasserstein1d([0, 1, 3], [5, 6, 8], { p: 1 }).distance; // 5
  */
-export function wasserstein1d(x: Samples, y: Samples, options: DistanceOptions = {}): Wasserstein1dResult {
-  requireKnownOptions(options, DISTANCE_OPTIONS, 'wasserstein1d');
+export function wasserstein1d(
+  x: Samples,
+  y: Samples,
+  options: Wasserstein1dOptions = {},
+): Wasserstein1dResult {
+  requireKnownOptions(options, [...DISTANCE_OPTIONS, 'gradient'], 'wasserstein1d');
   const problem = readProblem(x, y, options);
   if (problem.x.dims !== 1) {
     throw new MongeflowError(
       'dimension-mismatch',
       `x and y have ${problem.x.dims} columns; expected one (slicedWasserstein takes any number)`,
     );
+  }
+  if (readGradient(options.gradient)) {
+    const { distance, cost, xPulls } = slicePulls(problem.x.data, problem.y.data, problem);
+    return { distance, cost, gradient: xPulls };
   }
   const xRows = rowsWithMass(problem.x, problem.xWeights);
   const yRows = rowsWithMass(problem.y, problem.yWeights);

@@ -15,6 +15,16 @@ export interface SlicingKernels {
     out: Address,
     stride: number,
   ): void;
+  backProject(
+    pulls: Address,
+    rows: number,
+    stride: number,
+    directions: Address,
+    slices: number,
+    width: number,
+    out: Address,
+  ): void;
+  orthonormalise(vectors: Address, count: number, width: number): void;
   sortScratchBytes(count: number): number;
   sortValues(values: Address, count: number, sorted: Address, scratch: Address): void;
   sortWithRows(values: Address, count: number, sorted: Address, rows: Address, scratch: Address): void;

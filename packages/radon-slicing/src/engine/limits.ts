@@ -8,9 +8,12 @@ const MOST_ROWS = 20_000_000;
 /** Below this, sums and differences of values cannot overflow. */
 export const LARGEST_VALUE = 1e300;
 
+export const mostSlices = (dims: number): number =>
+  Math.min(MOST_SLICES, Math.floor(MOST_DIRECTION_VALUES / dims));
+
 export function requireFewDirections(slices: number, dims: number): void {
-  if (slices <= MOST_SLICES && slices * dims <= MOST_DIRECTION_VALUES) return;
-  const most = Math.min(MOST_SLICES, Math.floor(MOST_DIRECTION_VALUES / dims));
+  const most = mostSlices(dims);
+  if (slices <= most) return;
   throw new MongeflowError(
     'too-large',
     `there are ${slices} slices in ${dims} dimensions; expected at most ${most} slices`,

@@ -34,6 +34,43 @@ export function sliceComparer(
   };
 }
 
+/** The unsorted values of `count` slices from `first` on, `stride` bytes apart. */
+interface SliceBatch {
+  readonly first: number;
+  readonly count: number;
+  readonly xValues: number;
+  readonly yValues: number;
+  readonly stride: number;
+}
+
+/** Slices both samples, a batch at a time. Each batch takes the place of the one before. */
+export function* sliceBatches(
+  space: SlicingSpace,
+  x: Matrix,
+  y: Matrix,
+  directions: Matrix,
+  slicer: SliceFunction,
+): Generator<SliceBatch> {
+  const slices = directions.rows;
+  const stride = roomFor(x.rows) + roomFor(y.rows) + 64;
+  const projector = makeProjector(space, slicer, directions, x);
+  // Hold whichever is smaller: the rows' features, or their values on all the slices.
+  const packed =
+    slicer.dims < slices && stride * slicer.dims <= MOST_PACKED_BYTES && projector.packedWriterOf;
+  const batch = inFours(Math.min(slices, packed ? PACKED_BATCH : Infinity, MOST_BATCH_BYTES / stride));
+  const xValues = space.allocate(batch * stride);
+  const yValues = xValues + roomFor(x.rows);
+  const writerOf = packed || projector.writerOf;
+  const writeX = writerOf(x, 'x');
+  const writeY = writerOf(y, 'y');
+  for (let first = 0; first < slices; first += batch) {
+    const count = Math.min(batch, slices - first);
+    writeX(first, count, xValues, stride);
+    writeY(first, count, yValues, stride);
+    yield { first, count, xValues, yValues, stride };
+  }
+}
+
 /** Each slice's own 1-D distance between x and y. */
 export function sliceDistances(
   problem: Omit<Problem, 'seed'>,
@@ -42,29 +79,13 @@ export function sliceDistances(
 ): Float64Array {
   const x = rowsWithMass(problem.x, problem.xWeights);
   const y = rowsWithMass(problem.y, problem.yWeights);
-  const slices = directions.rows;
-  const xBytes = roomFor(x.samples.rows);
-  const stride = xBytes + roomFor(y.samples.rows) + 64;
   return slicingKernels.borrow((space) => {
     const compare = sliceComparer(space, x, y, problem.p);
-    const projector = makeProjector(space, slicer, directions, x.samples);
-    // Hold whichever is smaller: the rows' features, or their values on all the slices.
-    const packed =
-      slicer.dims < slices && stride * slicer.dims <= MOST_PACKED_BYTES && projector.packedWriterOf;
-    const batch = inFours(Math.min(slices, packed ? PACKED_BATCH : Infinity, MOST_BATCH_BYTES / stride));
-    const values = space.allocate(batch * stride);
-    const writerOf = packed || projector.writerOf;
-    const writeX = writerOf(x.samples, 'x');
-    const writeY = writerOf(y.samples, 'y');
-
-    const distances = new Float64Array(slices);
-    for (let first = 0; first < slices; first += batch) {
-      const count = Math.min(batch, slices - first);
-      writeX(first, count, values, stride);
-      writeY(first, count, values + xBytes, stride);
-      for (let s = 0; s < count; s++) {
-        distances[first + s] = compare(values + s * stride, values + s * stride + xBytes);
-      }
+    const distances = new Float64Array(directions.rows);
+    const batches = sliceBatches(space, x.samples, y.samples, directions, slicer);
+    for (const { first, count, xValues, yValues, stride } of batches) {
+      for (let s = 0; s < count; s++)
+        distances[first + s] = compare(xValues + s * stride, yValues + s * stride);
     }
     return distances;
   });

@@ -7,12 +7,17 @@ import {
   readWeights,
   requireKnownOptions,
 } from '@mongeflow/base/internal';
+import { maxGradient } from '../max-gradient.js';
+import { readGradient } from '../sliced-options.js';
 import { CLIMB_OPTIONS, type ClimbOptions } from './climb-options.js';
 import { Maximiser, type MaxSlicedResult } from './maximiser.js';
 import type { Slicing } from './slicing.js';
 
 /** Options of {@link maxSlicedWasserstein}. */
-export interface MaxSlicedOptions extends DistanceOptions, ClimbOptions {}
+export interface MaxSlicedOptions extends DistanceOptions, ClimbOptions {
+  /** Adds `gradient` to the result. */
+  readonly gradient?: boolean;
+}
 
 /** The max-sliced distance under any slicing. `climb` is as the user gave it. */
 export function maxSlicedDistance(
@@ -56,6 +61,9 @@ export function maxSlicedWasserstein(
   y: Samples,
   options: MaxSlicedOptions = {},
 ): MaxSlicedResult {
-  requireKnownOptions(options, [...DISTANCE_OPTIONS, ...CLIMB_OPTIONS], 'maxSlicedWasserstein');
-  return maxSlicedDistance(readProblem(x, y, options), undefined, options);
+  requireKnownOptions(options, [...DISTANCE_OPTIONS, ...CLIMB_OPTIONS, 'gradient'], 'maxSlicedWasserstein');
+  const wantsGradient = readGradient(options.gradient);
+  const problem = readProblem(x, y, options);
+  const result = maxSlicedDistance(problem, undefined, options);
+  return wantsGradient ? { ...result, gradient: maxGradient(problem, result.direction) } : result;
 }

@@ -23,6 +23,8 @@ export interface MaxSlicedResult {
   readonly direction: number[];
   /** `'iteration-limit'` if the ascent was still gaining when it stopped. */
   readonly status: Status;
+  /** With `gradient: true`, the derivative of `cost` with respect to `x`, row-major. */
+  readonly gradient?: Float64Array;
 }
 
 export interface MaximiserSettings {
