@@ -10,6 +10,8 @@ import { GSW_OPTIONS, gswEstimator, type GswOptions, type GswResult } from './gs
 import { MAX_GSW_OPTIONS, maxGswSearch, type MaxGswOptions, type MaxGswResult } from './max-gsw.js';
 import { readSlicer } from './slicer.js';
 
+export { observeFlow } from './flow-rx.js';
+
 /**
  * Emits `gsw(reference, window, options)` for each window, with its `rows`. The reference is sliced and sorted
  * once, and of a sliding window only the rows that enter and leave are.
