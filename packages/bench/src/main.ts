@@ -7,12 +7,14 @@ import { budget, calibration, power } from './suites/drift-quality.js';
 import { detector } from './suites/drift-speed.js';
 import { exact } from './suites/exact.js';
 import { formats } from './suites/formats.js';
+import { generalized } from './suites/gsw.js';
 import { entropic } from './suites/sinkhorn.js';
 import { sliced, sliding } from './suites/slicing.js';
 
 const SUITES: Record<string, Suite> = {
   sliced,
   sliding,
+  gsw: generalized,
   exact,
   sinkhorn: entropic,
   critics,
