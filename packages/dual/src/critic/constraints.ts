@@ -1,4 +1,4 @@
-import type { Activation, Network } from '@mongeflow/neural';
+import type { Activation, AdamOptions, Network } from '@mongeflow/neural';
 import { keepTangent, layersOf, orthonormalise } from '@mongeflow/neural/internal';
 import { rowLengths } from './clouds.js';
 import { slopesAt } from './evaluate.js';
@@ -10,6 +10,7 @@ export type Between = (count: number) => Float64Array;
 /** One way to keep a critic's slope in check. */
 export interface Constraint {
   readonly activation: Activation;
+  readonly adam: AdamOptions;
   /** The size of a typical parameter, to which steps are scaled. */
   readonly stepUnit: number;
   /** Fits random parameters to the constraint. */
@@ -22,6 +23,9 @@ export interface Constraint {
   slope(network: Network, between: Between): number;
 }
 
+/** Suits a target that moves, as a generator's samples do. */
+const SHORT_MEMORY = { beta1: 0.5, beta2: 0.9 };
+
 const slopesBetween = (network: Network, points: Float64Array): Float64Array =>
   rowLengths(slopesAt(network, points), network.sizes[0]);
 
@@ -31,6 +35,7 @@ function certified(): Constraint {
     layersOf(sizes, parameters).forEach(orthonormalise);
   return {
     activation: 'group-sort',
+    adam: { beta1: 0.9, beta2: 0.99 },
     stepUnit: 1,
     start(network) {
       project(network);
@@ -50,6 +55,7 @@ function certified(): Constraint {
 function gradientPenalty({ penalty, batchSize }: Settings): Constraint {
   return {
     activation: 'leaky-relu',
+    adam: SHORT_MEMORY,
     stepUnit: 1,
     adjust(network, gradient, between) {
       const [dims] = network.sizes;
@@ -73,6 +79,8 @@ function gradientPenalty({ penalty, batchSize }: Settings): Constraint {
 function clipping({ clip, batchSize }: Settings): Constraint {
   return {
     activation: 'leaky-relu',
+    // Clipped networks have tiny gradients, which epsilon must not drown.
+    adam: { ...SHORT_MEMORY, epsilon: 1e-100 },
     stepUnit: clip,
     start: ({ parameters }) => parameters.set(parameters.map((value) => value * clip)),
     project({ parameters }) {

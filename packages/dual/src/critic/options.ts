@@ -14,7 +14,7 @@ export interface NeuralCriticOptions extends DistanceOptions {
   readonly metric?: 'euclidean';
   /** Default `'certified'`. */
   readonly kind?: CriticKind;
-  /** The widths of the hidden layers, even ones if certified. Default `[32, 32, 32]`. */
+  /** The widths of the hidden layers, even ones if certified. Default twelve of 16 if certified, or else three of 32. */
   readonly hidden?: readonly number[];
   /** The most training steps. Default 3,000. With `from`, 0 applies the earlier critic as it is. */
   readonly maxIterations?: number;
@@ -49,12 +49,13 @@ export const CRITIC_OPTIONS: readonly string[] = [
   'gradient',
 ];
 
-const LEARNING_RATES: Record<CriticKind, number> = {
-  certified: 0.02,
-  'gradient-penalty': 0.005,
-  clipping: 0.05,
+const KIND_DEFAULTS: Record<CriticKind, Pick<Settings, 'hidden' | 'learningRate'>> = {
+  // Each GroupSort layer folds the space, so depth buys more detail than width does.
+  certified: { hidden: new Array<number>(12).fill(16), learningRate: 0.01 },
+  'gradient-penalty': { hidden: [32, 32, 32], learningRate: 0.005 },
+  clipping: { hidden: [32, 32, 32], learningRate: 0.05 },
 };
-const DEFAULTS = { hidden: [32, 32, 32], batchSize: 256, clip: 0.01, penalty: 1 };
+const DEFAULTS = { batchSize: 256, clip: 0.01, penalty: 1 };
 const MOST_WIDTH = 1024;
 const MOST_BATCH_ROWS = 65_536;
 
@@ -69,7 +70,7 @@ export function readSettings(options: NeuralCriticOptions, earlier: Settings | u
   if (metric !== 'euclidean')
     throw invalidOption('metric', metric, 'euclidean, the only metric of neuralCritic');
   if (typeof gradient !== 'boolean') throw invalidOption('gradient', gradient, 'true or false');
-  readChoice(kind, 'kind', Object.keys(LEARNING_RATES));
+  readChoice(kind, 'kind', Object.keys(KIND_DEFAULTS));
   for (const [name, owner] of [
     ['clip', 'clipping'],
     ['penalty', 'gradient-penalty'],
@@ -77,7 +78,7 @@ export function readSettings(options: NeuralCriticOptions, earlier: Settings | u
     if (options[name] !== undefined && kind !== owner)
       throw invalidOption('kind', kind, `${owner}, as ${name} is given`);
   }
-  const usual = earlier ?? { ...DEFAULTS, learningRate: LEARNING_RATES[kind] };
+  const usual = earlier ?? { ...DEFAULTS, ...KIND_DEFAULTS[kind] };
   const { hidden = usual.hidden, batchSize = usual.batchSize, learningRate = usual.learningRate } = options;
   const { clip = usual.clip, penalty = usual.penalty } = options;
   const settings = {

@@ -25,13 +25,11 @@ export interface Training {
   readonly status: Exclude<Status, 'optimal'>;
 }
 
-const STEPS_PER_CHECK = 50;
+const STEPS_PER_CHECK = 100;
 const MOST_CHECK_ROWS = 2048;
 /** A check that gains less than this share over the best so far is a stall, and halves the step size. */
 const LEAST_GAIN = 0.002;
 const STALLS_TO_CONVERGE = 6;
-/** Short memories suit a target that moves. Clipped networks have tiny gradients, which epsilon must not drown. */
-const ADAM = { beta1: 0.5, beta2: 0.9, epsilon: 1e-30 };
 
 export function newCritic(settings: Settings, units: Units, x: Cloud, y: Cloud, seed: number): Critic {
   const constraint = CONSTRAINTS[settings.kind](settings);
@@ -42,7 +40,7 @@ export function newCritic(settings: Settings, units: Units, x: Cloud, y: Cloud, 
     const { weights } = layersOf(network.sizes, network.parameters)[settings.hidden.length];
     weights.set(weights.map((weight) => -weight));
   }
-  return { settings, units, network, adam: new Adam(network.parameters, ADAM), slope: 1, age: 0 };
+  return { settings, units, network, adam: new Adam(network.parameters, constraint.adam), slope: 1, age: 0 };
 }
 
 /** The gradient of mean f(y) - mean f(x) with respect to the parameters. */
