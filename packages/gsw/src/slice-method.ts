@@ -9,7 +9,11 @@ import {
   type SliceFunction,
 } from '@mongeflow/radon-slicing/internal';
 import { circularSlicing, circularValues, pullCircular } from './circular.js';
+import { customValues, pullCustom } from './custom.js';
+import { customSearch } from './custom-search.js';
 import { pullLinear } from './linear.js';
+import { layerSizes, neuralSlices } from './neural.js';
+import { NeuralSearch } from './neural-search.js';
 import { countMonomials, monomials, pullPolynomial, rangeCheck } from './polynomial.js';
 import type { Slicer } from './slicer.js';
 
@@ -71,5 +75,15 @@ export function sliceMethod(slicer: Slicer, reference: Matrix, weights?: Float64
         check: rangeCheck(reference, weights, slicer.degree),
       };
     }
+    case 'neural': {
+      const sizes = layerSizes(slicer, reference.dims);
+      return { ...neuralSlices(sizes), search: (settings) => new NeuralSearch(sizes, reference, settings) };
+    }
+    case 'custom':
+      return {
+        sliceFunction: customValues(slicer, reference.dims),
+        pullRows: pullCustom(slicer, 'pointGradient'),
+        search: (settings) => customSearch(slicer, reference, settings),
+      };
   }
 }

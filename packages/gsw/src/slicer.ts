@@ -1,5 +1,6 @@
 import { MongeflowError } from '@mongeflow/base';
-import { invalidOption, readChoice, readCount, requireKnownOptions } from '@mongeflow/base/internal';
+import { invalidOption, isList, readChoice, readCount, requireKnownOptions } from '@mongeflow/base/internal';
+import { DEFAULT_HIDDEN } from './neural.js';
 
 /** g(x, t) = ⟨x, t⟩, which gives the ordinary sliced distances. */
 export interface LinearSlicer {
@@ -23,10 +24,44 @@ export interface PolynomialSlicer {
   readonly degree: number;
 }
 
-/** A function g(x, t) that maps rows x to a line, for each unit vector t. */
-export type Slicer = LinearSlicer | CircularSlicer | PolynomialSlicer;
+/**
+ * g(x, t) is a small network whose activation sorts pairs of units. t holds its parameters: for each layer, the
+ * weights (a row for each input) and then the biases. Each layer is divided by the spectral norm of its weights, so
+ * g is 1-Lipschitz for every t.
+ */
+export interface NeuralSlicer {
+  readonly kind: 'neural';
+  /** The widths of 1 to 8 hidden layers, each even and at most 256. Default `[16, 16, 16]`. */
+  readonly hidden?: readonly number[];
+}
 
+/** A slicer of your own. The arrays that its functions receive are reused from call to call. */
+export interface CustomSlicer {
+  readonly kind: 'custom';
+  /** g(x, t), which has to be finite. */
+  readonly value: (point: Float64Array, direction: Float64Array) => number;
+  /** The derivatives of g with respect to x. Needed for `gradient`. */
+  readonly pointGradient?: (point: Float64Array, direction: Float64Array) => ArrayLike<number>;
+  /** The derivatives of g with respect to t. Needed for a maximum. */
+  readonly directionGradient?: (point: Float64Array, direction: Float64Array) => ArrayLike<number>;
+  /** The number of entries in t. Default: the number of columns. */
+  readonly directionLength?: number;
+}
+
+/** A function g(x, t) that maps rows x to a line, for each unit vector t. */
+export type Slicer = LinearSlicer | CircularSlicer | PolynomialSlicer | NeuralSlicer | CustomSlicer;
+
+const FIELDS = {
+  linear: [],
+  circular: ['radius'],
+  polynomial: ['degree'],
+  neural: ['hidden'],
+  custom: ['value', 'pointGradient', 'directionGradient', 'directionLength'],
+};
 const HIGHEST_DEGREE = 99;
+const MOST_LAYERS = 8;
+const WIDEST_LAYER = 256;
+const LONGEST_DIRECTION = 100_000;
 
 function readRadius(radius: number): number {
   if (Number.isFinite(radius) && radius > 0) return radius;
@@ -42,15 +77,36 @@ function readDegree(value: unknown): number {
   );
 }
 
+function readHidden(hidden: readonly number[] = DEFAULT_HIDDEN): number[] {
+  if (!isList(hidden) || hidden.length < 1 || hidden.length > MOST_LAYERS) {
+    throw invalidOption('slicer.hidden', hidden, `a list of 1 to ${MOST_LAYERS} widths, such as [16, 16]`);
+  }
+  return Array.from(hidden, (width, layer) => {
+    const name = `slicer.hidden[${layer}]`;
+    if (readCount(width, name, 2, WIDEST_LAYER) % 2 === 0) return width;
+    throw invalidOption(name, width, 'an even width, since units are sorted in pairs');
+  });
+}
+
+function readCustom(slicer: CustomSlicer): CustomSlicer {
+  for (const name of ['value', 'pointGradient', 'directionGradient'] as const) {
+    if (typeof slicer[name] === 'function' || (name !== 'value' && slicer[name] === undefined)) continue;
+    throw invalidOption(`slicer.${name}`, slicer[name], 'a function of a point and a direction');
+  }
+  const { kind, value, pointGradient, directionGradient, directionLength } = slicer;
+  if (directionLength !== undefined)
+    readCount(directionLength, 'slicer.directionLength', 1, LONGEST_DIRECTION);
+  return { kind, value, pointGradient, directionGradient, directionLength };
+}
+
 /** Checks a slicer, and returns a copy that later changes by the caller cannot reach. */
 export function readSlicer(slicer: Slicer | undefined): Slicer | undefined {
   if (slicer === undefined) return undefined;
   if (typeof slicer !== 'object' || slicer === null) {
     throw invalidOption('slicer', slicer, "an object such as { kind: 'circular', radius: 2 }");
   }
-  readChoice(slicer.kind, 'slicer.kind', ['linear', 'circular', 'polynomial']);
-  const fields = { linear: [], circular: ['radius'], polynomial: ['degree'] }[slicer.kind];
-  requireKnownOptions(slicer, ['kind', ...fields], `the ${slicer.kind} slicer`);
+  readChoice(slicer.kind, 'slicer.kind', Object.keys(FIELDS));
+  requireKnownOptions(slicer, ['kind', ...FIELDS[slicer.kind]], `the ${slicer.kind} slicer`);
   switch (slicer.kind) {
     case 'linear':
       return { kind: 'linear' };
@@ -58,8 +114,13 @@ export function readSlicer(slicer: Slicer | undefined): Slicer | undefined {
       return { kind: 'circular', radius: readRadius(slicer.radius) };
     case 'polynomial':
       return { kind: 'polynomial', degree: readDegree(slicer.degree) };
+    case 'neural':
+      return { kind: 'neural', hidden: readHidden(slicer.hidden) };
+    case 'custom':
+      return readCustom(slicer);
   }
 }
 
 /** Each result gets its own slicer, so that changing one changes no other. */
-export const copySlicer = (slicer: Slicer): Slicer => ({ ...slicer });
+export const copySlicer = (slicer: Slicer): Slicer =>
+  slicer.kind === 'neural' ? { ...slicer, hidden: slicer.hidden?.slice() } : { ...slicer };

@@ -1,0 +1,136 @@
+import type { Matrix } from '@mongeflow/base';
+import { Random } from '@mongeflow/base/internal';
+import { countParameters } from '@mongeflow/neural/internal';
+import {
+  type Climb,
+  Maximiser,
+  readClimb,
+  rowsWithMass,
+  type WeightedRows,
+} from '@mongeflow/radon-slicing/internal';
+import type { MaxSlicedResult } from '@mongeflow/radon-slicing';
+import { networkAlong, networkValues } from './neural.js';
+import { Frame } from './neural-frame.js';
+import { linearParameters, randomParameters } from './neural-starts.js';
+import { train } from './neural-training.js';
+import { sliceGap } from './slice-gap.js';
+import type { Search, SearchSettings } from './slice-method.js';
+
+const STEPS_PER_WINDOW = 30;
+/** A window whose distance has changed by more than this factor is trained on from scratch. */
+const ABRUPT_CHANGE = 2;
+
+interface Candidate {
+  readonly direction: Float64Array;
+  readonly distance: number;
+  readonly hasSettled: boolean;
+}
+
+const highest = (...candidates: Candidate[]): Candidate =>
+  candidates.reduce((best, next) => (next.distance > best.distance ? next : best));
+
+/** The ways to a network for one pair of samples. Each is scored as its direction will be by others. */
+interface Trainer {
+  measure(direction: Float64Array): Candidate;
+  linear(direction: readonly number[]): Candidate;
+  resume(from: Candidate, steps: number): Candidate;
+  /** Trains a random network, and one that begins near a linear slice. */
+  afresh(line: readonly number[], steps: number): Candidate;
+}
+
+function trainerFor(
+  sizes: readonly number[],
+  x: WeightedRows,
+  y: WeightedRows,
+  p: number,
+  random: Random,
+): Trainer {
+  const frame = new Frame(sizes, x.samples, y.samples);
+  const standard = ({ samples, weights }: WeightedRows): WeightedRows => ({
+    samples: frame.standardise(samples),
+    weights,
+  });
+  const lesson = { sizes, x: standard(x), y: standard(y), p, random };
+
+  function measure(direction: Float64Array, hasSettled = false): Candidate {
+    const network = networkAlong(sizes, direction);
+    const [xValues, yValues] = [x, y].map(({ samples }) => networkValues(network, samples));
+    const { distance } = sliceGap(xValues, yValues, { p, xWeights: x.weights, yWeights: y.weights });
+    return { direction, distance, hasSettled };
+  }
+
+  function trained(start: Float64Array, steps: number): Candidate {
+    const { parameters, hasSettled } = train(lesson, start, steps);
+    return measure(frame.leave(parameters), hasSettled);
+  }
+
+  return {
+    measure,
+    linear: (direction) => measure(frame.leave(linearParameters(sizes, direction))),
+    resume(from, steps) {
+      if (steps === 0) return from;
+      const next = trained(frame.enter(networkAlong(sizes, from.direction).parameters), steps);
+      return { ...highest(next, from), hasSettled: next.hasSettled };
+    },
+    afresh(line, steps) {
+      const noise = randomParameters(sizes, random);
+      const nearLine = linearParameters(sizes, line).map((entry, k) => entry + noise[k]);
+      return highest(trained(nearLine, steps), trained(randomParameters(sizes, random), steps));
+    },
+  };
+}
+
+/** Trains the slicer. The best linear slice is a network too, and serves as a floor and as a start. */
+export class NeuralSearch implements Search {
+  readonly #sizes: readonly number[];
+  readonly #x: WeightedRows;
+  readonly #settings: SearchSettings;
+  readonly #climb: Climb;
+  readonly #random: Random;
+  #lines: Maximiser | undefined;
+  #previous: Candidate | undefined;
+
+  constructor(sizes: readonly number[], reference: Matrix, settings: SearchSettings) {
+    this.#sizes = sizes;
+    this.#x = rowsWithMass(reference, settings.xWeights);
+    this.#settings = settings;
+    this.#climb = readClimb(settings.climb ?? {}, countParameters(sizes));
+    this.#random = new Random(settings.seed, 'networks');
+  }
+
+  #search(y: WeightedRows): Candidate {
+    const [x, previous] = [this.#x, this.#previous];
+    const { p, seed } = this.#settings;
+    const { start, mostSteps } = this.#climb;
+    const trainer = trainerFor(this.#sizes, x, y, p, this.#random);
+    if (start && !previous) {
+      const given = trainer.measure(start);
+      if (given.distance > 0 || mostSteps === 0) return trainer.resume(given, mostSteps);
+    }
+    this.#lines ??= new Maximiser(x.samples, { p, seed, xWeights: x.weights });
+    const line = this.#lines.maximise(y.samples, y.weights).direction;
+    let floor = trainer.linear(line);
+    if (previous) {
+      const held = trainer.resume(trainer.measure(previous.direction), Math.min(mostSteps, STEPS_PER_WINDOW));
+      const change = Math.max(held.distance / previous.distance, previous.distance / held.distance);
+      floor = { ...highest(held, floor), hasSettled: held.hasSettled };
+      if (!(change > ABRUPT_CHANGE) && ABRUPT_CHANGE * held.distance >= floor.distance) return floor;
+    }
+    const fresh = trainer.afresh(line, mostSteps);
+    return { ...highest(fresh, floor), hasSettled: fresh.hasSettled };
+  }
+
+  maximise(y: Matrix, yWeights?: Float64Array): MaxSlicedResult {
+    const { distance, direction, hasSettled } = (this.#previous = this.#search(rowsWithMass(y, yWeights)));
+    return {
+      distance,
+      cost: distance ** this.#settings.p,
+      direction: Array.from(direction),
+      status: hasSettled ? 'converged' : 'iteration-limit',
+    };
+  }
+
+  close(): void {
+    this.#lines?.close();
+  }
+}

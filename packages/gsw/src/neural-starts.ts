@@ -1,0 +1,25 @@
+import type { Random } from '@mongeflow/base/internal';
+import { countParameters, layersOf } from '@mongeflow/neural/internal';
+
+/** Weights of about unit norm, and biases that spread the bends over standardised rows. */
+export function randomParameters(sizes: readonly number[], random: Random): Float64Array {
+  const parameters = new Float64Array(countParameters(sizes));
+  for (const { inputs, outputs, weights, biases } of layersOf(sizes, parameters)) {
+    const spread = 1 / Math.sqrt(Math.max(inputs, outputs));
+    for (const values of [weights, biases])
+      for (let i = 0; i < values.length; i++) values[i] = spread * random.normal();
+  }
+  return parameters;
+}
+
+/** The network that computes ⟨x, direction⟩: all units of a layer are equal, so sorting them changes nothing. */
+export function linearParameters(sizes: readonly number[], direction: readonly number[]): Float64Array {
+  const parameters = new Float64Array(countParameters(sizes));
+  layersOf(sizes, parameters).forEach(({ inputs, outputs, weights }, layer) => {
+    for (let k = 0; k < inputs; k++) {
+      const share = layer === 0 ? direction[k] : 1 / Math.sqrt(inputs);
+      weights.fill(share / Math.sqrt(outputs), k * outputs, (k + 1) * outputs);
+    }
+  });
+  return parameters;
+}
