@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { PEER_ADVICE } from './peers.js';
 import type { Suite } from './suite.js';
 import { critics } from './suites/critics.js';
+import { directions } from './suites/directions.js';
 import { budget, calibration, power } from './suites/drift-quality.js';
 import { detector } from './suites/drift-speed.js';
 import { exact } from './suites/exact.js';
@@ -14,6 +15,7 @@ import { sliced, sliding } from './suites/slicing.js';
 const SUITES: Record<string, Suite> = {
   sliced,
   sliding,
+  directions,
   gsw: generalized,
   exact,
   sinkhorn: entropic,

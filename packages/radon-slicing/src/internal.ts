@@ -8,6 +8,7 @@ export { randomDirections } from './directions/independent.js';
 export { slicedDistance, slicedEstimator } from './sliced.js';
 export {
   directionsFor,
+  readGradient,
   readSliceSettings,
   readStreamSettings,
   SLICED_OPTIONS,
@@ -21,6 +22,7 @@ export { Maximiser, type MaximiserSettings } from './maximise/maximiser.js';
 export { race } from './maximise/race.js';
 export type { Slicing } from './maximise/slicing.js';
 export { lengthOf } from './maximise/vectors.js';
+export { peakPulls, type Probe } from './peak/peak-pulls.js';
 export { slicePulls } from './slice-pulls.js';
 export { sortedValues } from './sorted-values.js';
 export { readDensity } from './radon/image.js';

@@ -5,7 +5,7 @@
 import { DISTANCE_OPTIONS, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
 import { track, type Tracker } from '@mongeflow/base/internal-rx';
 import { innerProduct } from './engine/slicer.js';
-import { maxGradient } from './max-gradient.js';
+import { maxGradient } from './peak/max-gradient.js';
 import { maxSlicedEstimator, type MaxSlicedOptions } from './maximise/max-sliced.js';
 import type { MaxSlicedResult } from './maximise/maximiser.js';
 import { freshEstimator, slicedEstimator, slicedWithGradient } from './sliced.js';
@@ -53,7 +53,7 @@ export function trackMaxSliced(
       update(window, change) {
         const result = estimator.update(window, change);
         const problem = { ...fixed, y: window, yWeights: undefined };
-        return { ...result, gradient: maxGradient(problem, result.direction) };
+        return { ...result, gradient: maxGradient(problem, result) };
       },
       close: () => estimator.close(),
     };

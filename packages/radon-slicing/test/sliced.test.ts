@@ -132,11 +132,18 @@ describe('standardError', () => {
   });
 
   // A unit shift in three dimensions is uniform on [-1, 1] along a random direction.
-  it.each([1, 2, 8])('gives 95%% intervals that cover the truth about that often at p = %d', (p) => {
+  // At p = 2 spread directions measure it to rounding, so that every interval holds.
+  it.each([
+    [1, 'spread'],
+    [3, 'spread'],
+    [8, 'spread'],
+    [2, 'monte-carlo'],
+    [8, 'monte-carlo'],
+  ])('gives intervals that cover the truth 19 times in 20 at p = %d under %s', (p, sampling) => {
     const truth = (p + 1) ** (-1 / p);
-    const covered = listOf(600, (seed) => slicedWasserstein([[0, 0, 0]], [[1, 0, 0]], { p, seed })).filter(
-      ({ distance, standardError }) => Math.abs(distance - truth) < 1.96 * standardError,
-    );
+    const covered = listOf(600, (seed) =>
+      slicedWasserstein([[0, 0, 0]], [[1, 0, 0]], { p, seed, sampling }),
+    ).filter(({ distance, standardError }) => Math.abs(distance - truth) < 1.96 * standardError);
     expect(covered.length / 600).toBeGreaterThan(0.92);
     expect(covered.length / 600).toBeLessThan(0.98);
   });

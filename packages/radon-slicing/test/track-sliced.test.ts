@@ -52,6 +52,11 @@ async function expectRecomputed(items, options) {
 }
 
 describe('trackSliced', () => {
+  it.each([{ sampling: 'monte-carlo' }, { precision: 0.002, slices: 16 }])(
+    'equals the function with %j',
+    (options) => expectRecomputed(comparisons(smooth, steady(100, 7, 4)), options),
+  );
+
   const SCHEDULES = {
     'sliding, as long as the reference': steady(300, 7, 130),
     'sliding by one row': steady(70, 1, 100),

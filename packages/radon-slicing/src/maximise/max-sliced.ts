@@ -7,7 +7,7 @@ import {
   readWeights,
   requireKnownOptions,
 } from '@mongeflow/base/internal';
-import { maxGradient } from '../max-gradient.js';
+import { maxGradient } from '../peak/max-gradient.js';
 import { readGradient } from '../sliced-options.js';
 import { CLIMB_OPTIONS, type ClimbOptions } from './climb-options.js';
 import { Maximiser, type MaxSlicedResult } from './maximiser.js';
@@ -65,5 +65,5 @@ export function maxSlicedWasserstein(
   const wantsGradient = readGradient(options.gradient);
   const problem = readProblem(x, y, options);
   const result = maxSlicedDistance(problem, undefined, options);
-  return wantsGradient ? { ...result, gradient: maxGradient(problem, result.direction) } : result;
+  return wantsGradient ? { ...result, gradient: maxGradient(problem, result) } : result;
 }

@@ -1,0 +1,53 @@
+// A 1-D cost is the least over plans, so as a function of the direction it has ridges where two rows tie, and its
+// maximum usually lies on some. There no single plan gives the maximum's derivative, since the direction follows
+// the ridge as the rows move. The right pulls mix the plans that meet, so that the mix is level in the direction.
+import { addScaled, dot, flatten, lengthOf } from '../maximise/vectors.js';
+import { shortenMix } from './shortest-mix.js';
+
+/** Plans meet if they are this close, in radians: wider than the error of a climb. */
+const NEAR = 1e-5;
+const MOST_PROBES = 100;
+/** Values read over all probes. Large samples get few, as one tie among many rows matters little. */
+const MOST_WORK = 2e7;
+const FEWEST_PROBES = 4;
+
+/** The optimal plan along one direction. */
+export interface Probe {
+  /** The derivative of the cost with respect to the value of each row of x. */
+  readonly pulls: Float64Array;
+  /** Its derivative with respect to the direction, times any factor that all probes share. */
+  readonly slope: Float64Array;
+}
+
+/** The derivative of the greatest cost with respect to the values of x at `peak`. A probe reads `size` values. */
+export function peakPulls(
+  peak: Float64Array,
+  probe: (direction: Float64Array) => Probe,
+  size: number,
+): Float64Array {
+  const first = probe(peak);
+  const unit = lengthOf(flatten(first.slope.slice(), peak));
+  if (!(unit > 0 && unit < Infinity)) return first.pulls;
+  const tangent = ({ slope }: Probe): Float64Array =>
+    flatten(
+      slope.map((value) => value / unit),
+      peak,
+    );
+
+  let mix = [{ pulls: first.pulls, slope: tangent(first), share: 1 }];
+  const probes = Math.min(MOST_PROBES, Math.max(FEWEST_PROBES, MOST_WORK / size));
+  for (let count = 1; count < probes; count++) {
+    const uphill = new Float64Array(peak.length);
+    for (const { slope, share } of mix) addScaled(uphill, share, slope);
+    const steepness = lengthOf(uphill);
+    if (steepness < 1e-6) break;
+    // The plan just uphill is the one that most opposes going there.
+    const next = probe(addScaled(peak.slice(), NEAR / steepness, uphill));
+    const slope = tangent(next);
+    if (!(dot(slope, uphill) < 0.99 * steepness ** 2)) break;
+    mix = shortenMix([...mix, { pulls: next.pulls, slope, share: 0 }]);
+  }
+  const mixed = new Float64Array(first.pulls.length);
+  for (const { pulls, share } of mix) addScaled(mixed, share, pulls);
+  return mixed;
+}
