@@ -6,6 +6,13 @@ export {
   sumSquares,
   weighColumns,
 } from './maximise/columns';
-export { measureGaps, planUniform, planWeighted, sharePulls, sumPowers } from './maximise/plan';
+export {
+  measureGaps,
+  measureSortedGaps,
+  planUniform,
+  planWeighted,
+  sharePulls,
+  sumPowers,
+} from './maximise/plan';
 export { largestMagnitude } from './power-mean';
-export { sortScratchBytes, sortWithRows } from './sort';
+export { sortScratchBytes, sortValues, sortWithRows } from './sort';

@@ -118,6 +118,24 @@ export function measureGaps(
   return reinterpret<f64>(largest);
 }
 
+/** As `measureGaps`, for values that are in order. */
+export function measureSortedGaps(
+  moves: usize,
+  count: usize,
+  xSorted: usize,
+  ySorted: usize,
+  gaps: usize,
+): f64 {
+  let largest: u64 = 0;
+  for (let i: usize = 0; i < count; i++) {
+    const move = moveAt(moves, i);
+    const gap = load<f64>(xSorted + (move.xRank << 3)) - load<f64>(ySorted + (move.yRank << 3));
+    store<f64>(gaps + (i << 3), gap);
+    largest = max(largest, reinterpret<u64>(abs(gap)));
+  }
+  return reinterpret<f64>(largest);
+}
+
 /** sign(ratio) |ratio|^exponent, in both lanes. */
 function signedPower(ratio: v128, exponent: f64): v128 {
   let base = f64x2.abs(ratio);

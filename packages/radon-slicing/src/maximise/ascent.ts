@@ -3,6 +3,8 @@ import { addScaled, dot, flatten, multiply, toUnit } from './vectors.js';
 /** A distance as a function of a unit vector: all that an ascent knows of samples and slicers. */
 export interface Objective {
   distanceAt(direction: Float64Array): number;
+  /** The same distance, sooner, where no gradient will be asked for. */
+  glanceAt?(direction: Float64Array): number;
   /** The gradient of the logarithm of the distance that was measured last, which must be positive. */
   logGradient(): Float64Array;
 }

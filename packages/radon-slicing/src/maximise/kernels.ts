@@ -7,7 +7,7 @@ type Address = number;
 /** The exports of `assembly/maximise.kernels.ts`, where each is described. */
 interface MaximiseKernels extends Pick<
   SlicingKernels,
-  'largestMagnitude' | 'sortScratchBytes' | 'sortWithRows'
+  'largestMagnitude' | 'sortScratchBytes' | 'sortValues' | 'sortWithRows'
 > {
   spreadRows(
     rows: Address,
@@ -49,6 +49,7 @@ interface MaximiseKernels extends Pick<
     yOrder: Address,
     gaps: Address,
   ): number;
+  measureSortedGaps(moves: Address, count: number, xSorted: Address, ySorted: Address, gaps: Address): number;
   sumPowers(moves: Address, count: number, gaps: Address, largest: number, p: number): number;
   sharePulls(
     moves: Address,

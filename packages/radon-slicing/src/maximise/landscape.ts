@@ -65,6 +65,21 @@ export class Landscape implements PlaneObjective {
     return this.#pricePlan();
   }
 
+  /** Without weights, the rows need not follow their values through the sort. */
+  glanceAt(direction: Float64Array): number {
+    if (!this.#isUniform) return this.distanceAt(direction);
+    const { x, y } = this;
+    const { kernels } = this.#workspace;
+    this.#xSlices.slice(direction);
+    this.#ySlices.slice(direction);
+    // The sorted values go where the pulls will.
+    kernels.sortValues(x.values, x.rows, x.pulls, this.#sortScratch);
+    kernels.sortValues(y.values, y.rows, y.pulls, this.#sortScratch);
+    return this.#priceGaps(
+      kernels.measureSortedGaps(this.#moves, this.#moveCount, x.pulls, y.pulls, this.#gaps),
+    );
+  }
+
   heldDistanceAt(direction: Float64Array): number {
     this.#xSlices.slice(direction);
     this.#ySlices.slice(direction);
@@ -97,7 +112,12 @@ export class Landscape implements PlaneObjective {
     const { x, y } = this;
     const { kernels } = this.#workspace;
     const [moves, count, gaps] = [this.#moves, this.#moveCount, this.#gaps];
-    const largest = kernels.measureGaps(moves, count, x.values, x.order, y.values, y.order, gaps);
+    return this.#priceGaps(kernels.measureGaps(moves, count, x.values, x.order, y.values, y.order, gaps));
+  }
+
+  #priceGaps(largest: number): number {
+    const { kernels } = this.#workspace;
+    const [moves, count, gaps] = [this.#moves, this.#moveCount, this.#gaps];
     this.#largestGap = largest;
     this.#powerSum = largest > 0 ? kernels.sumPowers(moves, count, gaps, largest, this.#p) : 0;
     return largest * this.#powerSum ** (1 / this.#p);

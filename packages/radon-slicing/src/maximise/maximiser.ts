@@ -7,11 +7,13 @@ import { type Climb, type ClimbOptions, readClimb } from './climb-options.js';
 import { Cloud } from './cloud.js';
 import { maximiseKernels, type MaximiseWorkspace } from './kernels.js';
 import { Landscape, type Side } from './landscape.js';
-import { searchCold, searchFrom, searchWarm, type Summit, type Terrain } from './search.js';
+import { searchCold, searchFrom } from './search.js';
 import { linearSlicing, type Slicing } from './slicing.js';
 import { meanDifference } from './starts.js';
 import { sketch } from './sketch.js';
+import type { Summit, Terrain } from './terrain.js';
 import { dot } from './vectors.js';
+import { searchWarm } from './warm-search.js';
 
 /** The slice along which two samples differ most. */
 export interface MaxSlicedResult {

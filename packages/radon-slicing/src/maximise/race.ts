@@ -30,7 +30,10 @@ function leaders<Entrant extends Peak>(field: Entrant[], count: number, isEven: 
 
 /** Successive halving: the best starts climb a few steps, the better half goes on, and so forth. Best first. */
 export function race(objective: Objective, starts: Float64Array[], rules: Race): Ascent[] {
-  const measured = starts.map((direction) => ({ direction, distance: objective.distanceAt(direction) }));
+  const measured = starts.map((direction) => ({
+    direction,
+    distance: objective.glanceAt?.(direction) ?? objective.distanceAt(direction),
+  }));
   let field = leaders(measured, rules.entrants, rules.isEven).map(
     ({ direction }) => new Ascent(objective, direction, rules.mostSteps),
   );

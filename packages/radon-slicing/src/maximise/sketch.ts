@@ -7,6 +7,8 @@ const SKETCH_ROWS = 1024;
 const LEAST_ROWS_SKETCHED = 2 * SKETCH_ROWS;
 /** Equal rows never part, so splitting has to stop somewhere. */
 const DEEPEST_SPLIT = 24;
+/** With more columns than the tree has levels, its order is hardly better than none. */
+const MOST_DIMS_ORDERED = Math.log2(SKETCH_ROWS);
 
 function pickRows({ data, dims }: Matrix, rows: number[]): Matrix {
   const picked = new Float64Array(rows.length * dims);
@@ -34,7 +36,7 @@ function spatialOrder({ data, dims, rows }: Matrix, random: Random): Int32Array 
     split(below, above, depth + 1);
     split(above, end, depth + 1);
   }
-  split(0, rows, 0);
+  if (dims <= MOST_DIMS_ORDERED) split(0, rows, 0);
   return order;
 }
 
