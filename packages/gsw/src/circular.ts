@@ -4,7 +4,7 @@
 import { type Matrix, MongeflowError } from '@mongeflow/base';
 import { innerProducts, lengthOf, type Slicing, type ValueSlicer } from '@mongeflow/radon-slicing/internal';
 import { runOnPair } from './kernels.js';
-import type { RowPuller } from './slice-method.js';
+import type { DirectionPuller, RowPuller } from './slice-method.js';
 
 /** Rows this near the pole, as a share of the centre's distance from it, are measured directly. */
 const NEAR_POLE = 1e-2;
@@ -112,5 +112,14 @@ export function pullCircular(radius: number): RowPuller {
         for (let k = 0; k < dims; k++) gradient[row * dims + k] += pull * (way[k] / length);
       }
     }
+  };
+}
+
+/** Moving the pole is moving every row the other way. */
+export function pullPole(radius: number, rows: Matrix): DirectionPuller {
+  return (direction, pulls, slope) => {
+    const moves = new Float64Array(rows.data.length);
+    pullCircular(radius)(rows, direction, pulls, moves);
+    for (let at = 0; at < moves.length; at++) slope[at % rows.dims] -= radius * moves[at];
   };
 }

@@ -1,8 +1,10 @@
 import { type Matrix, MongeflowError } from '@mongeflow/base';
-import { invalidOption, type Problem } from '@mongeflow/base/internal';
+import type { Problem } from '@mongeflow/base/internal';
+import type { MaxSlicedResult } from '@mongeflow/radon-slicing';
 import {
   innerProducts,
   onAllRows,
+  peakPulls,
   robustCentre,
   rowsWithMass,
   type SliceFunction,
@@ -10,12 +12,7 @@ import {
 } from '@mongeflow/radon-slicing/internal';
 import type { SliceMethod } from './slice-method.js';
 
-type Pair = Omit<Problem, 'seed'>;
-
-export function readGradient(gradient: unknown = false): boolean {
-  if (typeof gradient === 'boolean') return gradient;
-  throw invalidOption('gradient', gradient, 'true or false');
-}
+export type Pair = Omit<Problem, 'seed'>;
 
 /** Rows times slices that are held at once. */
 const BATCH_VALUES = 2 ** 21;
@@ -43,10 +40,7 @@ function requireInRange(gradient: Float64Array, { x, p }: Pair): Float64Array {
   return gradient;
 }
 
-/**
- * The derivative with respect to x of the mean 1-D cost along `directions`. At a maximum, the best direction may
- * be held fixed like this (Danskin's theorem).
- */
+/** The derivative with respect to x of the mean 1-D cost along `directions`. */
 export function costGradient(problem: Pair, method: SliceMethod, directions: Matrix): Float64Array {
   const { samples: x, weights: xWeights } = rowsWithMass(problem.x, problem.xWeights);
   const { samples: y, weights: yWeights } = rowsWithMass(problem.y, problem.yWeights);
@@ -69,5 +63,38 @@ export function costGradient(problem: Pair, method: SliceMethod, directions: Mat
     }
     method.pullRows(x, some, pulls, gradient);
   }
+  return requireInRange(onAllRows(gradient, x.dims, problem.xWeights), problem);
+}
+
+/**
+ * The derivative with respect to x of the greatest cost. The best direction may be held fixed (Danskin's theorem),
+ * but where rows tie along it, the plans that meet there have to be mixed.
+ */
+export function maxCostGradient(problem: Pair, method: SliceMethod, result: MaxSlicedResult): Float64Array {
+  const along = (data: Float64Array): Matrix => ({ data, dims: data.length, rows: 1 });
+  const peak = Float64Array.from(result.direction);
+  const { directionPuller } = method;
+  if (!directionPuller || result.status === 'iteration-limit')
+    return costGradient(problem, method, along(peak));
+  const { p } = problem;
+  const { samples: x, weights: xWeights } = rowsWithMass(problem.x, problem.xWeights);
+  const { samples: y, weights: yWeights } = rowsWithMass(problem.y, problem.yWeights);
+  const [valuesOfX, valuesOfY] = valuesOn(method.sliceFunction, [x, y]);
+  const [slopeOfX, slopeOfY] = [x, y].map(directionPuller);
+  // The size of a pull, so that the slope stays in range where the cost does not.
+  const unit = result.distance ** (p - 1) || 1;
+  const scaled = (pulls: Float64Array): Float64Array => pulls.map((pull) => pull / unit);
+
+  function probe(direction: Float64Array): { pulls: Float64Array; slope: Float64Array } {
+    const one = along(direction);
+    const { xPulls, yPulls } = slicePulls(valuesOfX(one), valuesOfY(one), { p, xWeights, yWeights });
+    const slope = new Float64Array(peak.length);
+    slopeOfX(one, scaled(xPulls), slope);
+    slopeOfY(one, scaled(yPulls), slope);
+    return { pulls: xPulls, slope };
+  }
+
+  const gradient = new Float64Array(x.data.length);
+  method.pullRows(x, along(peak), peakPulls(peak, probe, (x.rows + y.rows) * peak.length), gradient);
   return requireInRange(onAllRows(gradient, x.dims, problem.xWeights), problem);
 }

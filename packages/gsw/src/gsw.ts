@@ -3,6 +3,7 @@ import { type Estimator, readProblem, readWeights, requireKnownOptions } from '@
 import type { SlicedOptions, SlicedResult } from '@mongeflow/radon-slicing';
 import {
   directionsFor,
+  readGradient,
   readSliceSettings,
   SLICED_OPTIONS,
   slicedDistance,
@@ -10,27 +11,33 @@ import {
   type SliceSettings,
 } from '@mongeflow/radon-slicing/internal';
 import { defaultSlicer } from './default-slicer.js';
-import { costGradient, readGradient } from './gradient.js';
-import { sliceMethod } from './slice-method.js';
+import { costGradient, type Pair } from './gradient.js';
+import { type SliceMethod, sliceMethod } from './slice-method.js';
 import { copySlicer, readSlicer, type Slicer } from './slicer.js';
 
 /** Options of {@link gsw}. */
 export interface GswOptions extends SlicedOptions {
   /** Default: circular, with a radius that reaches past the data; 2√columns where that is standardised. */
   readonly slicer?: Slicer;
-  /** Adds `gradient` to the result. Default false. */
-  readonly gradient?: boolean;
 }
 
 /** A generalized sliced distance. */
 export interface GswResult extends SlicedResult {
   /** The slicer that was given or chosen. */
   readonly slicer: Slicer;
-  /** If asked for: the derivative of `cost` with respect to `x`, row by row, with the slicer held fixed. */
-  readonly gradient?: Float64Array;
 }
 
-export const GSW_OPTIONS: readonly string[] = [...SLICED_OPTIONS, 'slicer', 'gradient'];
+export const GSW_OPTIONS: readonly string[] = [...SLICED_OPTIONS, 'slicer'];
+
+function withGradient(
+  result: GswResult,
+  pair: Pair,
+  method: SliceMethod,
+  settings: SliceSettings,
+): GswResult {
+  const used = { ...settings, slices: result.slices ?? settings.slices };
+  return { ...result, gradient: costGradient(pair, method, directionsFor(used, method.sliceFunction.dims)) };
+}
 
 /**
  * The generalized sliced Wasserstein distance (Kolouri et al., 2019): GSW_p(x, y)^p is the mean, over unit
@@ -43,15 +50,14 @@ export function gsw(x: Samples, y: Samples, options: GswOptions = {}): GswResult
   requireKnownOptions(options, GSW_OPTIONS, 'gsw');
   const settings = readSliceSettings(options);
   const problem = readProblem(x, y, options);
+  const gradient = readGradient(options.gradient);
   const slicer =
-    readSlicer(options.slicer) ?? defaultSlicer([problem.x, problem.xWeights], [problem.y, problem.yWeights]);
-  const wantsGradient = readGradient(options.gradient);
+    readSlicer(options.slicer, { gradient }) ??
+    defaultSlicer([problem.x, problem.xWeights], [problem.y, problem.yWeights]);
   const method = sliceMethod(slicer, problem.x, problem.xWeights);
-  const { sliceFunction } = method;
   method.check?.(problem.y, problem.yWeights);
-  const result = { ...slicedDistance(problem, settings, sliceFunction), slicer };
-  if (!wantsGradient) return result;
-  return { ...result, gradient: costGradient(problem, method, directionsFor(settings, sliceFunction.dims)) };
+  const result = { ...slicedDistance(problem, settings, method.sliceFunction), slicer };
+  return gradient ? withGradient(result, problem, method, settings) : result;
 }
 
 /** `gsw` over a sliding window. The slicer and `gradient` have been checked. */
@@ -66,10 +72,7 @@ export function gswEstimator(x: Matrix, settings: SliceSettings, options: GswOpt
       const result = { ...sliced.update(y, change), slicer: copySlicer(slicer) };
       if (!options.gradient) return result;
       const pair = { x, y, xWeights, yWeights: undefined, p: settings.p };
-      return {
-        ...result,
-        gradient: costGradient(pair, method, directionsFor(settings, method.sliceFunction.dims)),
-      };
+      return withGradient(result, pair, method, settings);
     },
     close: () => sliced.close(),
   };

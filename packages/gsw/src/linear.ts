@@ -1,4 +1,5 @@
 import type { Matrix } from '@mongeflow/base';
+import type { DirectionPuller } from './slice-method.js';
 
 /** Adds to `sum` each direction times its pull on one row. Pulls lie slice after slice. */
 export function addPulledDirections(
@@ -24,4 +25,13 @@ export function pullLinear(
   for (let row = 0; row < rows; row++) {
     addPulledDirections(gradient.subarray(row * dims, (row + 1) * dims), directions, pulls, row);
   }
+}
+
+/** The derivative of ⟨features, t⟩ with respect to t is the features. */
+export function pullFeatures({ data, rows, dims }: Matrix): DirectionPuller {
+  return (_, pulls, slope) => {
+    for (let row = 0; row < rows; row++) {
+      for (let k = 0; k < dims; k++) slope[k] += pulls[row] * data[row * dims + k];
+    }
+  };
 }

@@ -1,26 +1,22 @@
-import type { DistanceOptions, Matrix, Samples } from '@mongeflow/base';
+import type { Matrix, Samples } from '@mongeflow/base';
 import { DISTANCE_OPTIONS, readProblem, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
-import type { ClimbOptions, MaxSlicedResult } from '@mongeflow/radon-slicing';
-import { CLIMB_OPTIONS } from '@mongeflow/radon-slicing/internal';
+import type { MaxSlicedOptions, MaxSlicedResult } from '@mongeflow/radon-slicing';
+import { CLIMB_OPTIONS, readGradient } from '@mongeflow/radon-slicing/internal';
 import { defaultSlicer } from './default-slicer.js';
-import { costGradient, readGradient } from './gradient.js';
+import { maxCostGradient } from './gradient.js';
 import { type Search, sliceMethod } from './slice-method.js';
 import { copySlicer, readSlicer, type Slicer } from './slicer.js';
 
 /** Options of {@link maxGsw}. */
-export interface MaxGswOptions extends DistanceOptions, ClimbOptions {
+export interface MaxGswOptions extends MaxSlicedOptions {
   /** Default: circular, with a radius that reaches past the data; 2√columns where that is standardised. */
   readonly slicer?: Slicer;
-  /** Adds `gradient` to the result. Default false. */
-  readonly gradient?: boolean;
 }
 
 /** The generalized slice along which two samples differ most. */
 export interface MaxGswResult extends MaxSlicedResult {
   /** The slicer that was given or chosen. */
   readonly slicer: Slicer;
-  /** If asked for: the derivative of `cost` with respect to `x`, row by row, with the slicer held fixed. */
-  readonly gradient?: Float64Array;
 }
 
 export const MAX_GSW_OPTIONS: readonly string[] = [
@@ -33,7 +29,8 @@ export const MAX_GSW_OPTIONS: readonly string[] = [
 /**
  * The maximum generalized sliced Wasserstein distance (Kolouri et al., 2019): the greatest
  * W_p(g(x, t), g(y, t)) over unit vectors t, where g is the slicer. The result is the highest local maximum
- * that was climbed to from many starts. With a linear or circular slicer it never exceeds the exact distance.
+ * that was climbed to from many starts. With a linear, circular or neural slicer it never exceeds the exact
+ * distance. A neural slicer is trained, and its `direction` holds the network's parameters.
  *
  * @example
  * const { distance, direction } = maxGsw(x, y, { slicer: { kind: 'circular', radius: 3 } });
@@ -41,9 +38,10 @@ export const MAX_GSW_OPTIONS: readonly string[] = [
 export function maxGsw(x: Samples, y: Samples, options: MaxGswOptions = {}): MaxGswResult {
   requireKnownOptions(options, MAX_GSW_OPTIONS, 'maxGsw');
   const problem = readProblem(x, y, options);
-  const slicer =
-    readSlicer(options.slicer) ?? defaultSlicer([problem.x, problem.xWeights], [problem.y, problem.yWeights]);
   const gradient = readGradient(options.gradient);
+  const slicer =
+    readSlicer(options.slicer, { gradient, maximum: true }) ??
+    defaultSlicer([problem.x, problem.xWeights], [problem.y, problem.yWeights]);
   const search = maxGswSearch(problem.x, problem, { ...options, slicer, gradient });
   try {
     return search.maximise(problem.y, problem.yWeights);
@@ -67,8 +65,7 @@ export function maxGswSearch(
       method.check?.(y, yWeights);
       const result = { ...search.maximise(y, yWeights), slicer: copySlicer(slicer) };
       if (!options.gradient) return result;
-      const best = { data: Float64Array.from(result.direction), dims: result.direction.length, rows: 1 };
-      return { ...result, gradient: costGradient({ x, y, xWeights, yWeights, p }, method, best) };
+      return { ...result, gradient: maxCostGradient({ x, y, xWeights, yWeights, p }, method, result) };
     },
     close: () => search.close(),
   };

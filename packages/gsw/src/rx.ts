@@ -4,8 +4,7 @@
  */
 import { requireKnownOptions } from '@mongeflow/base/internal';
 import { track, type Tracker } from '@mongeflow/base/internal-rx';
-import { readStreamSettings } from '@mongeflow/radon-slicing/internal';
-import { readGradient } from './gradient.js';
+import { readGradient, readStreamSettings } from '@mongeflow/radon-slicing/internal';
 import { GSW_OPTIONS, gswEstimator, type GswOptions, type GswResult } from './gsw.js';
 import { MAX_GSW_OPTIONS, maxGswSearch, type MaxGswOptions, type MaxGswResult } from './max-gsw.js';
 import { readSlicer } from './slicer.js';
@@ -19,8 +18,8 @@ export { observeFlow } from './flow-rx.js';
 export function trackGsw(options: Omit<GswOptions, 'yWeights'> = {}): Tracker<GswResult> {
   requireKnownOptions(options, GSW_OPTIONS, 'trackGsw');
   const settings = readStreamSettings(options);
-  const slicer = readSlicer(options.slicer);
-  const checked = { ...options, slicer, gradient: readGradient(options.gradient) };
+  const gradient = readGradient(options.gradient);
+  const checked = { ...options, gradient, slicer: readSlicer(options.slicer, { gradient }) };
   return track({ module: import.meta.url, name: 'trackGsw', options }, (reference) =>
     gswEstimator(reference, settings, checked),
   );
@@ -34,8 +33,8 @@ export function trackGsw(options: Omit<GswOptions, 'yWeights'> = {}): Tracker<Gs
 export function trackMaxGsw(options: Omit<MaxGswOptions, 'yWeights'> = {}): Tracker<MaxGswResult> {
   requireKnownOptions(options, MAX_GSW_OPTIONS, 'trackMaxGsw');
   const settings = readStreamSettings(options);
-  const slicer = readSlicer(options.slicer);
-  const checked = { ...options, slicer, gradient: readGradient(options.gradient) };
+  const gradient = readGradient(options.gradient);
+  const checked = { ...options, gradient, slicer: readSlicer(options.slicer, { gradient, maximum: true }) };
   return track({ module: import.meta.url, name: 'trackMaxGsw', options }, (reference) => {
     const search = maxGswSearch(reference, settings, checked);
     return { update: (window) => search.maximise(window), close: () => search.close() };

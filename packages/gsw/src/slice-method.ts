@@ -8,10 +8,10 @@ import {
   rowsWithMass,
   type SliceFunction,
 } from '@mongeflow/radon-slicing/internal';
-import { circularSlicing, circularValues, pullCircular } from './circular.js';
+import { circularSlicing, circularValues, pullCircular, pullPole } from './circular.js';
 import { customValues, pullCustom } from './custom.js';
 import { customSearch } from './custom-search.js';
-import { pullLinear } from './linear.js';
+import { pullFeatures, pullLinear } from './linear.js';
 import { layerSizes, neuralSlices } from './neural.js';
 import { NeuralSearch } from './neural-search.js';
 import { countMonomials, monomials, pullPolynomial, rangeCheck } from './polynomial.js';
@@ -24,6 +24,9 @@ export type RowPuller = (
   pulls: Float64Array,
   gradient: Float64Array,
 ) => void;
+
+/** Adds to `slope` the sum over some rows of their pulls times ∂g/∂t at one direction. */
+export type DirectionPuller = (direction: Matrix, pulls: Float64Array, slope: Float64Array) => void;
 
 export type SearchSettings = Omit<MaximiserSettings, 'slicing'>;
 
@@ -38,6 +41,8 @@ export interface SliceMethod {
   /** The values of g, for many fixed directions. */
   readonly sliceFunction: SliceFunction;
   readonly pullRows: RowPuller;
+  /** Absent where the search does not end exactly on a peak. */
+  readonly directionPuller?: (rows: Matrix) => DirectionPuller;
   /** Prepares to maximise over directions. */
   search(settings: SearchSettings): Search;
   /** Refuses samples that cannot be compared with the reference within the range of a float. */
@@ -50,12 +55,14 @@ export function sliceMethod(slicer: Slicer, reference: Matrix, weights?: Float64
       return {
         sliceFunction: innerProduct(reference.dims),
         pullRows: pullLinear,
+        directionPuller: pullFeatures,
         search: (settings) => new Maximiser(reference, settings),
       };
     case 'circular':
       return {
         sliceFunction: circularValues(slicer.radius, robustCentre(rowsWithMass(reference, weights).samples)),
         pullRows: pullCircular(slicer.radius),
+        directionPuller: (rows) => pullPole(slicer.radius, rows),
         search: (settings) =>
           new Maximiser(reference, { ...settings, slicing: circularSlicing(slicer.radius) }),
       };
@@ -65,6 +72,7 @@ export function sliceMethod(slicer: Slicer, reference: Matrix, weights?: Float64
       return {
         sliceFunction: { dims, features: lift },
         pullRows: pullPolynomial(slicer.degree),
+        directionPuller: (rows) => pullFeatures(lift(rows)),
         search(settings) {
           const maximiser = new Maximiser(lift(reference), settings);
           return {
@@ -83,6 +91,10 @@ export function sliceMethod(slicer: Slicer, reference: Matrix, weights?: Float64
       return {
         sliceFunction: customValues(slicer, reference.dims),
         pullRows: pullCustom(slicer, 'pointGradient'),
+        directionPuller:
+          (rows) =>
+          (...rest) =>
+            pullCustom(slicer, 'directionGradient')(rows, ...rest),
         search: (settings) => customSearch(slicer, reference, settings),
       };
   }

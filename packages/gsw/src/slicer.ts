@@ -1,5 +1,6 @@
 import { MongeflowError } from '@mongeflow/base';
 import { invalidOption, isList, readChoice, readCount, requireKnownOptions } from '@mongeflow/base/internal';
+import { requireDerivative } from './custom.js';
 import { DEFAULT_HIDDEN } from './neural.js';
 
 /** g(x, t) = ⟨x, t⟩, which gives the ordinary sliced distances. */
@@ -51,6 +52,12 @@ export interface CustomSlicer {
 /** A function g(x, t) that maps rows x to a line, for each unit vector t. */
 export type Slicer = LinearSlicer | CircularSlicer | PolynomialSlicer | NeuralSlicer | CustomSlicer;
 
+/** What is to be computed besides values, and so which derivatives a custom slicer must have. */
+interface Needs {
+  readonly gradient?: boolean;
+  readonly maximum?: boolean;
+}
+
 const FIELDS = {
   linear: [],
   circular: ['radius'],
@@ -88,11 +95,13 @@ function readHidden(hidden: readonly number[] = DEFAULT_HIDDEN): number[] {
   });
 }
 
-function readCustom(slicer: CustomSlicer): CustomSlicer {
+function readCustom(slicer: CustomSlicer, { gradient, maximum }: Needs): CustomSlicer {
   for (const name of ['value', 'pointGradient', 'directionGradient'] as const) {
     if (typeof slicer[name] === 'function' || (name !== 'value' && slicer[name] === undefined)) continue;
     throw invalidOption(`slicer.${name}`, slicer[name], 'a function of a point and a direction');
   }
+  if (gradient) requireDerivative(slicer, 'pointGradient');
+  if (maximum) requireDerivative(slicer, 'directionGradient');
   const { kind, value, pointGradient, directionGradient, directionLength } = slicer;
   if (directionLength !== undefined)
     readCount(directionLength, 'slicer.directionLength', 1, LONGEST_DIRECTION);
@@ -100,7 +109,7 @@ function readCustom(slicer: CustomSlicer): CustomSlicer {
 }
 
 /** Checks a slicer, and returns a copy that later changes by the caller cannot reach. */
-export function readSlicer(slicer: Slicer | undefined): Slicer | undefined {
+export function readSlicer(slicer: Slicer | undefined, needs: Needs = {}): Slicer | undefined {
   if (slicer === undefined) return undefined;
   if (typeof slicer !== 'object' || slicer === null) {
     throw invalidOption('slicer', slicer, "an object such as { kind: 'circular', radius: 2 }");
@@ -117,7 +126,7 @@ export function readSlicer(slicer: Slicer | undefined): Slicer | undefined {
     case 'neural':
       return { kind: 'neural', hidden: readHidden(slicer.hidden) };
     case 'custom':
-      return readCustom(slicer);
+      return readCustom(slicer, needs);
   }
 }
 

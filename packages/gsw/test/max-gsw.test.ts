@@ -80,3 +80,21 @@ test.each([1, 1e3, 1e17, 1e200])('the default slicer sees a move along a circle 
   const { distance } = maxGsw([[size, 0]], [[0, size]]);
   expect(distance / (size * Math.SQRT2)).toBeCloseTo(1, 3);
 });
+
+test.each([0, 1, 2, 5, 200])('the circle keeps its radius through %i steps', (maxIterations) => {
+  // A pole that was free to leave its circle would sit on the row of x, and see the whole distance of √17.
+  const [x, y] = [[[0, 0.5]], [[4, -0.5]]];
+  const slicer = { kind: 'circular', radius: 0.1 };
+  const result = maxGsw(x, y, { slicer, start: [3, 4], maxIterations });
+  expect(result.slicer).toEqual(slicer);
+  expect(Math.hypot(...result.direction)).toBeCloseTo(1, 14);
+  expect(result.distance).toBeCloseTo(distanceAlong(x, y, result.direction, { slicer }), 12);
+  expect(result.distance).toBeLessThan(1.000001 * bestOf(circle, x, y, { slicer }));
+});
+
+test.each([gsw, maxGsw])('%o refuses a polynomial that no memory could hold, with advice', (distance) => {
+  const wide = { data: new Float64Array(768), dims: 768 };
+  expect(() => distance(wide, wide, { slicer: { kind: 'polynomial', degree: 9 }, gradient: true })).toThrow(
+    /over 1e15 monomials; the limit is 5000, so use a lower degree/,
+  );
+});

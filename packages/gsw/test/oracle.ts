@@ -20,6 +20,7 @@ export const directionLength = (slicer, dims) =>
     : dims;
 
 export function sliceValue(slicer, row, direction) {
+  if (slicer.kind === 'custom') return slicer.value(row, direction);
   if (slicer.kind === 'circular')
     return Math.hypot(...row.map((value, k) => value - slicer.radius * direction[k]));
   return dot(slicer.kind === 'linear' ? row : monomialsOf(row, slicer.degree), direction);
@@ -66,3 +67,12 @@ export function smallProblem(random, dims, slicer) {
     options: random.below(2) ? options : { ...options, xWeights: weights(x), yWeights: weights(y) },
   };
 }
+
+/** A custom slicer for three columns, whose direction has a fourth entry for a phase. */
+export const WAVE = {
+  kind: 'custom',
+  directionLength: 4,
+  value: (x, t) => Math.sin(dot(x, t) + t[3]),
+  pointGradient: (x, t) => x.map((_, k) => t[k] * Math.cos(dot(x, t) + t[3])),
+  directionGradient: (x, t) => [...x, 1].map((entry) => entry * Math.cos(dot(x, t) + t[3])),
+};
