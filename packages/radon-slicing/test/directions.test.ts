@@ -70,6 +70,12 @@ describe.each(['spread', 'monte-carlo'])('intervals under %s sampling', (samplin
     expect(coverage).toBeLessThan(0.985);
   });
 
+  it('do so where frames would lack one direction, which skews their error', () => {
+    const { x, y } = shift(17);
+    const results = listOf(400, (seed) => slicedWasserstein(x, y, { sampling, seed }));
+    expect(mean(results.map(covers(17 ** -0.5)))).toBeGreaterThan(0.92);
+  });
+
   it('still do so after precision has chosen the slices', () => {
     const { results, coverage } = runs(200, 20, { sampling, precision: 0.03, slices: 32 });
     expect(results.every(({ distance, standardError }) => standardError <= 0.03 * distance)).toBe(true);

@@ -8,6 +8,7 @@ export const SAMPLINGS: readonly Sampling[] = ['spread', 'monte-carlo'];
 
 /** With fewer sets, their spread is itself too uncertain to report. */
 export const FEWEST_SETS = 8;
+const SETS_FOR_ANY_SKEW = 32;
 /** Up to this many dimensions, a set may have more directions than can be orthogonal. */
 const MOST_PACKED_DIMS = 16;
 const LARGEST_PACKING = 64;
@@ -44,11 +45,19 @@ function thinFrames(slices: number, size: number, dims: number): Layout {
   return { sizes, varianceShare: 1 - (sizes[0] - 1) / (2 * dims) };
 }
 
+/** A frame that lacks a direction or two has a skewed error, which a few sets understate: it is made smaller. */
+function countSets(slices: number, dims: number): number {
+  const sets = Math.max(FEWEST_SETS, Math.ceil(slices / largestSet(dims)));
+  // Where some frames are whole, the others' errors stand out against them.
+  if (slices > sets * (dims - 1) || sets >= SETS_FOR_ANY_SKEW) return sets;
+  return Math.max(sets, Math.ceil(slices / Math.floor((2 * dims) / 3)));
+}
+
 export function layoutOf(sampling: Sampling, slices: number, dims: number): Layout {
   if (sampling === 'monte-carlo' || dims === 1) return { sizes: [slices], varianceShare: 1 };
   if (slices < FEWEST_SETS) return { sizes: [slices] };
   const thin = Math.min(Math.floor(dims / 4), LARGEST_THIN_FRAME);
   if (dims > MOST_WHOLE_FRAME_DIMS || slices <= FEWEST_SETS * thin) return thinFrames(slices, thin, dims);
-  const sets = Math.max(FEWEST_SETS, Math.ceil(slices / largestSet(dims)));
+  const sets = countSets(slices, dims);
   return { sizes: Array.from({ length: sets }, (_, set) => Math.floor((slices + set) / sets)) };
 }
