@@ -1,0 +1,44 @@
+import { wasserstein } from '@mongeflow/core-lp';
+import { flow, gsw, maxGsw } from '@mongeflow/gsw';
+import { maxSlicedWasserstein, slicedWasserstein } from '@mongeflow/radon-slicing';
+import { sinkhornDivergence } from '@mongeflow/sinkhorn';
+import { expect, it } from 'vitest';
+import { gaussian, shape } from '../src/shapes.js';
+
+const x = gaussian(60, 0.25);
+const y = shape('circle', 60);
+const costAfter = (options) => wasserstein([...flow(x, y, options)].at(-1)!.points, y).cost;
+
+const LOSSES = {
+  exact: wasserstein,
+  Sinkhorn: (a, b, options) => sinkhornDivergence(a, b, { ...options, epsilon: 0.05 }),
+  sliced: slicedWasserstein,
+  'max-sliced': maxSlicedWasserstein,
+  GSW: gsw,
+  'max-GSW': (a, b, options) =>
+    maxGsw(a, b, { ...options, start: [Math.cos(options.seed), Math.sin(options.seed)] }),
+};
+
+it.each(Object.keys(LOSSES).flatMap((name) => ['adam', 'descent'].map((optimiser) => [name, optimiser])))(
+  'removes nine tenths of the exact cost under the %s loss by %s',
+  (name, optimiser) => {
+    expect(costAfter({ loss: LOSSES[name], optimiser, steps: 60 })).toBeLessThan(wasserstein(x, y).cost / 10);
+  },
+);
+
+it('moves along the geodesic under the exact loss', () => {
+  const steps = [...flow(x, y, { loss: wasserstein, optimiser: 'descent', steps: 4 })];
+  for (const { step, result } of steps)
+    expect(result.distance * 2 ** step).toBeCloseTo(steps[0].result.distance, 9);
+});
+
+it('carries weighted rows to the weighted means of where they are sent', () => {
+  const options = { xWeights: [1, 3], yWeights: [1, 1, 2], steps: 1, learningRate: 0.5 };
+  const [, { points }] = flow([0, 1], [10, 20, 50], { ...options, loss: wasserstein, optimiser: 'descent' });
+  [10, 40].forEach((mean, row) => expect(points.data[row]).toBeCloseTo(mean, 9));
+});
+
+it('can climb on from the previous direction', () => {
+  const loss = (a, b, options, previous) => maxGsw(a, b, { ...options, start: previous?.direction });
+  expect(costAfter({ loss, steps: 60 })).toBeLessThan(wasserstein(x, y).cost / 10);
+});
