@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { generate, METHODS, score, trainGenerator } from '../src/gans/train.js';
+
+const scoreAfter = (...training: Parameters<typeof trainGenerator>): number =>
+  score(generate(trainGenerator(...training), 200));
+
+test.each(METHODS)(
+  '%s training at least halves the squared distance to 8 Gaussians',
+  { timeout: 60_000 },
+  (method) => {
+    expect(scoreAfter(method, 300, 1)).toBeLessThan(scoreAfter(method, 0, 1) - Math.log10(2));
+  },
+);
+
+test('a seed fixes the generator', () => {
+  expect(trainGenerator('WGAN-GP', 3, 1).parameters).toEqual(trainGenerator('WGAN-GP', 3, 1).parameters);
+});
