@@ -87,8 +87,12 @@ def mean(x: np.ndarray, y: np.ndarray, kind: str, size: float, directions: np.nd
 def maximum(x: np.ndarray, y: np.ndarray, kind: str, size: float) -> dict[str, Timing]:
     return {
         name: best(lambda: search(*prepare(x, y, kind, size), climbs), budget=1)
-        for name, climbs in {"NumPy": 8, "NumPy, one climb": 1}.items()
+        for name, climbs in {"NumPy": 8, "NumPy with one climb": 1}.items()
     }
 
 
-serve(mean, maximum)
+def ascent(x: np.ndarray, y: np.ndarray, kind: str, size: float, start: np.ndarray) -> dict[str, Timing]:
+    return {"NumPy": best(lambda: climb(*prepare(x, y, kind, size), start), budget=1)}
+
+
+serve(mean, maximum, ascent)

@@ -33,7 +33,7 @@ function denseSearch(x, y, directions, slice) {
   }, 0);
 }
 
-test.each(cases)('%s against %s, %i rows: within 0.1%% of a dense search', (first, second, rows) => {
+test.each(cases)('%s against %s, %i rows: as high as a dense search', (first, second, rows) => {
   const random = new Random(rows, first);
   const [x, y] = [first, second].map((name) => list(rows, () => SHAPES[name](random)));
 

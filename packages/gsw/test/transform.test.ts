@@ -55,7 +55,7 @@ test('the cube of a uniform coordinate follows the cube root', () => {
   );
 });
 
-test.each([...SLICERS, undefined])('keeps the mass of an image under %o', (slicer) => {
+test.each([...SLICERS, { kind: 'neural' }, undefined])('keeps the mass of an image under %o', (slicer) => {
   const density = normalImage(1, 0);
   const { projections } = generalizedRadonTransform(density, { slicer, slices: 3 });
   for (const row of [0, 1, 2])
@@ -78,6 +78,14 @@ test.each(SLICERS)('is the weighted histogram of points under %o', (slicer) => {
       expect(mass).toBeCloseTo(sum(weights.filter((_, i) => bins[i] === bin)) / sum(weights), 12),
     );
   }
+});
+
+test('takes a slicer of your own', () => {
+  const slicer = { kind: 'custom', value: ([x, y], [a, b]) => Math.abs(a * x + b * y) };
+  const options = { slicer, directions: [[1, 0]], bins: 2 };
+  const { projections, offsets } = generalizedRadonTransform({ image: [[1, 2, 4, 8]] }, options);
+  expect(offsets).toEqual([0.5, 1.5]);
+  expect(rowOf(projections, 0)).toEqual([6, 9]);
 });
 
 test('the default range holds the extreme points, and a single one', () => {

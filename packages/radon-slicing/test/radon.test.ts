@@ -116,7 +116,7 @@ describe('inverseRadonTransform', () => {
     ['a whole turn', 128, 128, list(240, (i) => (i * Math.PI) / 120)],
     ['crowded angles', 128, 128, list(240, (i) => Math.PI * (i / 240) ** 2)],
     ['random angles', 128, 128, list(400, () => 9 * random.normal())],
-  ])('restores a smooth phantom within 2%% from %s', (_, width, height, angles) => {
+  ])('restores a smooth phantom from %s', (_, width, height, angles) => {
     const image = draw(width, height, phantom);
     const restored = inverseRadonTransform(radonTransform(image, { angles }));
     expect([restored.dims, restored.rows]).toEqual([width, height]);

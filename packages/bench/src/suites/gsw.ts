@@ -52,6 +52,11 @@ export const generalized: Suite = async function* () {
     const maximumPeers = timePeers('generalized', 'maximum', inputs, ENVIRONMENTS);
     yield [`max-GSW, ${name}`, versusSearches(maximum, maximumPeers, { NumPy: 2 })];
 
+    const start = directions.data.slice(0, directionLength);
+    const ascent = await best(() => maxGsw(x, y, { slicer, start }).distance, 15);
+    const ascentPeers = timePeers('generalized', 'ascent', { ...inputs, start }, ENVIRONMENTS);
+    yield ['  one climb, both from the same start', versusSearches(ascent, ascentPeers, {})];
+
     const { warm, cold } = await timeUpdates(
       { referenceRows: rows, dims, size: rows, hop: rows / 100 },
       trackMaxGsw({ slicer }),
