@@ -5,11 +5,12 @@ import {
   type Climb,
   Maximiser,
   readClimb,
+  robustCentre,
   rowsWithMass,
   type WeightedRows,
 } from '@mongeflow/radon-slicing/internal';
 import type { MaxSlicedResult } from '@mongeflow/radon-slicing';
-import { networkAlong, networkValues } from './neural.js';
+import { lessCentre, networkAlong, networkValues } from './neural.js';
 import { Frame } from './neural-frame.js';
 import { linearParameters, randomParameters } from './neural-starts.js';
 import { train } from './neural-training.js';
@@ -51,10 +52,12 @@ function trainerFor(
     weights,
   });
   const lesson = { sizes, x: standard(x), y: standard(y), p, random };
+  const centre = robustCentre(x.samples);
+  const centred = [x, y].map(({ samples }) => lessCentre(samples, centre));
 
   function measure(direction: Float64Array, hasSettled = false): Candidate {
-    const network = networkAlong(sizes, direction);
-    const [xValues, yValues] = [x, y].map(({ samples }) => networkValues(network, samples));
+    const network = networkAlong(sizes, direction, centre);
+    const [xValues, yValues] = centred.map((samples) => networkValues(network, samples));
     const { distance } = sliceGap(xValues, yValues, { p, xWeights: x.weights, yWeights: y.weights });
     return { direction, distance, hasSettled };
   }
@@ -69,7 +72,7 @@ function trainerFor(
     linear: (direction) => measure(frame.leave(linearParameters(sizes, direction))),
     resume(from, steps) {
       if (steps === 0) return from;
-      const next = trained(frame.enter(networkAlong(sizes, from.direction).parameters), steps);
+      const next = trained(frame.enter(from.direction), steps);
       return { ...highest(next, from), hasSettled: next.hasSettled };
     },
     afresh(line, steps) {

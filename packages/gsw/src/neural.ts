@@ -24,7 +24,32 @@ export function layerSizes({ hidden = DEFAULT_HIDDEN }: NeuralSlicer, columns: n
   );
 }
 
-export function networkAlong(sizes: readonly number[], direction: Float64Array): Network {
+/** Changes the biases, in place, for rows from which `sign` times `centre` is subtracted. */
+export function shiftBiases(
+  sizes: readonly number[],
+  parameters: Float64Array,
+  centre: Float64Array,
+  sign: number,
+): Float64Array {
+  const [{ inputs, outputs, weights, biases }] = layersOf(sizes, parameters);
+  for (let k = 0; k < inputs; k++) {
+    for (let unit = 0; unit < outputs; unit++) biases[unit] += sign * centre[k] * weights[k * outputs + unit];
+  }
+  return parameters;
+}
+
+export function lessCentre({ data, rows, dims }: Matrix, centre: Float64Array): Matrix {
+  const centred = new Float64Array(rows * dims);
+  for (let at = 0; at < centred.length; at++) centred[at] = data[at] - centre[at % dims];
+  return { data: centred, rows, dims };
+}
+
+/** The network for rows less `centre`. Far from the origin, rounding would otherwise part rows that are close. */
+export function networkAlong(
+  sizes: readonly number[],
+  direction: Float64Array,
+  centre: Float64Array,
+): Network {
   const parameters = direction.slice();
   for (const layer of layersOf(sizes, parameters)) {
     const norm = spectralBound(layer);
@@ -32,6 +57,7 @@ export function networkAlong(sizes: readonly number[], direction: Float64Array):
     for (const values of [layer.weights, layer.biases])
       for (let i = 0; i < values.length; i++) values[i] /= norm;
   }
+  shiftBiases(sizes, parameters, centre, 1);
   return new Network(sizes, { activation: 'group-sort', parameters });
 }
 
@@ -44,30 +70,38 @@ export function networkValues(network: Network, { data, rows, dims }: Matrix): F
 }
 
 /** The engine brings the same directions for each block of rows, and a norm costs as much as a block. */
-function rememberNetworks(sizes: readonly number[]): (directions: Matrix, slice: number) => Network {
+function rememberNetworks(
+  sizes: readonly number[],
+  centre: Float64Array,
+): (directions: Matrix, slice: number) => Network {
   const byFirstEntry = new Map<number, { direction: Float64Array; network: Network }>();
   return ({ data, dims }, slice) => {
     const direction = data.subarray(slice * dims, (slice + 1) * dims);
     const known = byFirstEntry.get(direction[0]);
     if (known?.direction.every((entry, k) => entry === direction[k])) return known.network;
     if (byFirstEntry.size * dims > MOST_REMEMBERED_PARAMETERS) byFirstEntry.clear();
-    const network = networkAlong(sizes, direction);
+    const network = networkAlong(sizes, direction, centre);
     byFirstEntry.set(direction[0], { direction: direction.slice(), network });
     return network;
   };
 }
 
-export function neuralSlices(sizes: readonly number[]): { sliceFunction: ValueSlicer; pullRows: RowPuller } {
-  const networkOf = rememberNetworks(sizes);
+export function neuralSlices(
+  sizes: readonly number[],
+  centre: Float64Array,
+): { sliceFunction: ValueSlicer; pullRows: RowPuller } {
+  const networkOf = rememberNetworks(sizes, centre);
   return {
     sliceFunction: {
       dims: countParameters(sizes),
-      values(rows, directions, out) {
+      values(given, directions, out) {
+        const rows = lessCentre(given, centre);
         for (let s = 0; s < directions.rows; s++)
           out.set(networkValues(networkOf(directions, s), rows), s * rows.rows);
       },
     },
-    pullRows({ data, rows, dims }, directions, pulls, gradient) {
+    pullRows(given, directions, pulls, gradient) {
+      const { data, rows, dims } = lessCentre(given, centre);
       for (let s = 0; s < directions.rows; s++) {
         const network = networkOf(directions, s);
         for (let row = 0; row < rows; row += BLOCK_ROWS) {

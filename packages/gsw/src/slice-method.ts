@@ -85,7 +85,10 @@ export function sliceMethod(slicer: Slicer, reference: Matrix, weights?: Float64
     }
     case 'neural': {
       const sizes = layerSizes(slicer, reference.dims);
-      return { ...neuralSlices(sizes), search: (settings) => new NeuralSearch(sizes, reference, settings) };
+      return {
+        ...neuralSlices(sizes, robustCentre(rowsWithMass(reference, weights).samples)),
+        search: (settings) => new NeuralSearch(sizes, reference, settings),
+      };
     }
     case 'custom':
       return {

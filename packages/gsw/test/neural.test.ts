@@ -54,6 +54,14 @@ test.each([
   expect(share).toBeLessThanOrEqual(1);
 });
 
+test('rounding far from the origin does not lift the distance above the exact one', () => {
+  const far = x.map((row) => row.map((value) => value + 1e14));
+  const shifted = far.map(([a, b]) => [a + 3 / 16, b + 4 / 16]);
+  const { distance } = maxGsw(far, shifted, { slicer, maxIterations: 10 });
+  expect(distance).toBeGreaterThan(0.999 * (5 / 16));
+  expect(distance).toBeLessThanOrEqual(5 / 16);
+});
+
 test('rows of weight 0 sway nothing', () => {
   const options = { slicer, maxIterations: 10 };
   const xWeights = [...x.map(() => 1), 0];
