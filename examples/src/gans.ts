@@ -29,7 +29,7 @@ const panels = METHODS.map((method): Panel[] => {
     ],
   }));
 });
-// Two samples never fill the modes equally, so even a perfect generator scores only this.
+// Two samples never fill the modes equally, so scores near this one differ by noise.
 report(
   'true samples',
   SEEDS.map((seed) => score(shape('8 Gaussians', ROWS, seed))),
