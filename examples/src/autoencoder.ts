@@ -1,5 +1,5 @@
 // Trains an autoencoder twice, with and without a max-GSW penalty that draws its codes towards a ball.
-// node examples/dist/autoencoder.js [--images FOLDER] [--side 32] [--latent 2] [--steps 1500] [--seed 0] [--picture FILE.svg]
+// node examples/dist/autoencoder.js [--images FOLDER] [--side 32] [--latent 2] [--steps 800] [--seed 0] [--picture FILE.svg]
 import { type Images, mosaic, readFolder, readMnist, split } from './autoencoder/images.js';
 import { Autoencoder, type Evaluation } from './autoencoder/model.js';
 import { runWithFlags } from './flags.js';
@@ -19,7 +19,7 @@ function codesPanel(name: string, { codes, shapeError }: Evaluation, { labels }:
 }
 
 await runWithFlags(
-  { side: [32, 4, 256], latent: [2, 2, 256], steps: [1500, 1], seed: [0, 0] },
+  { side: [32, 4, 256], latent: [2, 2, 256], steps: [800, 1], seed: [0, 0] },
   ['images', 'picture'],
   async ({ images, side, latent, steps, seed, picture }) => {
     const { training, heldOut } = split(

@@ -9,14 +9,17 @@ const x = gaussian(60, 0.25);
 const y = shape('circle', 60);
 const costAfter = (options) => wasserstein([...flow(x, y, options)].at(-1)!.points, y).cost;
 
+/** One climb from a random direction is far cheaper than a full search. */
+const climbing = (distance) => (a, b, options) =>
+  distance(a, b, { ...options, start: [Math.cos(options.seed), Math.sin(options.seed)] });
+
 const LOSSES = {
   exact: wasserstein,
   Sinkhorn: (a, b, options) => sinkhornDivergence(a, b, { ...options, epsilon: 0.05 }),
   sliced: slicedWasserstein,
-  'max-sliced': maxSlicedWasserstein,
+  'max-sliced': climbing(maxSlicedWasserstein),
   GSW: gsw,
-  'max-GSW': (a, b, options) =>
-    maxGsw(a, b, { ...options, start: [Math.cos(options.seed), Math.sin(options.seed)] }),
+  'max-GSW': climbing(maxGsw),
 };
 
 it.each(Object.keys(LOSSES).flatMap((name) => ['adam', 'descent'].map((optimiser) => [name, optimiser])))(
