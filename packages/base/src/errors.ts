@@ -16,7 +16,10 @@ export type ErrorCode =
   | 'unwritable-file'
   | 'too-large'
   | 'out-of-range'
-  | 'queue-overflow';
+  | 'queue-overflow'
+  | 'damaged-state'
+  | 'newer-format'
+  | 'other-settings';
 
 /** Thrown for bad input. The message says what was found, where, and what was expected. */
 export class MongeflowError extends Error {

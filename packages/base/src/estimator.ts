@@ -47,6 +47,8 @@ export interface Comparison extends WindowPlace {
   readonly cut?: WindowCut;
   /** How often this segment has been re-baselined. Absent until it has; a rolling reference does not count. */
   readonly baseline?: number;
+  /** Estimators whose results depend on earlier windows start afresh here, so that a run can be repeated from here. */
+  readonly restart?: boolean;
 }
 
 /**

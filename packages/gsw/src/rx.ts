@@ -20,8 +20,10 @@ export function trackGsw(options: Omit<GswOptions, 'yWeights'> = {}): Tracker<Gs
   const settings = readStreamSettings(options);
   const gradient = readGradient(options.gradient);
   const checked = { ...options, gradient, slicer: readSlicer(options.slicer, { gradient }) };
-  return track({ module: import.meta.url, name: 'trackGsw', options }, (reference) =>
-    gswEstimator(reference, settings, checked),
+  return track(
+    { module: import.meta.url, name: 'trackGsw', options },
+    (reference) => gswEstimator(reference, settings, checked),
+    { memoryless: true },
   );
 }
 

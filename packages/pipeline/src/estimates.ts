@@ -1,36 +1,11 @@
-import { type Comparison, MongeflowError, type WindowPlace } from '@mongeflow/base';
-import { invalidOption, placeOf } from '@mongeflow/base/internal';
-import { defer, finalize, map, type OperatorFunction, Subject } from 'rxjs';
+import type { Comparison, WindowPlace } from '@mongeflow/base';
+import { placeOf } from '@mongeflow/base/internal';
+import { map, type OperatorFunction, pipe } from 'rxjs';
+import { attachEstimates } from './attach-estimates.js';
 
 /** Every estimate of one window, by the names given to {@link estimates}. */
 export interface Estimates<Results> extends WindowPlace {
   readonly estimates: Results;
-}
-
-/** Turns an operator that answers each input at once into a function. */
-function asStep<Result>(
-  name: string,
-  operator: OperatorFunction<Comparison, Result>,
-): { step(comparison: Comparison): Result; close(): void } {
-  const input = new Subject<Comparison>();
-  const results: Result[] = [];
-  const errors: unknown[] = [];
-  const subscription = operator(input).subscribe({
-    next: (result) => results.push(result),
-    error: (error: unknown) => errors.push(error),
-  });
-  return {
-    step(comparison) {
-      input.next(comparison);
-      if (errors.length > 0) throw errors[0];
-      if (results.length === 1) return results.pop() as Result;
-      throw new MongeflowError(
-        'invalid-option',
-        `estimate "${name}" gave ${results.length} results for rows ${comparison.rows.join(' to ')}; expected one, at once`,
-      );
-    },
-    close: () => subscription.unsubscribe(),
-  };
 }
 
 /**
@@ -40,22 +15,8 @@ function asStep<Result>(
 export function estimates<Results extends Record<string, unknown>>(trackers: {
   readonly [Name in keyof Results]: OperatorFunction<Comparison, Results[Name]>;
 }): OperatorFunction<Comparison, Estimates<Results>> {
-  if (typeof trackers !== 'object' || trackers === null) {
-    throw invalidOption('the argument of estimates', trackers, 'an object such as { sliced: trackSliced() }');
-  }
-  const operators = Object.entries<OperatorFunction<Comparison, unknown>>(trackers);
-  for (const [name, operator] of operators) {
-    if (typeof operator !== 'function') throw invalidOption(`estimate "${name}"`, operator, 'an operator');
-  }
-  return (source) =>
-    defer(() => {
-      const running = operators.map(([name, operator]) => ({ name, ...asStep(name, operator) }));
-      return source.pipe(
-        map((comparison) => {
-          const results = Object.fromEntries(running.map(({ name, step }) => [name, step(comparison)]));
-          return { ...placeOf(comparison), estimates: results as Results };
-        }),
-        finalize(() => running.forEach(({ close }) => close())),
-      );
-    });
+  return pipe(
+    attachEstimates<Comparison, Results>(trackers, (comparison) => comparison),
+    map(({ item, results }) => ({ ...placeOf(item), estimates: results as Results })),
+  );
 }

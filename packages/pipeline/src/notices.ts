@@ -3,9 +3,18 @@ import { describeValue } from '@mongeflow/base/internal';
 
 /** Passes notices on, so that a fault that repeats does not flood the output. */
 export class Notices {
-  readonly #told = new Set<string>();
+  readonly #told: Set<string>;
 
-  constructor(private readonly listener: ((notice: Notice) => void) | undefined) {}
+  constructor(
+    private readonly listener: ((notice: Notice) => void) | undefined,
+    told: readonly string[] = [],
+  ) {
+    this.#told = new Set(told);
+  }
+
+  save(): string[] {
+    return [...this.#told];
+  }
 
   get areHeard(): boolean {
     return this.listener !== undefined;

@@ -78,7 +78,13 @@ export function subsample<Result extends object>(
         // The frames and the cut describe rows that a subsample no longer has.
         return isWhole
           ? comparison
-          : { ...placeOf(comparison), baseline: comparison.baseline, reference, samples };
+          : {
+              ...placeOf(comparison),
+              baseline: comparison.baseline,
+              restart: comparison.restart,
+              reference,
+              samples,
+            };
       }
 
       return source.pipe(

@@ -9,6 +9,7 @@ import { FrameCutter } from './windowing/frame-cutter.js';
 import { readSettings, type WindowOptions } from './windowing/options.js';
 import { SampleStore } from './windowing/sample-store.js';
 import type { Context } from './windowing/series.js';
+import { closeTally, emptyTally } from './windowing/tally.js';
 import type { FrameWindow, SampleWindow } from './windowing/window.js';
 
 type Window = SampleWindow | FrameWindow;
@@ -50,7 +51,7 @@ export function windows(
   const settings = readSettings(options);
 
   return stage<Samples | Frame, Window>((gate) => {
-    const tally = { rows: 0, windowed: 0, late: 0, untimed: 0, unkeyed: 0, overMaxKeys: 0 };
+    const tally = emptyTally();
     const context = { settings, tally, notices: new Notices(options.onNotice) };
     let cutter: Cutter | undefined;
 
@@ -82,14 +83,8 @@ export function windows(
       },
       *end() {
         yield* withDrops(cutter?.end?.() ?? []);
-        const { rows, windowed, ...leftOut } = tally;
-        if (tally.late > rows / 2) {
-          context.notices.tell(
-            'mostly-late',
-            `${tally.late} of ${rows} rows were late, and were never compared. Sort the rows by time, or allow more lateness`,
-          );
-        }
-        options.onCounts?.({ rows, leftover: rows - windowed, ...leftOut });
+        const counts = closeTally(context);
+        options.onCounts?.(counts);
       },
     };
   }) as ReturnType<typeof windows>;

@@ -22,10 +22,13 @@ export function trackSliced(options: Omit<SlicedOptions, 'yWeights'> = {}): Trac
   const settings = readStreamSettings(options);
   const { xWeights } = options;
   const gradient = readGradient(options.gradient);
-  return track({ module: import.meta.url, name: 'trackSliced', options }, (reference) =>
-    gradient
-      ? freshEstimator(reference, settings, xWeights, (problem) => slicedWithGradient(problem, settings))
-      : slicedEstimator(reference, settings, innerProduct(reference.dims), xWeights),
+  return track(
+    { module: import.meta.url, name: 'trackSliced', options },
+    (reference) =>
+      gradient
+        ? freshEstimator(reference, settings, xWeights, (problem) => slicedWithGradient(problem, settings))
+        : slicedEstimator(reference, settings, innerProduct(reference.dims), xWeights),
+    { memoryless: true },
   );
 }
 

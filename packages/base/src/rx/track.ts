@@ -14,10 +14,14 @@ export interface Tracker<Result> {
   readonly spec: EstimatorSpec;
 }
 
-/** Wraps a package's estimator as an operator. Each subscription, key and new reference, gets its own. */
+/**
+ * Wraps a package's estimator as an operator. Each subscription, key and new reference, gets its own. One that is
+ * `memoryless` gives the same bits whichever windows came before, and so need not restart.
+ */
 export function track<Result extends object>(
   spec: EstimatorSpec,
   start: (reference: Matrix) => Estimator<Result>,
+  { memoryless = false } = {},
 ): Tracker<Result> {
   const operator = (source: Observable<Comparison>): Observable<Tracked<Result>> =>
     defer(() => {
@@ -40,7 +44,7 @@ export function track<Result extends object>(
         }
         const { key, reference, samples } = comparison;
         let running = byKey.get(key);
-        if (running?.reference !== reference) {
+        if (running?.reference !== reference || (comparison.restart && !memoryless)) {
           stop(key);
           running = { estimator: start(readSamples(reference, 'the reference')), reference };
           byKey.set(key, running);

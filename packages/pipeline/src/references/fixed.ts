@@ -32,7 +32,7 @@ export class FixedReference {
       );
     }
     const own = key !== undefined && keys ? this.#partOf(features, keys, key) : undefined;
-    return own ?? (this.#whole ??= prepare(features, this.context.encoding));
+    return own ?? (this.#whole ??= { ...prepare(features, this.context.encoding), given: {} });
   }
 
   #partOf(features: Frame, keys: Column, key: string): Prepared | undefined {
@@ -44,7 +44,7 @@ export class FixedReference {
       }
     }
     const part = prepareUsable(pickRows(features, this.#rowsByKey.get(key) ?? []), key, this.context);
-    if (part) return part;
+    if (part) return { ...part, given: { key } };
     this.context.notices.tell(
       'key-not-in-reference',
       `the reference has no values for key ${describeValue(key)}, which is compared with the whole reference`,

@@ -1,6 +1,7 @@
 import { type Frame, MongeflowError, type TimeRange } from '@mongeflow/base';
 import { type Notices, ofKey } from '../notices.js';
 import { pickRows, rowsWhere } from '../pick-rows.js';
+import type { SavedHistory } from '../saved.js';
 import { mostHeldRows, NO_STAMPS, pickStamped, StampedStore } from '../windowing/stamped-store.js';
 import type { FrameWindow } from '../windowing/window.js';
 import type { Motion } from './options.js';
@@ -25,14 +26,22 @@ export function requireFit({ kind, unit, length }: Motion, { cut }: FrameWindow)
 
 /** One key's rows from `from` on that windows have left behind. The latest window therefore holds none of them. */
 export class History {
-  readonly #store = new StampedStore();
+  readonly #store: StampedStore;
   /** The time from which the rows are complete. */
-  #since = Infinity;
+  #since: number;
 
   constructor(
     private readonly from: number,
     private readonly notices: Notices,
-  ) {}
+    saved?: SavedHistory,
+  ) {
+    this.#store = new StampedStore(saved?.rows);
+    this.#since = saved?.since ?? Infinity;
+  }
+
+  save(): SavedHistory {
+    return { from: this.from, since: this.#since, rows: this.#store.view() };
+  }
 
   get rows(): number {
     return this.#store.rows;

@@ -12,6 +12,7 @@ import { alignColumns } from '../columns.js';
 import type { EncodingOptions } from '../encoding/fit.js';
 import { WindowEncoder } from '../encoding/window-encoder.js';
 import { type Notices, ofKey } from '../notices.js';
+import type { SavedPairing } from '../saved.js';
 import type { FrameWindow, SampleWindow } from '../windowing/window.js';
 import { FixedReference } from './fixed.js';
 import { asFrame, type Given, type Motion, readGiven, type Rebaseline } from './options.js';
@@ -60,6 +61,27 @@ export class Pairing implements Context {
   ) {
     this.#fixed = given && new FixedReference(given, this);
     this.#latestGiven = given;
+  }
+
+  referenceOf(key: string | undefined): Prepared | undefined {
+    return this.#lanes.get(key)?.segment.current;
+  }
+
+  /** What a key's first window would be compared with, where a reference was given. */
+  firstReferenceOf(window: Pick<FrameWindow, 'key' | 'roles'>): Prepared | undefined {
+    return this.#fixed?.preparedFor(window);
+  }
+
+  /** The given reference is not saved, so no request may have replaced it. */
+  save(): SavedPairing {
+    const segments = [...this.#lanes.values()].map(({ segment }) => segment.save());
+    return { segments, unreferenced: this.unreferenced, hasCompared: this.#hasCompared };
+  }
+
+  resume({ segments, unreferenced, hasCompared }: SavedPairing): void {
+    for (const saved of segments) this.#laneOf(saved.key).segment.resume(saved);
+    this.unreferenced = unreferenced;
+    this.#hasCompared = hasCompared;
   }
 
   featuresOf(past: Frame): Frame {

@@ -11,6 +11,8 @@ export interface Prepared {
   readonly frame: Frame;
   readonly encoding: Encoding;
   readonly points: Matrix;
+  /** Where the user gave the rows: whether they are one key's part of those, or the whole. */
+  readonly given?: { readonly key?: string };
 }
 
 /** What all the references of one subscription share. */

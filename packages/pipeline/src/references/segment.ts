@@ -1,10 +1,11 @@
 import type { Frame } from '@mongeflow/base';
 import { ofKey } from '../notices.js';
+import type { SavedSegment } from '../saved.js';
 import type { FrameWindow } from '../windowing/window.js';
 import type { FixedReference } from './fixed.js';
 import { History, requireFit, startOf } from './history.js';
 import type { Motion, Rebaseline } from './options.js';
-import { type Context, type Prepared, prepareUsable } from './prepared.js';
+import { type Context, prepare, type Prepared, prepareUsable } from './prepared.js';
 
 /** Chooses the reference for each window of one key. */
 export class Segment {
@@ -29,6 +30,37 @@ export class Segment {
 
   get isCollecting(): boolean {
     return this.#collecting !== undefined;
+  }
+
+  /** The reference of the latest window that had one. */
+  get current(): Prepared | undefined {
+    return this.#current;
+  }
+
+  /** Only between windows, with no reference offered since the first. */
+  save(): SavedSegment {
+    return {
+      key: this.key,
+      baseline: this.baseline,
+      reference: this.#current && (this.#current.given ? 'given' : this.#current.frame),
+      previous: this.#previous as FrameWindow,
+      history: this.#history.save(),
+      collecting: this.#collecting && { ...this.#collecting },
+      renewedAt: this.#renewedAt,
+    };
+  }
+
+  resume({ baseline, reference, previous, history, collecting, renewedAt }: SavedSegment): void {
+    this.baseline = baseline;
+    this.#current =
+      reference === 'given'
+        ? this.offered?.preparedFor(previous)
+        : reference && prepare(reference, this.context.encoding);
+    this.offered = undefined;
+    this.#previous = previous;
+    this.#history = new History(history.from, this.context.notices, history);
+    this.#collecting = collecting && { ...collecting };
+    this.#renewedAt = renewedAt;
   }
 
   rebaseline({ from, rows }: Rebaseline, given: FixedReference | undefined): void {

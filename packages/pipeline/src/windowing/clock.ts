@@ -1,4 +1,5 @@
 import { describeTime, ofKey } from '../notices.js';
+import type { SavedClock } from '../saved.js';
 import type { Context } from './series.js';
 
 /** So many late rows running are no longer stragglers. */
@@ -18,7 +19,27 @@ export class Clock {
   constructor(
     private readonly context: Context,
     private readonly key: string | undefined,
-  ) {}
+    saved?: SavedClock,
+  ) {
+    if (!saved) return;
+    this.firstOpen = saved.firstOpen;
+    this.latest = saved.latest;
+    this.#latestRow = saved.latestRow;
+    this.#secondLatest = saved.secondLatest;
+    this.#lateRun = saved.lateRun;
+    this.#blamedRun = saved.blamedRun;
+  }
+
+  save(): SavedClock {
+    return {
+      firstOpen: this.firstOpen,
+      latest: this.latest,
+      latestRow: this.#latestRow,
+      secondLatest: this.#secondLatest,
+      lateRun: this.#lateRun,
+      blamedRun: this.#blamedRun,
+    };
+  }
 
   /** The start of the first window that ends after `time`. */
   firstStart(time: number): number {

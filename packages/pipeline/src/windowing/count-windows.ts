@@ -16,6 +16,17 @@ export class CountWindows<Rows extends { rows: number }> {
     this.nextEnd = cut.size;
   }
 
+  get seen(): number {
+    return this.#seen;
+  }
+
+  /** Goes on after `seen` rows, of which the store holds the last `held`. */
+  resume(seen: number, held: number): void {
+    const { size, hop } = this.cut;
+    [this.#seen, this.#held] = [seen, held];
+    if (seen >= size) this.nextEnd = size + hop * (Math.floor((seen - size) / hop) + 1);
+  }
+
   /** The windows that this batch completes. Its rows are read only as far as the window being drawn. */
   *push(batch: Rows): Generator<{ rows: RowRange; content: Rows }> {
     const { size, hop } = this.cut;

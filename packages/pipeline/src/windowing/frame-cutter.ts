@@ -1,7 +1,8 @@
 import { type Column, type Frame, MongeflowError } from '@mongeflow/base';
 import { columnFinder, describeValue, unknownColumn } from '@mongeflow/base/internal';
 import { keyAt } from '../keys.js';
-import { Schema } from './schema.js';
+import type { SavedCutter, SavedSeries } from '../saved.js';
+import { Schema, schemaOf } from './schema.js';
 import { type Context, RowSeries, type Series } from './series.js';
 import { mostHeldRows, NO_STAMPS, pickStamped, type Stamped } from './stamped-store.js';
 import { TimeSeries } from './time-series.js';
@@ -25,11 +26,14 @@ export class FrameCutter {
   #held = 0;
 
   constructor(
-    first: Frame,
+    /** The stream's first frame, or where an earlier run got to. */
+    start: Frame | SavedCutter,
     private readonly context: Context,
   ) {
-    this.#schema = new Schema(first, context.notices);
-    const names = first.columns.map(({ name }) => name);
+    const { schema, series } = 'schema' in start ? start : { schema: schemaOf(start), series: [] };
+    this.#schema = new Schema(schema, context.notices);
+    for (const saved of series) this.#held += this.#open(saved.key, saved).series.held;
+    const names = schema.slots.map(({ type }) => type.name);
     [this.#timeAt, this.#keyAt] = [context.settings.time, context.settings.by].map((name) => {
       if (name === undefined) return -1;
       const position = columnFinder(names)(name);
@@ -38,7 +42,13 @@ export class FrameCutter {
     });
   }
 
-  *push(frame: Frame, streamRow: number): Generator<FrameWindow> {
+  save(): SavedCutter {
+    const series = [...this.#segments.values()].map(({ key, series }) => ({ key, ...series.save() }));
+    return { schema: this.#schema.save(), series };
+  }
+
+  /** Returns how many rows it took: all of them, unless `shouldPause` says yes after a row that gave windows. */
+  *push(frame: Frame, streamRow: number, shouldPause?: () => boolean): Generator<FrameWindow, number> {
     const { cut, timeUnit } = this.context.settings;
     const { rows } = frame;
     const columns = this.#schema.conform(frame, streamRow);
@@ -48,21 +58,28 @@ export class FrameCutter {
       times: this.#timeAt < 0 ? NO_STAMPS : readTimes(columns[this.#timeAt], rows, timeUnit),
       numbers: cut.unit === 'rows' ? NO_STAMPS : new Float64Array(rows),
     };
-    if (cut.unit !== 'rows' || this.#keyAt >= 0)
-      return yield* this.#deal(batch, columns[this.#keyAt], streamRow);
+    if (cut.unit !== 'rows' || this.#keyAt >= 0 || shouldPause)
+      return yield* this.#deal(batch, columns[this.#keyAt], streamRow, shouldPause);
     const segment = this.#segments.get(undefined) ?? this.#open(undefined);
     yield* this.#label(segment.series.push(batch), segment);
+    return rows;
   }
 
   *end(): Generator<FrameWindow> {
     for (const segment of this.#segments.values()) yield* this.#label(segment.series.end(), segment);
   }
 
-  *#deal(batch: Stamped, keys: Column | undefined, streamRow: number): Generator<FrameWindow> {
+  *#deal(
+    batch: Stamped,
+    keys: Column | undefined,
+    streamRow: number,
+    shouldPause?: () => boolean,
+  ): Generator<FrameWindow, number> {
     const mostRows = this.context.settings.maxRows ?? mostHeldRows(batch);
     const isNumbered = batch.numbers.length > 0;
     const touched = new Set<Segment>();
-    for (let row = 0; row < batch.rows; row++) {
+    let end = batch.rows;
+    for (let row = 0; row < end; row++) {
       const segment = this.#segmentAt(keys, row, streamRow);
       if (!segment) continue;
       const { series } = segment;
@@ -70,7 +87,10 @@ export class FrameCutter {
       if (isNumbered) batch.numbers[row] = segment.seen++;
       if (series.admit(isNumbered ? batch.times[row] : NaN) && segment.waiting.push(row) === 1)
         touched.add(segment);
-      if (series.isDue) yield* this.#handOver(batch, segment);
+      if (series.isDue) {
+        yield* this.#handOver(batch, segment);
+        if (shouldPause?.()) end = row + 1;
+      }
       this.#held += series.held - heldBefore;
       if (this.#held > mostRows) {
         throw new MongeflowError(
@@ -81,6 +101,7 @@ export class FrameCutter {
       }
     }
     for (const segment of touched) yield* this.#handOver(batch, segment);
+    return end;
   }
 
   #handOver(batch: Stamped, segment: Segment): Iterable<FrameWindow> {
@@ -119,11 +140,13 @@ export class FrameCutter {
     return undefined;
   }
 
-  #open(key: string | undefined): Segment {
+  #open(key: string | undefined, saved?: SavedSeries): Segment {
     const { context } = this;
     const series =
-      context.settings.cut.unit === 'rows' ? new RowSeries(context) : new TimeSeries(context, key);
-    const segment = { key, series, seen: 0, waiting: [] };
+      context.settings.cut.unit === 'rows'
+        ? new RowSeries(context, saved)
+        : new TimeSeries(context, key, saved);
+    const segment = { key, series, seen: saved?.seen ?? 0, waiting: [] };
     this.#segments.set(key, segment);
     return segment;
   }

@@ -11,8 +11,9 @@ import {
   wrongType,
 } from '../columns.js';
 import type { Notices } from '../notices.js';
+import type { SavedSchema } from '../saved.js';
 
-interface Slot {
+export interface Slot {
   type: ColumnType;
   /** A column's type is open until it has shown a value. */
   isSettled: boolean;
@@ -20,16 +21,25 @@ interface Slot {
   fault?: string;
 }
 
+export function schemaOf({ columns }: Frame): SavedSchema {
+  return { slots: columns.map((column) => ({ type: typeOf(column), isSettled: false })), strangers: [] };
+}
+
 /** Holds a stream to the columns of its first frame, and reports where it departs from them. */
 export class Schema {
   readonly #slots: Slot[];
-  #strangers = new Set<string>();
+  #strangers: Set<string>;
 
   constructor(
-    first: Frame,
+    start: SavedSchema,
     private readonly notices: Notices,
   ) {
-    this.#slots = first.columns.map((column) => ({ type: typeOf(column), isSettled: false }));
+    this.#slots = start.slots.map((slot) => ({ ...slot }));
+    this.#strangers = new Set(start.strangers);
+  }
+
+  save(): SavedSchema {
+    return { slots: this.#slots.map((slot) => ({ ...slot })), strangers: [...this.#strangers] };
   }
 
   /** The frame's columns in the stream's order. One that is gone or has changed its type is all missing. */

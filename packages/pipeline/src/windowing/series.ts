@@ -1,5 +1,6 @@
 import { markWindow } from '@mongeflow/base/internal';
 import type { Notices } from '../notices.js';
+import type { SavedSeries } from '../saved.js';
 import { CountWindows } from './count-windows.js';
 import type { Settings } from './options.js';
 import { type Stamped, StampedStore } from './stamped-store.js';
@@ -24,16 +25,25 @@ export interface Series {
   /** Takes admitted rows, and gives the windows that they complete. */
   push(batch: Stamped): Iterable<FrameWindow>;
   end(): Iterable<FrameWindow>;
+  /** Every admitted row has to be handed over first. */
+  save(): SavedSeries;
 }
 
 /** Windows of a number of rows, in the order of arrival. */
 export class RowSeries implements Series {
   readonly held = 0;
   readonly #windows: CountWindows<Stamped>;
-  #admitted = 0;
+  readonly #store: StampedStore;
+  #admitted: number;
 
-  constructor(private readonly context: Context) {
-    this.#windows = new CountWindows(new StampedStore(), context.settings.cut, context.tally);
+  constructor(
+    private readonly context: Context,
+    saved?: SavedSeries,
+  ) {
+    this.#store = new StampedStore(saved?.rows);
+    this.#admitted = saved?.seen ?? 0;
+    this.#windows = new CountWindows(this.#store, context.settings.cut, context.tally);
+    this.#windows.resume(this.#admitted, this.#store.rows);
   }
 
   get isDue(): boolean {
@@ -60,5 +70,9 @@ export class RowSeries implements Series {
 
   end(): FrameWindow[] {
     return [];
+  }
+
+  save(): SavedSeries {
+    return { seen: this.#windows.seen, rows: this.#store.view() };
   }
 }

@@ -31,6 +31,10 @@ export class StampedStore implements RowStore<Stamped> {
   readonly #times = new RowBuffer(1);
   readonly #numbers = new RowBuffer(1);
 
+  constructor(first?: Stamped) {
+    if (first) this.append(first);
+  }
+
   get rows(): number {
     return this.#frames.rows;
   }

@@ -1,6 +1,7 @@
 import { markWindow } from '@mongeflow/base/internal';
 import { ofKey } from '../notices.js';
 import { countsUp } from '../pick-rows.js';
+import type { SavedSeries } from '../saved.js';
 import { Clock } from './clock.js';
 import type { Context, Series } from './series.js';
 import { pickStamped, type Stamped, StampedStore } from './stamped-store.js';
@@ -21,7 +22,7 @@ function countBefore(sorted: Float64Array, bound: number): number {
 export class TimeSeries implements Series {
   held = 0;
   readonly #clock: Clock;
-  #store = new StampedStore();
+  #store: StampedStore;
   #seen = 0;
   /** Windows that start before this are done with. */
   #nextStart = -Infinity;
@@ -33,8 +34,21 @@ export class TimeSeries implements Series {
   constructor(
     private readonly context: Context,
     private readonly key: string | undefined,
+    saved?: SavedSeries,
   ) {
-    this.#clock = new Clock(context, key);
+    this.#clock = new Clock(context, key, saved?.times?.clock);
+    this.#store = new StampedStore(saved?.rows);
+    if (!saved?.times) return;
+    this.held = saved.rows.rows;
+    this.#seen = saved.seen;
+    this.#nextStart = saved.times.nextStart;
+    this.#lastEmitted = saved.times.lastEmitted;
+    this.#isSorted = false;
+  }
+
+  save(): SavedSeries {
+    const times = { clock: this.#clock.save(), nextStart: this.#nextStart, lastEmitted: this.#lastEmitted };
+    return { seen: this.#seen, rows: this.#store.view(), times };
   }
 
   get isDue(): boolean {
@@ -126,7 +140,6 @@ export class TimeSeries implements Series {
     if (firstMoved < 0) return;
     // A row that lands among those already shown makes the next window wholly new to estimators.
     if (this.#lineage.dropped + firstMoved < this.#lineage.shown) this.#lineage = { dropped: 0, shown: 0 };
-    this.#store = new StampedStore();
-    this.#store.append(pickStamped(all, order));
+    this.#store = new StampedStore(pickStamped(all, order));
   }
 }

@@ -1,0 +1,72 @@
+// What windows and references leave in a monitor's saved state. Users keep these bytes: to change a shape here,
+// or of a type that is named here, raise the state's format version in `drift` and migrate the old one.
+import type { Frame } from '@mongeflow/base';
+import type { Slot } from './windowing/schema.js';
+import type { Stamped } from './windowing/stamped-store.js';
+import type { FrameWindow, Tally } from './windowing/window.js';
+
+export interface SavedSchema {
+  readonly slots: readonly Slot[];
+  readonly strangers: readonly string[];
+}
+
+export interface SavedClock {
+  readonly firstOpen: number;
+  readonly latest: number;
+  readonly latestRow: number;
+  readonly secondLatest: number;
+  readonly lateRun: number;
+  readonly blamedRun: number;
+}
+
+export interface SavedSeries {
+  readonly seen: number;
+  /** The rows that windows still need. */
+  readonly rows: Stamped;
+  /** For windows of a duration. */
+  readonly times?: { readonly clock: SavedClock; readonly nextStart: number; readonly lastEmitted: number };
+}
+
+export interface SavedCutter {
+  readonly schema: SavedSchema;
+  readonly series: readonly (SavedSeries & { readonly key?: string })[];
+}
+
+export interface SavedHistory {
+  readonly from: number;
+  readonly since: number;
+  readonly rows: Stamped;
+}
+
+export interface SavedSegment {
+  readonly key?: string;
+  readonly baseline: number;
+  /** Rows of the stream, or the key's part of those that the user gave. */
+  readonly reference?: Frame | 'given';
+  readonly previous: FrameWindow;
+  readonly history: SavedHistory;
+  readonly collecting?: { readonly rows?: number };
+  readonly renewedAt: number;
+}
+
+export interface SavedPairing {
+  readonly segments: readonly SavedSegment[];
+  readonly unreferenced: number;
+  readonly hasCompared: boolean;
+}
+
+export interface SavedComparer {
+  readonly tally: Tally;
+  readonly told: readonly string[];
+  readonly cutter?: SavedCutter;
+  readonly pairing: SavedPairing;
+}
+
+export interface SavedTrail {
+  /** The encoded rows of the windows since estimators last started afresh, each row once. */
+  readonly points: Float64Array;
+  /** Each of those windows' first row and end within `points`. */
+  readonly spans: readonly (readonly [start: number, end: number])[];
+  /** The stream's numbers for the latest window's rows. */
+  readonly latest: { readonly firstRow: number; readonly rows: number; readonly rowNumbers?: Float64Array };
+}
