@@ -4,6 +4,8 @@ import type { Notice } from '@mongeflow/base';
 const FLAG_WORDING: Record<string, string> = {
   falseAlarmEvery: '--false-alarm-every',
   minEffect: '--min-effect',
+  rebaselineAt: '--rebaseline-at',
+  rebaselineAfter: '--rebaseline-after',
   maxKeys: '--max-keys',
   timeUnit: '--time-unit',
   'a time unit': '--time-unit',

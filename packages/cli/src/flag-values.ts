@@ -1,5 +1,6 @@
 import type { Span } from '@mongeflow/base';
 import { readSpan } from '@mongeflow/base/internal';
+import type { Moment } from '@mongeflow/drift';
 import { InvalidArgumentError } from 'commander';
 import { METHOD_NAMES, type MethodName } from './methods.js';
 
@@ -39,9 +40,6 @@ export function duration(text: string): string | 0 {
   if (isSpan(text)) return text;
   throw new InvalidArgumentError(`Expected ${DURATION}.`);
 }
-
-/** A place in a stream: a row number, or milliseconds since 1970 UTC. */
-export type Moment = { readonly row: number } | { readonly time: number };
 
 function moment(text: string): Moment {
   if (/^\d{1,15}$/.test(text)) return { row: Number(text) };

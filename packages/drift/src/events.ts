@@ -1,4 +1,5 @@
 import type { Notice, WindowPlace } from '@mongeflow/base';
+import type { RowCounts } from '@mongeflow/pipeline';
 
 /** The way in which columns have changed. */
 export type CauseKind = 'location' | 'spread' | 'shape' | 'dependence' | 'category' | 'missing';
@@ -118,3 +119,17 @@ export interface NoticeEvent extends Notice {
 /** What a monitor emits. An update comes before the incident that it opens or resolves. */
 export type DriftEvent<Results = Record<string, unknown>> =
   UpdateEvent<Results> | IncidentOpened | IncidentResolved | NoticeEvent;
+
+/** What became of a whole stream. Optional counts are absent where they are 0. */
+export interface SummaryEvent extends Partial<RowCounts> {
+  readonly type: 'summary';
+  readonly rows: number;
+  readonly updates: number;
+  readonly incidents: number;
+  readonly leftover: number;
+  /** Windows that were not judged, for want of a reference or because they hold some of its rows. */
+  readonly unreferenced?: number;
+}
+
+/** What `runMonitor` emits. */
+export type MonitorEvent<Results = Record<string, unknown>> = DriftEvent<Results> | SummaryEvent;

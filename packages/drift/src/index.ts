@@ -13,3 +13,5 @@ export { type MonitorState, stepMonitor } from './monitor/step.js';
 export type { DriftOptions, MonitorOptions } from './options.js';
 export { type DriftTest, testDrift } from './test-drift.js';
 export type { DriftWeights, WeightedDriftTest } from './weights/test-weighted.js';
+export { fitMonitor, type MonitorModel, openModel, saveModel } from './stream/model.js';
+export type { Moment, MonitorSettings } from './stream/settings.js';

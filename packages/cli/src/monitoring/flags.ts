@@ -1,4 +1,5 @@
 import { MongeflowError, type Span } from '@mongeflow/base';
+import type { Moment, MonitorSettings } from '@mongeflow/drift';
 import type { WindowOptions } from '@mongeflow/pipeline';
 import { type Command, Option } from 'commander';
 import * as parse from '../flag-values.js';
@@ -13,7 +14,7 @@ export interface MonitorFlags
   readonly referenceRows?: number;
   readonly rolling?: Span;
   readonly earlier?: Span;
-  readonly rebaselineAt?: parse.Moment[];
+  readonly rebaselineAt?: Moment[];
   readonly rebaselineAfter?: Span;
   readonly window: Span;
   readonly falseAlarmEvery?: Span;
@@ -64,6 +65,28 @@ export function withMonitorFlags(command: Command): Command {
 
 export function hasReference({ reference, referenceRows, rolling, earlier }: MonitorFlags): boolean {
   return (reference ?? referenceRows ?? rolling ?? earlier) !== undefined;
+}
+
+export function settingsOf(flags: MonitorFlags): MonitorSettings {
+  const {
+    window,
+    hop,
+    time,
+    timeUnit,
+    lateness,
+    by,
+    maxKeys,
+    rolling,
+    earlier,
+    rebaselineAt,
+    rebaselineAfter,
+  } = flags;
+  const { scale, alpha, falseAlarmEvery, minEffect, independent, seed, referenceRows } = flags;
+  return {
+    ...{ window, hop, time, timeUnit, lateness, by, maxKeys },
+    ...{ rolling, earlier, rebaselineAt, rebaselineAfter, referenceLeads: referenceRows !== undefined },
+    ...{ scale, alpha, falseAlarmEvery, minEffect, independent, seed },
+  };
 }
 
 function refuse(message: string): never {

@@ -1,21 +1,12 @@
 import type { TimeRange } from '@mongeflow/base';
-import type { DriftEvent } from '@mongeflow/drift';
-import type { RowCounts } from '@mongeflow/pipeline';
+import type { DriftEvent, SummaryEvent } from '@mongeflow/drift';
 import { withFlagNames } from '../flag-names.js';
 import type { Estimate } from '../methods.js';
 
-/** What became of a whole stream. Optional counts are absent where they are 0. */
-export interface Summary extends Partial<RowCounts> {
-  readonly type: 'summary';
-  readonly rows: number;
-  readonly updates: number;
-  readonly incidents: number;
-  readonly leftover: number;
+export interface Summary extends SummaryEvent {
   /** Bad rows of the stream that `--on-bad-row skip` left out. They are not among `rows`. */
   readonly skipped?: number;
   readonly referenceRows?: number;
-  /** Windows that were not judged, for want of a reference or because they hold some of its rows. */
-  readonly unreferenced?: number;
 }
 
 export type MonitorEvent = DriftEvent<Record<string, Estimate>> | Summary;

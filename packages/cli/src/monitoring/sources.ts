@@ -1,5 +1,4 @@
 import { type Frame, MongeflowError } from '@mongeflow/base';
-import { keyAt } from '@mongeflow/pipeline/internal';
 import { defer, map, mergeMap, type Observable, type OperatorFunction, pipe } from 'rxjs';
 import { type ColumnFlags, featuresOf, ownSelection, readReference } from '../features.js';
 import { columnNamed, type Listeners, nameOf, readFrames } from '../inputs.js';
@@ -10,36 +9,17 @@ import type { MonitorFlags } from './flags.js';
 /** A moving reference without a seed has its features chosen from so many rows. */
 const ROWS_TO_CHOOSE_FEATURES = 200;
 
-/** What a stream is judged against at first. */
-export interface Start {
-  readonly reference?: Frame;
-  /** How many of each key's rows are in the reference, where that is the stream's first rows. */
-  readonly rowsTaken?: ReadonlyMap<string | undefined, number>;
-}
-
-function countByKey(head: Frame, by: string | undefined): Start['rowsTaken'] {
-  const keys = columnNamed(head, by);
-  const counts = new Map<string | undefined, number>();
-  for (let row = 0; row < head.rows; row++) {
-    const key = keys && keyAt(keys, row, 'the stream');
-    counts.set(key, (counts.get(key) ?? 0) + 1);
-  }
-  return counts;
-}
-
 /** Reads the reference and the stream, and hands the stream's features, times, keys and labels to `judge`. */
 export function judgeStream<Output>(
   stream: string,
   flags: MonitorFlags & ColumnFlags,
   listeners: Listeners,
-  judge: (start: Start) => OperatorFunction<Frame, Output>,
+  judge: (reference?: Frame) => OperatorFunction<Frame, Output>,
 ): Observable<Output> {
   const { reference: path, referenceRows } = flags;
   if (path !== undefined) {
     return defer(() => readReference(path, stream, flags, listeners)).pipe(
-      mergeMap(({ reference, selection }) =>
-        readFrames(stream, selection, listeners).pipe(judge({ reference })),
-      ),
+      mergeMap(({ reference, selection }) => readFrames(stream, selection, listeners).pipe(judge(reference))),
     );
   }
 
@@ -50,7 +30,7 @@ export function judgeStream<Output>(
         `${nameOf(stream)} has ${counted(head.rows, 'row')}; expected more than the ${formatCount(referenceRows)} of the reference. Lower --reference-rows`,
       );
     }
-    if (head.rows === 0) return judge({});
+    if (head.rows === 0) return judge();
     const reference = featuresOf(head, flags, listeners);
     const used = new Set([
       ...reference.columns,
@@ -60,7 +40,7 @@ export function judgeStream<Output>(
     const unused = new Set(head.columns.flatMap((column) => (used.has(column) ? [] : column.name)));
     return pipe(
       map(({ rows, columns }: Frame) => ({ rows, columns: columns.filter(({ name }) => !unused.has(name)) })),
-      judge(referenceRows === undefined ? {} : { reference, rowsTaken: countByKey(head, flags.by) }),
+      judge(referenceRows === undefined ? undefined : reference),
     );
   }
   const past = flags.rolling ?? flags.earlier;

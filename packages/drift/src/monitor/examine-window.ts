@@ -1,6 +1,6 @@
-import type { Comparison, Frame, Notice } from '@mongeflow/base';
+import type { Comparison, Frame, Matrix, Notice } from '@mongeflow/base';
 import { changeBetween, sliceFrame } from '@mongeflow/base/internal';
-import { calibrate } from '../calibration/calibrate.js';
+import { calibrate, type Calibration } from '../calibration/calibrate.js';
 import { readCurrent, readReference } from '../inputs.js';
 import { Examination } from '../judge/examine.js';
 import { laneCount, lanesOf, ownLaneCount } from '../signals/features.js';
@@ -8,12 +8,17 @@ import { slideTotals, type Totals, totalsOf } from '../signals/totals.js';
 import type { Bearings, SegmentState } from './state.js';
 
 export function takeBearings(
-  comparison: Comparison,
+  comparison: { readonly reference: Matrix; readonly frames?: { readonly reference: Frame } },
   independent: boolean,
+  known?: Calibration,
 ): { bearings: Bearings; notices: Notice[] } {
   const { reference, notices } = readReference(comparison.frames?.reference ?? comparison.reference);
   return {
-    bearings: { given: comparison.reference, reference, calibration: calibrate(reference, independent) },
+    bearings: {
+      given: comparison.reference,
+      reference,
+      calibration: known ?? calibrate(reference, independent),
+    },
     notices,
   };
 }
@@ -26,7 +31,7 @@ export function examineWindow(
 ): Examination {
   const { calibration, reference } = bearings;
   const frame = readCurrent(comparison.frames?.window ?? comparison.samples, reference, 'the window');
-  if (state?.bearings !== bearings) return new Examination(calibration, frame);
+  if (state?.bearings !== bearings || !state.last) return new Examination(calibration, frame);
   const { left, entered } = changeBetween(state.last.samples, comparison.samples);
   // A lane that looks at the row before cannot be cut into parts.
   const looksBack = calibration.features.some((feature) => laneCount(feature) > ownLaneCount(feature));

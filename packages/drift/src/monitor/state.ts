@@ -15,8 +15,8 @@ export interface Bearings {
 export interface SegmentState {
   readonly bearings: Bearings;
   readonly baseline: number;
-  /** The last window's points, by which its overlap with the next is known, and its totals. */
-  readonly last: { readonly samples: Matrix; readonly totals: Totals };
+  /** The last window's points, by which its overlap with the next is known, and its totals. Not saved. */
+  readonly last?: { readonly samples: Matrix; readonly totals: Totals };
   readonly recent: readonly Stretch[];
   /** No onset is looked for up to this position, where the last incident ended. */
   readonly settled: number;

@@ -1,9 +1,10 @@
 import { type Comparison, type Frame, MongeflowError } from '@mongeflow/base';
 import { describeValue, placeOf, requireKnownOptions } from '@mongeflow/base/internal';
+import type { Calibration } from '../calibration/calibrate.js';
 import type { Cause, DriftEvent, IncidentResolved, Verdict } from '../events.js';
 import { judge } from '../judge/verdict.js';
 import { referenceRemarks, type Remark, windowRemarks } from '../notices.js';
-import { MONITOR_OPTIONS, type MonitorOptions, readSettings } from '../options.js';
+import { MONITOR_OPTIONS, type MonitorOptions, readSettings, type Settings } from '../options.js';
 import { examineWindow, takeBearings } from './examine-window.js';
 import { openIncident } from './open-incident.js';
 import { joinRecent, lastPosition, remember, stretchOf } from './recent-rows.js';
@@ -62,7 +63,16 @@ export function stepMonitor(
       `the monitor received ${describeValue(comparison)} with no reference; expected windows() and against() before it`,
     );
   }
-  const before = previous as SegmentState | undefined;
+  return advance(previous as SegmentState | undefined, comparison, settings);
+}
+
+/** `known` is the calibration of this comparison's reference, where that has been worked out before. */
+export function advance(
+  before: SegmentState | undefined,
+  comparison: Comparison,
+  settings: Settings,
+  known?: Calibration,
+): { state: SegmentState; events: DriftEvent<Record<string, never>>[] } {
   const { key, baseline = 0 } = comparison;
   const state = before?.baseline === baseline ? before : undefined;
   const events: DriftEvent<Record<string, never>>[] = [];
@@ -78,7 +88,7 @@ export function stepMonitor(
   const fresh =
     state?.bearings.given === comparison.reference
       ? undefined
-      : takeBearings(comparison, settings.independent);
+      : takeBearings(comparison, settings.independent, known);
   const { bearings } = (fresh ?? state) as Pick<SegmentState, 'bearings'>;
   const examination = examineWindow(state, bearings, comparison);
   const origin = before?.origin ?? { row: comparison.rows[0], time: comparison.time?.[0] };

@@ -1,14 +1,10 @@
-/**
- * The drift monitor as an RxJS operator.
- * @module @mongeflow/drift/rx
- */
 import type { Comparison } from '@mongeflow/base';
 import { requireKnownOptions } from '@mongeflow/base/internal';
 import { estimates } from '@mongeflow/pipeline';
 import { concatMap, defer, type OperatorFunction, tap } from 'rxjs';
-import type { DriftEvent } from './events.js';
-import { type MonitorState, stepMonitor } from './monitor/step.js';
-import { MONITOR_OPTIONS, type MonitorOptions, readSettings } from './options.js';
+import type { DriftEvent } from '../events.js';
+import { type MonitorState, stepMonitor } from '../monitor/step.js';
+import { MONITOR_OPTIONS, type MonitorOptions, readSettings } from '../options.js';
 
 /** Options of {@link detectDrift}. */
 export interface DetectOptions<Results> extends MonitorOptions {

@@ -1,0 +1,4 @@
+// For the other mongeflow packages of the same version. Not a public interface.
+export { fingerprint, type Format, seal, unseal } from './saving/envelope.js';
+export { referenceIdOf } from './stream/model.js';
+export { completeSettings, requireSameSettings } from './stream/settings.js';

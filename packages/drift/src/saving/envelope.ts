@@ -1,0 +1,55 @@
+import { MongeflowError } from '@mongeflow/base';
+import { describeValue } from '@mongeflow/base/internal';
+import { decode, encode } from 'cborg/extended';
+import crc32 from 'crc-32';
+
+/** A kind of saved bytes, and the newest version of it that this release knows. */
+export interface Format {
+  readonly kind: string;
+  readonly version: number;
+}
+
+const HEAD = /^mongeflow ([a-z-]+) (\d{1,9}) ([0-9a-f]{8})\n/;
+const LONGEST_HEAD = 64;
+
+const checksum = (bytes: Uint8Array): string => (crc32.buf(bytes) >>> 0).toString(16).padStart(8, '0');
+
+/** Tells plain data from other data, though not from a deliberate forgery. */
+export function fingerprint(value: unknown): string {
+  return checksum(encode(value));
+}
+
+/** One line of text, `mongeflow KIND VERSION CRC32`, and then the content as CBOR. */
+export function seal({ kind, version }: Format, content: object): Uint8Array {
+  const body = encode(content);
+  const head = new TextEncoder().encode(`mongeflow ${kind} ${version} ${checksum(body)}\n`);
+  const bytes = new Uint8Array(head.length + body.length);
+  bytes.set(head);
+  bytes.set(body, head.length);
+  return bytes;
+}
+
+/** `name` is what messages call the bytes. */
+export function unseal<Content>({ kind, version }: Format, bytes: Uint8Array, name: string): Content {
+  if (!(bytes instanceof Uint8Array))
+    throw new MongeflowError('invalid-option', `${name} is ${describeValue(bytes)}; expected a Uint8Array`);
+  const [head, foundKind, foundVersion, sum] =
+    HEAD.exec(new TextDecoder().decode(bytes.subarray(0, LONGEST_HEAD))) ?? [];
+  if (head === undefined || Number(foundVersion) < 1)
+    throw new MongeflowError(
+      'damaged-state',
+      `${name} is damaged, or no mongeflow ${kind}: it lacks the first line of one`,
+    );
+  if (foundKind !== kind)
+    throw new MongeflowError('damaged-state', `${name} is a mongeflow ${foundKind}; expected a ${kind}`);
+  if (Number(foundVersion) > version) {
+    throw new MongeflowError(
+      'newer-format',
+      `${name} has format ${foundVersion}, from a newer mongeflow; this one reads up to format ${version}`,
+    );
+  }
+  const body = bytes.subarray(head.length);
+  if (checksum(body) !== sum)
+    throw new MongeflowError('damaged-state', `${name} is damaged or cut short: its checksum does not match`);
+  return decode(body) as Content;
+}

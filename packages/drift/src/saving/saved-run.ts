@@ -1,0 +1,56 @@
+// Users keep these bytes: to change a shape here, or of a type that is named here, raise the version, migrate the
+// old one in `openRun`, and add a fixture.
+import { MongeflowError } from '@mongeflow/base';
+import type { SavedComparer, SavedTrail } from '@mongeflow/pipeline/internal';
+import type { SegmentState } from '../monitor/state.js';
+import { type MonitorModel, referenceIdOf } from '../stream/model.js';
+import type { RebaseliningState } from '../stream/rebaselining.js';
+import { type MonitorSettings, requireSameSettings } from '../stream/settings.js';
+import { seal, unseal } from './envelope.js';
+
+const STATE = { kind: 'state', version: 1 };
+
+export interface Counts {
+  updates: number;
+  incidents: number;
+  /** Windows that hold the end of a reference that leads the stream. */
+  straddling: number;
+  dropped: number;
+}
+
+export interface SavedRun {
+  readonly counts: Counts;
+  readonly comparer: SavedComparer;
+  readonly rebaselining: RebaseliningState;
+  readonly segments: readonly {
+    readonly key?: string;
+    readonly detector: Pick<SegmentState, 'baseline' | 'recent' | 'settled' | 'incident' | 'origin' | 'told'>;
+    readonly trail?: SavedTrail;
+  }[];
+}
+
+interface Identity {
+  readonly settings: MonitorSettings;
+  readonly referenceId: string;
+  readonly estimates: readonly string[];
+}
+
+/** The state leaves out the model, which never changes, and holds only enough to know it again. */
+export function saveRun(model: MonitorModel, estimates: readonly string[], run: SavedRun): Uint8Array {
+  const identity: Identity = { settings: model.settings, referenceId: referenceIdOf(model), estimates };
+  return seal(STATE, { ...identity, ...run });
+}
+
+export function openRun(model: MonitorModel, estimates: readonly string[], bytes: Uint8Array): SavedRun {
+  const saved = unseal<Identity & SavedRun>(STATE, bytes, 'the state');
+  requireSameSettings(
+    { ...saved.settings, estimates: saved.estimates },
+    { ...model.settings, estimates },
+    'the state',
+  );
+  if (saved.referenceId === referenceIdOf(model)) return saved;
+  throw new MongeflowError(
+    'other-settings',
+    'the reference has other rows or columns than when the state was saved; expected the same reference',
+  );
+}

@@ -1,0 +1,120 @@
+import type { Frame } from '@mongeflow/base';
+import { columnFinder, invalidOption, isFrame } from '@mongeflow/base/internal';
+import { Comparer, copyBatch, keyAt, type Prepared } from '@mongeflow/pipeline/internal';
+import type { Calibration } from '../calibration/calibrate.js';
+import { takeBearings } from '../monitor/examine-window.js';
+import { fingerprint, seal, unseal } from '../saving/envelope.js';
+import { comparerOptions, completeSettings, type MonitorSettings } from './settings.js';
+
+const MODEL = { kind: 'model', version: 1 };
+/** Raise this with any change to what `calibrate` gives. Older models are then calibrated anew from their rows. */
+const CALIBRATION_REVISION = 1;
+
+/** A calibrated monitor that has seen no stream. Make one with {@link fitMonitor} or {@link openModel}. */
+export interface MonitorModel {
+  /** With their defaults filled in. */
+  readonly settings: MonitorSettings;
+  readonly reference?: Frame;
+  /** Plain data of your own, which is saved with the model. */
+  readonly metadata?: Readonly<Record<string, unknown>>;
+}
+
+/** By the key whose part of the reference each is for. The whole reference has none. */
+type Calibrations = Map<string | undefined, Calibration>;
+
+interface Fitted {
+  readonly calibrations: Calibrations;
+  referenceId?: string;
+}
+
+const fitted = new WeakMap<MonitorModel, Fitted>();
+
+function fittedOf(model: MonitorModel): Fitted {
+  const found = fitted.get(model);
+  if (!found) throw invalidOption('the model', model, 'the result of fitMonitor or openModel');
+  return found;
+}
+
+export function requireModel(model: MonitorModel): void {
+  fittedOf(model);
+}
+
+/** Tells one model's reference from another's. */
+export function referenceIdOf(model: MonitorModel): string {
+  return (fittedOf(model).referenceId ??= fingerprintOf(model.reference));
+}
+
+function fingerprintOf(reference: Frame | undefined): string {
+  const cells = (reference?.columns ?? []).map((column) => [
+    column.name,
+    // The bits of a NaN vary from machine to machine.
+    ...(column.kind === 'category'
+      ? [column.labels, column.codes]
+      : [column.values.map((value) => (Number.isNaN(value) ? Infinity : value))]),
+  ]);
+  return fingerprint(cells);
+}
+
+/** The calibration of rows that were given as the reference, which is worked out once for all runs of a model. */
+export function calibrationOf(
+  model: MonitorModel,
+  { given, points, frame }: Prepared,
+): Calibration | undefined {
+  if (!given) return undefined;
+  const { calibrations } = fittedOf(model);
+  const sides = { reference: points, frames: { reference: frame } };
+  const { bearings } = takeBearings(sides, model.settings.independent === true, calibrations.get(given.key));
+  calibrations.set(given.key, bearings.calibration);
+  return bearings.calibration;
+}
+
+/** How many rows of the reference each key has. Without keys, all of them count under `undefined`. */
+export function rowsByKey({ reference, settings: { by } }: MonitorModel): Map<string | undefined, number> {
+  const { rows = 0, columns = [] } = reference ?? {};
+  const keys = by === undefined ? undefined : columns[columnFinder(columns.map(({ name }) => name))(by)];
+  const counts = new Map<string | undefined, number>();
+  for (let row = 0; row < rows; row++) {
+    const key = keys && keyAt(keys, row, 'the reference');
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
+  return counts;
+}
+
+/**
+ * Calibrates a monitor on a reference, or on each key's rows of it where `by` is set. Every column but times and
+ * `by` is a feature: see `chooseFeatures`. With `rolling` or `earlier`, the reference may be `undefined`.
+ */
+export function fitMonitor(
+  reference: Frame | undefined,
+  settings: MonitorSettings = {},
+  metadata?: MonitorModel['metadata'],
+): MonitorModel {
+  if (reference !== undefined && !isFrame(reference))
+    throw invalidOption('the reference', reference, 'a frame');
+  const complete = completeSettings(settings, reference);
+  const comparer = new Comparer(comparerOptions(complete, reference, () => {}));
+  const model = { settings: complete, reference: reference && copyBatch(reference), metadata };
+  fitted.set(model, { calibrations: new Map() });
+  for (const key of [...rowsByKey(model).keys()].slice(0, complete.maxKeys))
+    calibrationOf(model, comparer.firstReferenceOf(key) as Prepared);
+  return model;
+}
+
+interface SavedModel extends MonitorModel {
+  readonly calibration: { readonly revision: number; readonly byKey: Calibrations };
+}
+
+/** A model as bytes, which every later release opens. */
+export function saveModel(model: MonitorModel): Uint8Array {
+  const calibration = { revision: CALIBRATION_REVISION, byKey: fittedOf(model).calibrations };
+  return seal(MODEL, { ...model, calibration } satisfies SavedModel);
+}
+
+/** Reads what {@link saveModel} wrote. `name` is what errors call the bytes, such as a path. */
+export function openModel(bytes: Uint8Array, name = 'the model'): MonitorModel {
+  const { calibration, ...model } = unseal<SavedModel>(MODEL, bytes, name);
+  fitted.set(model, {
+    calibrations: calibration.revision === CALIBRATION_REVISION ? calibration.byKey : new Map(),
+  });
+  return model;
+}
