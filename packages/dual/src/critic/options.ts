@@ -18,7 +18,7 @@ export interface NeuralCriticOptions extends DistanceOptions {
   readonly hidden?: readonly number[];
   /** The most training steps. Default 3,000. With `from`, 0 applies the earlier critic as it is. */
   readonly maxIterations?: number;
-  /** The most rows of each side in a step. Default 256. */
+  /** The most rows of each side in a step. Default 512 if certified, or else 256. */
   readonly batchSize?: number;
   /** Adam's first step size, which is halved whenever progress stalls. With clipping, it is a share of `clip`. */
   readonly learningRate?: number;
@@ -49,13 +49,13 @@ export const CRITIC_OPTIONS: readonly string[] = [
   'gradient',
 ];
 
-const KIND_DEFAULTS: Record<CriticKind, Pick<Settings, 'hidden' | 'learningRate'>> = {
+const KIND_DEFAULTS: Record<CriticKind, Pick<Settings, 'hidden' | 'batchSize' | 'learningRate'>> = {
   // Each GroupSort layer folds the space, so depth buys more detail than width does.
-  certified: { hidden: new Array<number>(12).fill(16), learningRate: 0.01 },
-  'gradient-penalty': { hidden: [32, 32, 32], learningRate: 0.005 },
-  clipping: { hidden: [32, 32, 32], learningRate: 0.05 },
+  certified: { hidden: new Array<number>(12).fill(16), batchSize: 512, learningRate: 0.01 },
+  'gradient-penalty': { hidden: [32, 32, 32], batchSize: 256, learningRate: 0.005 },
+  clipping: { hidden: [32, 32, 32], batchSize: 256, learningRate: 0.05 },
 };
-const DEFAULTS = { batchSize: 256, clip: 0.01, penalty: 1 };
+const DEFAULTS = { clip: 0.01, penalty: 1 };
 const MOST_WIDTH = 1024;
 const MOST_BATCH_ROWS = 65_536;
 
