@@ -16,6 +16,7 @@ const MAY_IMPORT = {
   'arrow-io': [],
   pipeline: [],
   drift: ['pipeline', 'radon-slicing', 'gsw'],
+  nats: ['drift', 'arrow-io', 'pipeline'],
 };
 const MAY_IMPORT_ANY = ['cli', 'bench', 'tooling'];
 /** Packages whose main entry has to load without RxJS. */
