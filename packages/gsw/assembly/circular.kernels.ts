@@ -7,8 +7,8 @@
 
 /**
  * Turns each inner product of u with the unit vector along w into |u + w| - |w|, given each |u| in `lengths`
- * and |w| as `reach`. Every row is scaled by the greater of the two, so that no square overflows. Returns the
- * least |u + w| in those units: near 0, the formula has lost digits.
+ * and |w| as `reach`. Every row is scaled by the power of 2 just below the greater of the two, so that no square
+ * overflows. Returns the least |u + w| in those units: near 0, the formula has lost digits.
  */
 export function bend(values: usize, lengths: usize, count: usize, reach: f64): f64 {
   store<f64>(values + (count << 3), 0);
@@ -16,11 +16,14 @@ export function bend(values: usize, lengths: usize, count: usize, reach: f64): f
   const zero = f64x2.splat(0);
   const one = f64x2.splat(1);
   const reaches = f64x2.splat(max(reach, f64.MIN_NORMAL_VALUE));
+  const exponentBits = f64x2.splat(Infinity);
+  const highestPower = i64x2.splat(0x7fe0000000000000);
   let least = one;
   for (let at: usize = 0; at < count << 3; at += 16) {
     const along = v128.load(values + at);
     const length = v128.load(lengths + at);
-    const shrink = f64x2.div(one, f64x2.pmax(reaches, length));
+    // Negating the exponent gives a reciprocal without a division.
+    const shrink = i64x2.sub(highestPower, v128.and(f64x2.pmax(reaches, length), exponentBits));
     const scaledReach = f64x2.mul(reaches, shrink);
     const rise = f64x2.add(
       f64x2.mul(f64x2.add(scaledReach, scaledReach), along),

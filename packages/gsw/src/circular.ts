@@ -2,7 +2,14 @@
 // among them, and the centre's own distance from the pole is left out of every value, which changes no
 // Wasserstein distance and keeps the digits of data far from the origin.
 import { type Matrix, MongeflowError } from '@mongeflow/base';
-import { innerProducts, lengthOf, type Slicing, type ValueSlicer } from '@mongeflow/radon-slicing/internal';
+import {
+  type BentSlices,
+  innerProducts,
+  isSafeSquare,
+  lengthOf,
+  type Slicing,
+  type ValueSlicer,
+} from '@mongeflow/radon-slicing/internal';
 import { runOnPair } from './kernels.js';
 import type { DirectionPuller, RowPuller } from './slice-method.js';
 
@@ -36,36 +43,60 @@ function bend(
   { heading, reach }: Pole,
   rowAt: (row: number) => Float64Array,
 ): void {
-  const nearest = runOnPair(values, lengths, (kernels, ...arrays) =>
-    kernels.bend(...arrays, values.length, reach),
-  );
-  if (nearest >= NEAR_POLE) return;
+  let nearest = Infinity;
+  runOnPair(values, lengths, (kernels, products, rowLengths, count) => {
+    nearest = Math.min(nearest, kernels.bend(products, rowLengths, count, reach));
+  });
+  // The kernel's unit can be half the reach. With room to spare, no row's value depends on the rows beside it.
+  if (nearest >= 3 * NEAR_POLE) return;
   for (let i = 0; i < values.length; i++) {
     if (values[i] + reach >= NEAR_POLE * reach) continue;
     values[i] = lengthOf(rowAt(i).map((value, k) => value + reach * heading[k])) - reach;
   }
 }
 
-/** For many fixed directions at once. */
-export function circularValues(radius: number, centre: Float64Array): ValueSlicer {
-  const dims = centre.length;
-  const centred = new Float64Array(dims);
-  const part = (data: Float64Array, index: number, length: number): Float64Array =>
-    data.subarray(index * length, (index + 1) * length);
+const part = (data: Float64Array, index: number, length: number): Float64Array =>
+  data.subarray(index * length, (index + 1) * length);
+
+function bentSlices(radius: number, centre: Float64Array, directions: Matrix): BentSlices {
+  const { dims } = directions;
+  const headings = new Float64Array(directions.data.length);
+  const poles = Array.from({ length: directions.rows }, (_, s) =>
+    poleAt(part(directions.data, s, dims), radius, centre, part(headings, s, dims)),
+  );
   return {
-    dims,
-    values(rows: Matrix, directions: Matrix, out: Float64Array): void {
+    centre,
+    vectors: { ...directions, data: headings },
+    benderOf({ data, rows }) {
+      const centred = new Float64Array(dims);
       function rowAt(row: number): Float64Array {
-        for (let k = 0; k < dims; k++) centred[k] = rows.data[row * dims + k] - centre[k];
+        for (let k = 0; k < dims; k++) centred[k] = data[row * dims + k] - centre[k];
         return centred;
       }
-      const headings = new Float64Array(directions.data.length);
-      const poles = Array.from({ length: directions.rows }, (_, s) =>
-        poleAt(part(directions.data, s, dims), radius, centre, part(headings, s, dims)),
-      );
-      innerProducts(rows, centre, { ...directions, data: headings }, out);
-      const lengths = new Float64Array(rows.rows).map((_, row) => lengthOf(rowAt(row)));
-      poles.forEach((pole, s) => bend(part(out, s, rows.rows), lengths, pole, rowAt));
+      const lengths = new Float64Array(rows);
+      for (let row = 0; row < rows; row++) {
+        let square = 0;
+        for (let k = 0; k < dims; k++) {
+          const entry = data[row * dims + k] - centre[k];
+          square += entry * entry;
+        }
+        lengths[row] = isSafeSquare(square) ? Math.sqrt(square) : lengthOf(rowAt(row));
+      }
+      return (slice, values) => bend(values, lengths, poles[slice], rowAt);
+    },
+  };
+}
+
+/** For many fixed directions at once. */
+export function circularValues(radius: number, centre: Float64Array): ValueSlicer {
+  return {
+    dims: centre.length,
+    bent: (directions) => bentSlices(radius, centre, directions),
+    values(rows, directions, out) {
+      const { vectors, benderOf } = bentSlices(radius, centre, directions);
+      innerProducts(rows, centre, vectors, out);
+      const bendSlice = benderOf(rows);
+      for (let s = 0; s < directions.rows; s++) bendSlice(s, part(out, s, rows.rows));
     },
   };
 }
@@ -85,9 +116,10 @@ export function circularSlicing(radius: number): Slicing {
       // The gradient of |u + w| with respect to t is -radius (u + w) / |u + w|, where w = centre - radius t.
       pullBack() {
         const { heading, reach } = pole;
-        const total = runOnPair(cloud.view(cloud.pulls), cloud.view(cloud.values), (kernels, ...arrays) =>
-          kernels.dividePulls(...arrays, cloud.rows, reach, -radius),
-        );
+        let total = 0;
+        runOnPair(cloud.view(cloud.pulls), cloud.view(cloud.values), (kernels, pulls, values, count) => {
+          total += kernels.dividePulls(pulls, values, count, reach, -radius);
+        });
         // On the sphere the centre serves as well as w, and the shorter of the two adds less rounding.
         const [way, share] = reach < centreLength ? [heading, total * reach] : [centre, total];
         const gradient = cloud.pulledSum();

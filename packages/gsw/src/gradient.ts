@@ -19,7 +19,8 @@ const BATCH_VALUES = 2 ** 21;
 
 /** Makes, for x and for y, the function from directions to all rows' values, slice after slice. */
 function valuesOn(slicer: SliceFunction, sides: Matrix[]): ((directions: Matrix) => Float64Array)[] {
-  const inputs = 'features' in slicer ? sides.map((rows) => slicer.features(rows)) : sides;
+  const kept = (features: Matrix): Matrix => ({ ...features, data: features.data.slice() });
+  const inputs = 'features' in slicer ? sides.map((rows) => kept(slicer.features(rows))) : sides;
   const centre = robustCentre(inputs[0]);
   return inputs.map((rows) => (directions) => {
     const values = new Float64Array(rows.rows * directions.rows);

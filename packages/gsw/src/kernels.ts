@@ -11,20 +11,38 @@ interface CircularKernels {
 
 const circularKernels = new KernelModule<CircularKernels>(wasm);
 
-/** Runs a kernel on copies of two equally long arrays, and copies the first back. */
+/** Arrays pass through in pieces of this many values, which stay in the cache. */
+const PIECE = 2048;
+
+/** The kernels, and room for a piece of each of two arrays. The memory never grows, so the views last. */
+interface Stage {
+  readonly kernels: CircularKernels;
+  readonly first: Float64Array;
+  readonly second: Float64Array;
+}
+
+let stage: Stage | undefined;
+
+function makeStage(): Stage {
+  const space = circularKernels.acquire();
+  const addresses = [0, 1].map(() => space.allocate(8 * (PIECE + 1)));
+  const [first, second] = addresses.map((address) => space.f64(address, PIECE));
+  return { kernels: space.kernels, first, second };
+}
+
+/** Runs a kernel on each piece of two equally long arrays, and copies the first back. */
 export function runOnPair(
   changed: Float64Array,
   read: Float64Array,
-  run: (kernels: CircularKernels, changed: Address, read: Address) => number,
-): number {
-  return circularKernels.borrow((space) => {
-    const { length } = changed;
-    const first = space.allocate(16 * (length + 1));
-    const memory = space.f64(first, 2 * (length + 1));
-    memory.set(changed);
-    memory.set(read, length + 1);
-    const result = run(space.kernels, first, first + 8 * (length + 1));
-    changed.set(memory.subarray(0, length));
-    return result;
-  });
+  run: (kernels: CircularKernels, changed: Address, read: Address, count: number) => void,
+): void {
+  const { kernels, first, second } = (stage ??= makeStage());
+  const isWhole = changed.length <= PIECE;
+  for (let start = 0; start < changed.length; start += PIECE) {
+    const count = Math.min(PIECE, changed.length - start);
+    first.set(isWhole ? changed : changed.subarray(start, start + count));
+    second.set(isWhole ? read : read.subarray(start, start + count));
+    run(kernels, first.byteOffset, second.byteOffset, count);
+    changed.set(count === PIECE ? first : first.subarray(0, count), start);
+  }
 }

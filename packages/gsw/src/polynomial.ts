@@ -5,6 +5,8 @@ import type { RowPuller } from './slice-method.js';
 const MOST_MONOMIALS = 5000;
 /** Rows times monomials: 1 GiB of them. */
 const MOST_VALUES = 2 ** 27;
+/** A stream does not go on holding the room that a far longer reference took. */
+const MOST_SPARE_VALUES = 2 ** 20;
 /** Leaves room for sums of monomials above, and for their differences below. */
 const LARGEST_MONOMIAL = 1e299;
 const SMALLEST_MONOMIAL = 1e-292;
@@ -62,40 +64,13 @@ export function rangeCheck(
   };
 }
 
-/** Each row's monomials in lexicographic order. A polynomial slice is a linear slice of these. */
-export function monomials({ data, rows, dims }: Matrix, degree: number): Matrix {
-  const width = countMonomials(dims, degree);
-  if (rows * width > MOST_VALUES) {
-    throw new MongeflowError(
-      'too-large',
-      `${rows} rows of ${width} monomials make ${rows * width} values; the limit is ${MOST_VALUES}, so ${ADVICE}`,
-    );
-  }
-  const lifted = new Float64Array(rows * width);
-  // The monomials of one degree more that begin with column k are column k times those that use no earlier
-  // column, which are the last `tails[k]` of the list.
-  const tails = new Int32Array(dims);
-  let [lower, higher] = [new Float64Array(width), new Float64Array(width)];
-  for (let row = 0; row < rows; row++) {
-    tails.fill(1);
-    lower[0] = 1;
-    for (let reached = 0, count = 1; reached < degree; reached++) {
-      let written = 0;
-      for (let k = 0; k < dims; k++) {
-        const factor = data[row * dims + k];
-        for (let from = count - tails[k]; from < count; from++) higher[written++] = factor * lower[from];
-      }
-      for (let k = dims - 2; k >= 0; k--) tails[k] += tails[k + 1];
-      count = written;
-      [lower, higher] = [higher, lower];
-    }
-    lifted.set(lower, row * width);
-  }
-  return { data: lifted, rows, dims: width };
+/** The monomials of every degree up to one, each as a column times an earlier monomial. The first is 1. */
+interface ProductTree {
+  readonly columns: Int32Array;
+  readonly parents: Int32Array;
 }
 
-/** The monomials of every degree up to one, each as a column times an earlier monomial. The first is 1. */
-function productTree(dims: number, degree: number): { columns: number[]; parents: number[] } {
+function productTree(dims: number, degree: number): ProductTree {
   const [columns, parents] = [[dims], [0]];
   for (let reached = 0, first = 0; reached < degree; reached++) {
     const end = columns.length;
@@ -108,7 +83,59 @@ function productTree(dims: number, degree: number): { columns: number[]; parents
     }
     first = end;
   }
-  return { columns, parents };
+  return { columns: Int32Array.from(columns), parents: Int32Array.from(parents) };
+}
+
+/** Fills `lifted` with each row's monomials of the tree's highest degree. Two rows at a time share the look-ups. */
+function multiplyOut(
+  { data, rows, dims }: Matrix,
+  { columns, parents }: ProductTree,
+  lifted: Float64Array,
+): void {
+  const width = (lifted.length / rows) | 0;
+  const lower = columns.length - width;
+  const products = new Float64Array(lower).fill(1);
+  const nextProducts = products.slice();
+  for (let row = 0; row < rows; row += 2) {
+    const next = Math.min(row + 1, rows - 1);
+    const start = row * dims;
+    const nextStart = next * dims;
+    for (let m = 1; m < lower; m++) {
+      const column = columns[m];
+      const parent = parents[m];
+      products[m] = data[start + column] * products[parent];
+      nextProducts[m] = data[nextStart + column] * nextProducts[parent];
+    }
+    for (let m = lower, at = row * width, nextAt = next * width; m < columns.length; m++) {
+      const column = columns[m];
+      const parent = parents[m];
+      lifted[at++] = data[start + column] * products[parent];
+      lifted[nextAt++] = data[nextStart + column] * nextProducts[parent];
+    }
+  }
+}
+
+/**
+ * Makes the map from rows to their monomials in lexicographic order. A polynomial slice is a linear slice of these.
+ * Fresh memory is slow to touch, so each result overwrites the one before.
+ */
+export function monomialsOf(dims: number, degree: number): (samples: Matrix) => Matrix {
+  const width = countMonomials(dims, degree);
+  const tree = productTree(dims, degree);
+  let room = new Float64Array(0);
+  return ({ data, rows }) => {
+    if (rows * width > MOST_VALUES) {
+      throw new MongeflowError(
+        'too-large',
+        `${rows} rows of ${width} monomials make ${rows * width} values; the limit is ${MOST_VALUES}, so ${ADVICE}`,
+      );
+    }
+    const size = rows * width;
+    if (room.length < size || room.length > size + MOST_SPARE_VALUES) room = new Float64Array(size);
+    const lifted = room.subarray(0, size);
+    multiplyOut({ data, rows, dims }, tree, lifted);
+    return { data: lifted, rows, dims: width };
+  };
 }
 
 /** Sums the pulled directions into one polynomial for each row, and differentiates its products in reverse. */

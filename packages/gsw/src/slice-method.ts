@@ -14,7 +14,7 @@ import { customSearch } from './custom-search.js';
 import { pullFeatures, pullLinear } from './linear.js';
 import { layerSizes, neuralSlices } from './neural.js';
 import { NeuralSearch } from './neural-search.js';
-import { countMonomials, monomials, pullPolynomial, rangeCheck } from './polynomial.js';
+import { countMonomials, monomialsOf, pullPolynomial, rangeCheck } from './polynomial.js';
 import type { Slicer } from './slicer.js';
 
 /** Adds to each row of `gradient` the sum over slices s of `pulls[s * rows.rows + row]` times ∂g/∂x there. */
@@ -67,12 +67,12 @@ export function sliceMethod(slicer: Slicer, reference: Matrix, weights?: Float64
           new Maximiser(reference, { ...settings, slicing: circularSlicing(slicer.radius) }),
       };
     case 'polynomial': {
-      const lift = (samples: Matrix): Matrix => monomials(samples, slicer.degree);
+      const lift = monomialsOf(reference.dims, slicer.degree);
       const dims = countMonomials(reference.dims, slicer.degree);
       return {
         sliceFunction: { dims, features: lift },
         pullRows: pullPolynomial(slicer.degree),
-        directionPuller: (rows) => pullFeatures(lift(rows)),
+        directionPuller: (rows) => pullFeatures(monomialsOf(rows.dims, slicer.degree)(rows)),
         search(settings) {
           const maximiser = new Maximiser(lift(reference), settings);
           return {

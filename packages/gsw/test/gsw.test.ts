@@ -124,3 +124,15 @@ describe.each([gsw, maxGsw])('%o', (distanceOf) => {
 test('directions for a polynomial have one entry for each monomial', () => {
   expect(() => gsw(x, y, { ...polynomial(3), directions: [[1, 0, 0]] })).toThrow(/expected 10/);
 });
+
+test.each(SLICERS.slice(1, 3))('long samples of odd sizes agree with the definition of %o', (slicer) => {
+  const random = new Random(5);
+  const [long, longer] = [2049, 4099].map((rows) => normalRows(random, rows, 3));
+  const { direction, distance } = maxGsw(long, longer, { slicer });
+  const expected = distanceAlong(long, longer, direction, { slicer });
+  expect(distance / expected).toBeCloseTo(1, 10);
+  for (const slices of [1, 17]) {
+    const directions = list(slices, () => direction);
+    expect(gsw(long, longer, { slicer, directions }).distance / expected).toBeCloseTo(1, 10);
+  }
+});

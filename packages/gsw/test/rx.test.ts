@@ -15,9 +15,9 @@ const stream = normalRows(random, 600, 3).map(([a, b, c], i) =>
 );
 const ranges = [...list(8, (i) => [10 * i, 10 * i + 200]), [300, 500], [305, 520], [400, 600]];
 
-function run(operator, rows = stream) {
+function run(operator, rows = stream, windows = ranges) {
   const series = {};
-  const comparisons = ranges.map((range) => ({
+  const comparisons = windows.map((range) => ({
     rows: range,
     reference,
     samples: markWindow(readSamples(rows.slice(...range), 'y'), series, range[0]),
@@ -50,6 +50,21 @@ describe.each([...SLICERS.slice(0, 3), undefined])('with the slicer %o', (slicer
     expect(await run(operator)).toEqual(results);
   });
 });
+
+test.each([...SLICERS.slice(0, 3), { kind: 'circular', radius: 1 }, { kind: 'neural', hidden: [4] }])(
+  'a window gives the same bits whichever came before, under %o',
+  async (slicer) => {
+    // At radius 1, some rows lie on or beside these poles.
+    const directions = slicer.radius === 1 && [
+      [1, 0, 0],
+      [0, 0.99995, 0.0099998749992],
+    ];
+    const operator = trackGsw({ slicer, ...(directions ? { directions } : { slices: 21 }) });
+    for (const result of await run(operator)) {
+      expect(await run(operator, stream, [result.rows])).toEqual([result]);
+    }
+  },
+);
 
 describe.each([trackGsw, trackMaxGsw])('%o', (trackDistance) => {
   test('is made again from its spec', async () => {

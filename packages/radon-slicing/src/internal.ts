@@ -1,10 +1,8 @@
 // For the other mongeflow packages of the same version. Not a public interface.
 export { robustCentre } from './engine/centre.js';
-export { sliceDistances } from './engine/slice-distances.js';
-export { type FeatureSlicer, innerProduct, type SliceFunction, type ValueSlicer } from './engine/slicer.js';
+export { type BentSlices, innerProduct, type SliceFunction, type ValueSlicer } from './engine/slicer.js';
 export { SlidingSlices } from './engine/sliding-slices.js';
 export { onAllRows, rowsWithMass, type WeightedRows } from './engine/weighted-rows.js';
-export { randomDirections } from './directions/independent.js';
 export { slicedDistance, slicedEstimator } from './sliced.js';
 export {
   directionsFor,
@@ -17,12 +15,11 @@ export {
 export { innerProducts } from './engine/inner-products.js';
 export { Ascent, type Objective } from './maximise/ascent.js';
 export { type Climb, CLIMB_OPTIONS, readClimb } from './maximise/climb-options.js';
-export { maxSlicedDistance, maxSlicedEstimator } from './maximise/max-sliced.js';
 export { Maximiser, type MaximiserSettings } from './maximise/maximiser.js';
 export { race } from './maximise/race.js';
 export type { Slicing } from './maximise/slicing.js';
-export { lengthOf } from './maximise/vectors.js';
-export { peakPulls, type Probe } from './peak/peak-pulls.js';
+export { isSafeSquare, lengthOf } from './maximise/vectors.js';
+export { peakPulls } from './peak/peak-pulls.js';
 export { slicePulls } from './slice-pulls.js';
 export { sortedValues } from './sorted-values.js';
 export { readDensity } from './radon/image.js';

@@ -2,9 +2,7 @@
 // then both stream through memory in whole SIMD lanes, however few the columns. Each column is `stride` values
 // long, a multiple of 4, and is padded with zeros.
 
-function total(lanes: v128): f64 {
-  return f64x2.extract_lane(lanes, 0) + f64x2.extract_lane(lanes, 1);
-}
+import { Lanes } from '../lanes';
 
 function addProduct(sum: v128, a: v128, b: v128): v128 {
   return f64x2.add(sum, f64x2.mul(a, b));
@@ -49,11 +47,15 @@ export function combineColumns(
     const column1 = column0 + bytes;
     const column2 = column1 + bytes;
     const column3 = column2 + bytes;
-    for (let at: usize = 0; at < bytes; at += 16) {
-      let sum = addProduct(v128.load(values + at), factor0, v128.load(column0 + at));
-      sum = addProduct(sum, factor1, v128.load(column1 + at));
-      sum = addProduct(sum, factor2, v128.load(column2 + at));
-      v128.store(values + at, addProduct(sum, factor3, v128.load(column3 + at)));
+    for (let at: usize = 0; at < bytes; at += 32) {
+      let low = addProduct(v128.load(values + at), factor0, v128.load(column0 + at));
+      let high = addProduct(v128.load(values + at, 16), factor0, v128.load(column0 + at, 16));
+      low = addProduct(low, factor1, v128.load(column1 + at));
+      high = addProduct(high, factor1, v128.load(column1 + at, 16));
+      low = addProduct(low, factor2, v128.load(column2 + at));
+      high = addProduct(high, factor2, v128.load(column2 + at, 16));
+      v128.store(values + at, addProduct(low, factor3, v128.load(column3 + at)));
+      v128.store(values + at, addProduct(high, factor3, v128.load(column3 + at, 16)), 16);
     }
   }
   for (; k < dims; k++) {
@@ -63,6 +65,10 @@ export function combineColumns(
       v128.store(values + at, addProduct(v128.load(values + at), factor, v128.load(column + at)));
     }
   }
+}
+
+function weighFour(values: usize, low: v128, high: v128): v128 {
+  return addProduct(f64x2.mul(low, v128.load(values)), high, v128.load(values, 16));
 }
 
 /** sums[k] = the sum over i of pulls[i] times column k at i. */
@@ -80,17 +86,18 @@ export function weighColumns(columns: usize, stride: usize, dims: usize, pulls: 
     let sum1 = zero;
     let sum2 = zero;
     let sum3 = zero;
-    for (let at: usize = 0; at < bytes; at += 16) {
-      const pull = v128.load(pulls + at);
-      sum0 = addProduct(sum0, pull, v128.load(column0 + at));
-      sum1 = addProduct(sum1, pull, v128.load(column1 + at));
-      sum2 = addProduct(sum2, pull, v128.load(column2 + at));
-      sum3 = addProduct(sum3, pull, v128.load(column3 + at));
+    for (let at: usize = 0; at < bytes; at += 32) {
+      const low = v128.load(pulls + at);
+      const high = v128.load(pulls + at, 16);
+      sum0 = f64x2.add(sum0, inline.always(weighFour(column0 + at, low, high)));
+      sum1 = f64x2.add(sum1, inline.always(weighFour(column1 + at, low, high)));
+      sum2 = f64x2.add(sum2, inline.always(weighFour(column2 + at, low, high)));
+      sum3 = f64x2.add(sum3, inline.always(weighFour(column3 + at, low, high)));
     }
-    store<f64>(sums + (k << 3), total(sum0));
-    store<f64>(sums + (k << 3), total(sum1), 8);
-    store<f64>(sums + (k << 3), total(sum2), 16);
-    store<f64>(sums + (k << 3), total(sum3), 24);
+    store<f64>(sums + (k << 3), Lanes.sum(sum0));
+    store<f64>(sums + (k << 3), Lanes.sum(sum1), 8);
+    store<f64>(sums + (k << 3), Lanes.sum(sum2), 16);
+    store<f64>(sums + (k << 3), Lanes.sum(sum3), 24);
   }
 }
 
@@ -109,7 +116,7 @@ export function describeColumn(column: usize, stride: usize, weights: usize, mom
     extent = f64x2.pmax(extent, f64x2.abs(value));
   }
   const largest = max(f64x2.extract_lane(extent, 0), f64x2.extract_lane(extent, 1));
-  const mean = f64x2.splat(total(sum));
+  const mean = f64x2.splat(Lanes.sum(sum));
   const shrink = f64x2.splat(1 / largest);
   let second = zero;
   let third = zero;
@@ -122,12 +129,12 @@ export function describeColumn(column: usize, stride: usize, weights: usize, mom
     third = addProduct(third, weighted, value);
     fourth = addProduct(fourth, weighted, square);
   }
-  const variance = total(second);
+  const variance = Lanes.sum(second);
   const spread = sqrt(variance);
-  store<f64>(moments, total(sum));
+  store<f64>(moments, Lanes.sum(sum));
   store<f64>(moments, spread * largest, 8);
-  store<f64>(moments, variance > 0 ? total(third) / variance / spread : 0, 16);
-  store<f64>(moments, variance > 0 ? total(fourth) / variance / variance : 0, 24);
+  store<f64>(moments, variance > 0 ? Lanes.sum(third) / variance / spread : 0, 16);
+  store<f64>(moments, variance > 0 ? Lanes.sum(fourth) / variance / variance : 0, 24);
 }
 
 /** sums[i] = the sum of the squares of row i. */
@@ -167,8 +174,8 @@ export function pullByCumulant(
     v128.store(pulls + at, weighted);
   }
   if (order === 2) return;
-  const slope = f64x2.splat(order === 3 ? 0 : 3 * total(squares));
-  const offset = f64x2.splat(total(order === 3 ? squares : cubes));
+  const slope = f64x2.splat(order === 3 ? 0 : 3 * Lanes.sum(squares));
+  const offset = f64x2.splat(Lanes.sum(order === 3 ? squares : cubes));
   for (let at: usize = 0; at < bytes; at += 16) {
     const score = v128.load(values + at);
     const factor = order === 3 ? score : f64x2.sub(f64x2.mul(score, score), slope);

@@ -3,7 +3,14 @@ import { requireFinite } from '@mongeflow/base/internal';
 import { robustCentre, spacedRows } from './centre.js';
 import { inFours, type SlicingSpace } from './kernels.js';
 import { requireInRange } from './limits.js';
-import { type FeatureSlicer, rowRange, type SliceFunction, type ValueSlicer } from './slicer.js';
+import {
+  type BentSlices,
+  type FeatureSlicer,
+  innerProduct,
+  rowRange,
+  type SliceFunction,
+  type ValueSlicer,
+} from './slicer.js';
 
 /** Rows pass through in blocks of about this many values, which stay in the cache. */
 const BLOCK_VALUES = 32_768;
@@ -27,7 +34,7 @@ function featureProjector(
   slicer: FeatureSlicer,
   directions: Matrix,
   reference: Matrix,
-): Projector {
+): Required<Projector> {
   const { kernels } = space;
   const { dims } = slicer;
   const rowBytes = 8 * dims;
@@ -82,6 +89,22 @@ function featureProjector(
   };
 }
 
+function bentProjector(space: SlicingSpace, { centre, vectors, benderOf }: BentSlices): Projector {
+  const { dims } = vectors;
+  const straight = featureProjector(space, innerProduct(dims), vectors, { data: centre, dims, rows: 1 });
+  const bending =
+    (writerOf: Projector['writerOf']): Projector['writerOf'] =>
+    (rows, name) => {
+      const write = writerOf(rows, name);
+      const bend = benderOf(rows);
+      return (first, count, out, stride) => {
+        write(first, count, out, stride);
+        for (let s = 0; s < count; s++) bend(first + s, space.f64(out + s * stride, rows.rows));
+      };
+    };
+  return { writerOf: bending(straight.writerOf), packedWriterOf: bending(straight.packedWriterOf) };
+}
+
 function valueProjector(space: SlicingSpace, slicer: ValueSlicer, directions: Matrix): Projector {
   const blockSlices = 128;
   const blockRows = (2 * BLOCK_VALUES) / blockSlices;
@@ -116,7 +139,8 @@ export function makeProjector(
   directions: Matrix,
   reference: Matrix,
 ): Projector {
-  return 'features' in slicer
-    ? featureProjector(space, slicer, directions, reference)
+  if ('features' in slicer) return featureProjector(space, slicer, directions, reference);
+  return slicer.bent
+    ? bentProjector(space, slicer.bent(directions))
     : valueProjector(space, slicer, directions);
 }

@@ -34,6 +34,7 @@ export class Cloud {
   readonly #stride: number;
   readonly #columns: number;
   readonly #vector: number;
+  readonly #views = new Map<number, Float64Array>();
   #moments: Moments[] | undefined;
   #lengths: Float64Array | undefined;
 
@@ -83,20 +84,26 @@ export class Cloud {
 
   /** Sets the values to the centred rows' inner products with `direction`. */
   project(direction: Float64Array): void {
-    const workspace = this.#workspace;
-    workspace.f64(this.#vector, this.dims).set(direction);
-    workspace.kernels.combineColumns(this.#columns, this.#stride, this.dims, this.#vector, this.values);
+    this.#kept(this.#vector, this.dims).set(direction);
+    this.#workspace.kernels.combineColumns(this.#columns, this.#stride, this.dims, this.#vector, this.values);
   }
 
   /** The sum of the centred rows, each times its pull. */
   pulledSum(): Float64Array {
     this.#workspace.kernels.weighColumns(this.#columns, this.#stride, this.dims, this.pulls, this.#vector);
-    return this.#workspace.f64(this.#vector, this.dims).slice();
+    return this.#kept(this.#vector, this.dims).slice();
   }
 
   /** The numbers at `weights`, `values` or `pulls`. */
   view(address: number): Float64Array {
-    return this.#workspace.f64(address, this.rows);
+    return this.#kept(address, this.rows);
+  }
+
+  /** With few rows, making a view costs more than using it. One that was detached has no length. */
+  #kept(address: number, length: number): Float64Array {
+    let view = this.#views.get(address);
+    if (view?.length !== length) this.#views.set(address, (view = this.#workspace.f64(address, length)));
+    return view;
   }
 
   /**

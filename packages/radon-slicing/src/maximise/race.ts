@@ -22,8 +22,11 @@ function leaders<Entrant extends Peak>(field: Entrant[], count: number, isEven: 
   const chosen: Entrant[] = [];
   for (const entrant of field.sort((a, b) => b.distance - a.distance)) {
     if (chosen.length === count) break;
-    const cosines = chosen.map(({ direction }) => dot(direction, entrant.direction));
-    if (cosines.every((cosine) => (isEven ? Math.abs(cosine) : cosine) < ALIKE)) chosen.push(entrant);
+    const isAlike = ({ direction }: Peak): boolean => {
+      const cosine = dot(direction, entrant.direction);
+      return (isEven ? Math.abs(cosine) : cosine) >= ALIKE;
+    };
+    if (!chosen.some(isAlike)) chosen.push(entrant);
   }
   return chosen;
 }
