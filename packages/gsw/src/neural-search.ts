@@ -12,14 +12,17 @@ import {
 import type { MaxSlicedResult } from '@mongeflow/radon-slicing';
 import { lessCentre, networkAlong, networkValues } from './neural.js';
 import { Frame } from './neural-frame.js';
-import { linearParameters, randomParameters } from './neural-starts.js';
-import { train } from './neural-training.js';
+import { foldedParameters, linearParameters, randomParameters } from './neural-starts.js';
+import { LEAST_GAIN, train } from './neural-training.js';
 import { sliceGap } from './slice-gap.js';
 import type { Search, SearchSettings } from './slice-method.js';
 
 const STEPS_PER_WINDOW = 30;
 /** A window whose distance has changed by more than this factor is trained on from scratch. */
 const ABRUPT_CHANGE = 2;
+/** The length of the steps in a second try, as a share of the usual, and of the noise that it starts with. */
+const GENTLE_PACE = 0.2;
+const NUDGE = 0.01;
 
 interface Candidate {
   readonly direction: Float64Array;
@@ -35,7 +38,9 @@ interface Trainer {
   measure(direction: Float64Array): Candidate;
   linear(direction: readonly number[]): Candidate;
   resume(from: Candidate, steps: number): Candidate;
-  /** Trains a random network, and one that begins near a linear slice. */
+  /** Trains on with short steps, after a nudge that parts the equal units of a linear network. */
+  retry(from: Candidate, steps: number): Candidate;
+  /** Trains a network that begins near a linear slice, and a folded one. */
   afresh(line: readonly number[], steps: number): Candidate;
 }
 
@@ -62,8 +67,8 @@ function trainerFor(
     return { direction, distance, hasSettled };
   }
 
-  function trained(start: Float64Array, steps: number): Candidate {
-    const { parameters, hasSettled } = train(lesson, start, steps);
+  function trained(start: Float64Array, steps: number, pace?: number): Candidate {
+    const { parameters, hasSettled } = train(lesson, start, steps, pace);
     return measure(frame.leave(parameters), hasSettled);
   }
 
@@ -75,10 +80,15 @@ function trainerFor(
       const next = trained(frame.enter(from.direction), steps);
       return { ...highest(next, from), hasSettled: next.hasSettled };
     },
+    retry(from, steps) {
+      const noise = randomParameters(sizes, random);
+      const nudged = frame.enter(from.direction).map((entry, k) => entry + NUDGE * noise[k]);
+      return highest(from, trained(nudged, steps, GENTLE_PACE));
+    },
     afresh(line, steps) {
       const noise = randomParameters(sizes, random);
       const nearLine = linearParameters(sizes, line).map((entry, k) => entry + noise[k]);
-      return highest(trained(nearLine, steps), trained(randomParameters(sizes, random), steps));
+      return highest(trained(nearLine, steps), trained(foldedParameters(sizes, random), steps));
     },
   };
 }
@@ -108,7 +118,12 @@ export class NeuralSearch implements Search {
     const trainer = trainerFor(this.#sizes, x, y, p, this.#random);
     if (start && !previous) {
       const given = trainer.measure(start);
-      if (given.distance > 0 || mostSteps === 0) return trainer.resume(given, mostSteps);
+      if (mostSteps === 0) return given;
+      if (given.distance > 0) {
+        const next = trainer.resume(given, mostSteps);
+        // A few long steps can all overshoot, and a loop that passes the result back would repeat them for ever.
+        return next.distance > (1 + LEAST_GAIN) * given.distance ? next : trainer.retry(next, mostSteps);
+      }
     }
     this.#lines ??= new Maximiser(x.samples, { p, seed, xWeights: x.weights });
     const line = this.#lines.maximise(y.samples, y.weights).direction;

@@ -11,7 +11,7 @@ const DECAYS = { beta1: 0.8, beta2: 0.99 };
 const BATCH_ROWS = 2048;
 /** Training has settled when this many steps have gained less than this share. */
 const STEPS_JUDGED = 20;
-const LEAST_GAIN = 1e-3;
+export const LEAST_GAIN = 1e-3;
 
 /** Standardised samples to train on. */
 export interface Lesson {
@@ -69,9 +69,9 @@ function measure(network: Network, lesson: Lesson): { distance: number; slope():
 
 /**
  * Climbs by Adam among networks whose weights are orthonormal. With sorting as the activation, these keep a slope
- * of 1 through every layer, which weights that are only bounded would lose (Anil et al., 2019).
+ * of 1 through every layer, which weights that are only bounded would lose (Anil et al., 2019). `pace` scales the steps.
  */
-export function train(lesson: Lesson, start: Float64Array, steps: number): Trained {
+export function train(lesson: Lesson, start: Float64Array, steps: number, pace = 1): Trained {
   const { sizes } = lesson;
   const network = new Network(sizes, { activation: 'group-sort', parameters: start });
   const { parameters } = network;
@@ -91,7 +91,7 @@ export function train(lesson: Lesson, start: Float64Array, steps: number): Train
     if (distance === 0 || step === steps) continue;
     const descent = slope().map((entry) => -entry);
     layersOf(sizes, descent).forEach(({ weights }, layer) => keepTangent(layers[layer], weights));
-    adam.step(descent, LEARNING_RATE * (1 - step / steps));
+    adam.step(descent, pace * LEARNING_RATE * (1 - step / steps));
   }
   const hasSettled =
     steps >= STEPS_JUDGED && records[steps] <= (1 + LEAST_GAIN) * records[steps - STEPS_JUDGED];

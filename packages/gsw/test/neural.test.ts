@@ -104,3 +104,26 @@ test('refuses too many parameters, with advice', () => {
   const wide = { data: new Float64Array(40_000), dims: 40_000 };
   expect(() => maxGsw(wide, wide, { slicer })).toThrow(/parameters; the limit is 500000, so use/);
 });
+
+/** Eight tight clusters on a circle. */
+const ring = (radius) =>
+  list(200, (i) => [radius * Math.cos((i * Math.PI) / 4), radius * Math.sin((i * Math.PI) / 4)]);
+const cloud = normalRows(new Random(1), 200, 2);
+const radialDistance = (rows) =>
+  wasserstein1d(...[cloud, rows].map((side) => side.map((row) => Math.hypot(...row)))).distance;
+
+test.each([0, 1, 2])('a search sees a ring that has the spread of the cloud (seed %d)', (seed) => {
+  const rows = ring(Math.SQRT2);
+  expect(maxSlicedWasserstein(cloud, rows).distance).toBeLessThan(0.85 * radialDistance(rows));
+  expect(maxGsw(cloud, rows, { slicer, seed }).distance).toBeGreaterThan(0.95 * radialDistance(rows));
+});
+
+test.each([0, 10])('short searches keep gaining on the same rows, after %d steps', (maxIterations) => {
+  const rows = ring(2);
+  let result = maxGsw(cloud, rows, { slicer, maxIterations });
+  for (let call = 0; call < 3; call++) {
+    const next = maxGsw(cloud, rows, { slicer, maxIterations: 5, start: result.direction });
+    expect(next.distance).toBeGreaterThan((1 + 1e-6) * result.distance);
+    result = next;
+  }
+});
