@@ -1,3 +1,4 @@
+import type { TextOptions } from '@mongeflow/arrow-io';
 import { type Frame, MongeflowError } from '@mongeflow/base';
 import { columnFinder, describeValue, listNames, unknownColumn } from '@mongeflow/base/internal';
 import { chooseFeatures } from '@mongeflow/pipeline';
@@ -79,56 +80,88 @@ export function ownSelection(path: string, flags: ColumnFlags): Selection {
   };
 }
 
+/** What a reference says of how to read other inputs. Models keep it, so it is plain data. */
+export interface Layout {
+  /** Every column, in its order: text without a header is named by position. */
+  readonly columns: NonNullable<TextOptions['like']>;
+  readonly features: readonly string[];
+}
+
+/** So many labels show how a column is spelt. More would only fill a model with identifiers. */
+const LABELS_OF_UNUSED_COLUMN = 1000;
+
+export function layoutOf(names: readonly string[], rows: Frame, reference: Frame): Layout {
+  const features = reference.columns.map(({ name }) => name);
+  const [findRead, findFeature] = [rows.columns.map(({ name }) => name), features].map(columnFinder);
+  const columns = [...new Set(names)].map((name) => {
+    const column = rows.columns[findRead(name)];
+    if (!column) return { name };
+    const plain = { name: column.name, kind: column.kind };
+    if (column.kind === 'embedding') return { ...plain, dims: column.dims };
+    if (column.kind !== 'category') return plain;
+    const most = findFeature(name) < 0 ? LABELS_OF_UNUSED_COLUMN : undefined;
+    return { ...plain, labels: column.labels.slice(0, most) };
+  });
+  return { columns, features };
+}
+
+export async function readLayout(
+  path: string,
+  flags: ColumnFlags,
+  listeners: Listeners,
+): Promise<{ reference: Frame; weights?: Float64Array; rowNumbers?: readonly number[]; layout: Layout }> {
+  const names: string[] = [];
+  const whole = await readWhole(
+    path,
+    {
+      ...byFlags(flags, rolesOf(flags), 'reference'),
+      required: [flags.columns ?? [], flags.weights ?? []].flat(),
+      onColumns: (found) => names.push(...found),
+    },
+    listeners,
+  );
+  const weighted = flags.weights === undefined ? undefined : splitWeights(whole, flags.weights, nameOf(path));
+  const reference = featuresOf(weighted?.frame ?? whole, flags, listeners);
+  const { weights, rowNumbers } = weighted ?? {};
+  return { reference, weights, rowNumbers, layout: layoutOf(names, whole, reference) };
+}
+
+/** What to read of the input at `path`, to compare it with a reference that messages call `owner`. */
+export function selectionFor(
+  layout: Layout,
+  { path, owner }: { path: string; owner: string },
+  flags: ColumnFlags,
+  listeners: Listeners,
+): Selection {
+  const roles = rolesOf(flags);
+  const known = layout.columns.map(({ name }) => name);
+  const columns = [...without(layout.features, roles), ...roles];
+
+  function onColumns(names: string[], isFirst: boolean): void {
+    const added = without(names, known);
+    known.push(...added);
+    if (isFirst) requireExcludedExist(flags, known, owner);
+    const extra = flags.columns ? [] : without(without(added, roles), flags.exclude ?? []);
+    if (extra.length === 0) return;
+    listeners.onNotice({
+      code: isFirst ? 'extra-column' : 'schema-change',
+      message: `${nameOf(path)} ${isFirst ? 'has' : 'gains'} columns that the reference lacks, which are not compared: ${listNames(extra)}`,
+    });
+  }
+  // The reference's labels and times say nothing of the other input's, if it has faults or counts its times.
+  const findUnlike = columnFinder([flags.label, flags.timeUnit && flags.time].flatMap((name) => name ?? []));
+  const like = layout.columns.map((column) => (findUnlike(column.name) < 0 ? column : { name: column.name }));
+  return { text: { ...textOptions(flags, 'current'), like }, columns, required: columns, onColumns };
+}
+
 /** Reads a reference, and says what to read of the input at `otherPath` to compare with it. */
 export async function readReference(
   path: string,
   otherPath: string,
   flags: ColumnFlags,
   listeners: Listeners,
-): Promise<{
-  reference: Frame;
-  weights?: Float64Array;
-  rowNumbers?: readonly number[];
-  selection: Selection;
-}> {
-  const roles = rolesOf(flags);
-  const known: string[] = [];
-  const whole = await readWhole(
-    path,
-    {
-      ...byFlags(flags, roles, 'reference'),
-      required: [flags.columns ?? [], flags.weights ?? []].flat(),
-      onColumns: (names) => known.push(...names),
-    },
-    listeners,
-  );
-  const weighted = flags.weights === undefined ? undefined : splitWeights(whole, flags.weights, nameOf(path));
-  const reference = featuresOf(weighted?.frame ?? whole, flags, listeners);
-  const features = reference.columns.map(({ name }) => name);
-  const columns = [...without(features, roles), ...roles];
-
-  function onColumns(names: string[], isFirst: boolean): void {
-    const added = without(names, [...new Set(known)]);
-    known.push(...added);
-    if (isFirst) requireExcludedExist(flags, known, nameOf(path));
-    const extra = flags.columns ? [] : without(without(added, roles), flags.exclude ?? []);
-    if (extra.length === 0) return;
-    listeners.onNotice({
-      code: isFirst ? 'extra-column' : 'schema-change',
-      message: `${nameOf(otherPath)} ${isFirst ? 'has' : 'gains'} columns that the reference lacks, which are not compared: ${listNames(extra)}`,
-    });
-  }
-  // The reference's labels and times say nothing of the other input's, if it has faults or counts its times.
-  const findUnlike = columnFinder([flags.label, flags.timeUnit && flags.time].flatMap((name) => name ?? []));
-  const findRead = columnFinder(whole.columns.map(({ name }) => name));
-  // Every name counts, in its order: text without a header is named by position.
-  const like = [...new Set(known)].map(
-    (name) => (findUnlike(name) < 0 && whole.columns[findRead(name)]) || { name },
-  );
-  return {
-    reference,
-    weights: weighted?.weights,
-    rowNumbers: weighted?.rowNumbers,
-    selection: { text: { ...textOptions(flags, 'current'), like }, columns, required: columns, onColumns },
-  };
+): Promise<Awaited<ReturnType<typeof readLayout>> & { selection: Selection }> {
+  const read = await readLayout(path, flags, listeners);
+  const selection = selectionFor(read.layout, { path: otherPath, owner: nameOf(path) }, flags, listeners);
+  return { ...read, selection };
 }

@@ -10,6 +10,7 @@ export const DEFAULT_MAX_KEYS = 100;
 /** The flags of every command that judges a stream window by window. */
 export interface MonitorFlags
   extends CommonFlags, Pick<WindowOptions, 'hop' | 'time' | 'timeUnit' | 'lateness' | 'by' | 'maxKeys'> {
+  readonly model?: string;
   readonly reference?: string;
   readonly referenceRows?: number;
   readonly rolling?: Span;
@@ -20,7 +21,8 @@ export interface MonitorFlags
   readonly falseAlarmEvery?: Span;
 }
 
-export function withMonitorFlags(command: Command): Command {
+/** The flags that a model keeps. */
+export function withSettingFlags(command: Command): Command {
   withCommonFlags(command).addOption(
     new Option('--false-alarm-every <span>', 'instead of --alpha: one false incident per span, on average')
       .argParser(parse.span)
@@ -63,8 +65,24 @@ export function withMonitorFlags(command: Command): Command {
     .option('--rebaseline-after <span>', 'take an incident that lasts this long as normal', parse.span);
 }
 
-export function hasReference({ reference, referenceRows, rolling, earlier }: MonitorFlags): boolean {
-  return (reference ?? referenceRows ?? rolling ?? earlier) !== undefined;
+export function withMonitorFlags(command: Command): Command {
+  return withSettingFlags(command)
+    .addOption(
+      new Option('--model <file>', 'the reference and the settings, from mongeflow fit').conflicts([
+        'reference',
+        'referenceRows',
+      ]),
+    )
+    .hook('preAction', () => {
+      if (command.getOptionValue('model') === undefined) return;
+      // Only what was typed can contradict a model.
+      for (const name of ['window', 'scale'])
+        if (command.getOptionValueSource(name) === 'default') command.setOptionValue(name, undefined);
+    });
+}
+
+export function hasReference({ model, reference, referenceRows, rolling, earlier }: MonitorFlags): boolean {
+  return (model ?? reference ?? referenceRows ?? rolling ?? earlier) !== undefined;
 }
 
 export function settingsOf(flags: MonitorFlags): MonitorSettings {
@@ -104,7 +122,9 @@ export function requireTimeForDurations(spans: Record<string, Span | undefined>,
 export function checkMonitorFlags(flags: MonitorFlags): void {
   const { window, hop = window, time } = flags;
   if (!hasReference(flags))
-    refuse('there is no reference; expected --reference, --reference-rows, --rolling or --earlier');
+    refuse(
+      'there is no reference; expected --reference, --reference-rows, --rolling or --earlier, or a --model',
+    );
   requireTimeForDurations(
     {
       '--window': window,
@@ -123,7 +143,7 @@ export function checkMonitorFlags(flags: MonitorFlags): void {
   if (flags.timeUnit !== undefined && time === undefined) refuse('--time-unit needs --time COLUMN');
   if (flags.rebaselineAt?.some((moment) => 'time' in moment) && time === undefined)
     refuse('--rebaseline-at names a time; expected --time COLUMN with it, or row numbers');
-  if (flags.textFlagsFor !== undefined && flags.reference === undefined)
+  if (flags.textFlagsFor !== undefined && (flags.reference ?? flags.model) === undefined)
     refuse('--text-flags-for chooses between two inputs; expected --reference FILE with it');
   if (flags.maxKeys !== undefined && flags.by === undefined) refuse('--max-keys needs --by COLUMN');
 }

@@ -1,0 +1,83 @@
+import { fstatSync, type Stats, statSync } from 'node:fs';
+import { open, readFile, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { MongeflowError } from '@mongeflow/base';
+import { nameOf } from './inputs.js';
+
+const REASONS: Record<string, string> = {
+  ENOENT: 'there is no such file or directory',
+  ENOTDIR: 'part of its path is not a directory',
+  EEXIST: 'it is a file, not a directory',
+  EISDIR: 'it is a directory, not a file',
+  EACCES: 'permission is denied',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'there is no space for a file of this size',
+};
+
+export function fileError(action: 'read' | 'write', path: string, cause: unknown): MongeflowError {
+  const { code = '', message } = cause as NodeJS.ErrnoException;
+  const kind = action === 'read' ? 'unreadable-file' : 'unwritable-file';
+  return new MongeflowError(kind, `cannot ${action} ${path}: ${REASONS[code] ?? message}`, { cause });
+}
+
+export function statsOf(path: string): Stats | undefined {
+  try {
+    return path === '-' ? fstatSync(0) : statSync(path);
+  } catch {
+    // Reading or writing it will say what is wrong.
+    return undefined;
+  }
+}
+
+/** Checks a flag's output file before any long work. An input is known under any name or link. */
+export function requireNoInput(flag: string, path: string, inputs: readonly string[]): void {
+  const target = statsOf(path);
+  for (const input of inputs) {
+    const source = statsOf(input);
+    if (target && source && source.ino === target.ino && source.dev === target.dev)
+      throw new MongeflowError(
+        'invalid-option',
+        `${flag} ${path} would overwrite ${nameOf(input)}; expected another file`,
+      );
+  }
+}
+
+export function requireFolderOf(path: string): void {
+  if (!statsOf(dirname(path))?.isDirectory())
+    throw new MongeflowError(
+      'unwritable-file',
+      `cannot write ${path}: there is no directory ${dirname(path)}`,
+    );
+}
+
+export function readBytes(path: string): Promise<Uint8Array> {
+  return readFile(path).then(
+    (bytes) => new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length),
+    (cause: unknown) => Promise.reject(fileError('read', path, cause)),
+  );
+}
+
+async function syncFolder(path: string): Promise<void> {
+  const folder = await open(path);
+  await folder.sync().finally(() => folder.close());
+}
+
+/** Leaves the old bytes or the new ones, whenever the process or the machine stops. */
+export async function replaceFile(path: string, bytes: Uint8Array, draft: string): Promise<void> {
+  try {
+    const file = await open(draft, 'w');
+    try {
+      await file.writeFile(bytes);
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    await rename(draft, path);
+  } catch (cause) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw fileError('write', path, cause);
+  }
+  // Windows and some network file systems cannot sync a folder.
+  await syncFolder(dirname(path)).catch(() => {});
+}
