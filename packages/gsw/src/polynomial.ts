@@ -5,8 +5,6 @@ import type { RowPuller } from './slice-method.js';
 const MOST_MONOMIALS = 5000;
 /** Rows times monomials: 1 GiB of them. */
 const MOST_VALUES = 2 ** 27;
-/** A stream does not go on holding the room that a far longer reference took. */
-const MOST_SPARE_VALUES = 2 ** 20;
 /** Leaves room for sums of monomials above, and for their differences below. */
 const LARGEST_MONOMIAL = 1e299;
 const SMALLEST_MONOMIAL = 1e-292;
@@ -22,6 +20,14 @@ export function countMonomials(dims: number, degree: number): number {
   throw new MongeflowError(
     'too-large',
     `a polynomial of degree ${degree} in ${dims} columns has ${found} monomials; the limit is ${MOST_MONOMIALS}, so ${ADVICE}`,
+  );
+}
+
+export function requireFewValues(rows: number, width: number): void {
+  if (rows * width <= MOST_VALUES) return;
+  throw new MongeflowError(
+    'too-large',
+    `${rows} rows of ${width} monomials make ${rows * width} values; the limit is ${MOST_VALUES}, so ${ADVICE}`,
   );
 }
 
@@ -124,14 +130,9 @@ export function monomialsOf(dims: number, degree: number): (samples: Matrix) => 
   const tree = productTree(dims, degree);
   let room = new Float64Array(0);
   return ({ data, rows }) => {
-    if (rows * width > MOST_VALUES) {
-      throw new MongeflowError(
-        'too-large',
-        `${rows} rows of ${width} monomials make ${rows * width} values; the limit is ${MOST_VALUES}, so ${ADVICE}`,
-      );
-    }
+    requireFewValues(rows, width);
     const size = rows * width;
-    if (room.length < size || room.length > size + MOST_SPARE_VALUES) room = new Float64Array(size);
+    if (room.length < size) room = new Float64Array(size);
     const lifted = room.subarray(0, size);
     multiplyOut({ data, rows, dims }, tree, lifted);
     return { data: lifted, rows, dims: width };

@@ -14,7 +14,7 @@ import { customSearch } from './custom-search.js';
 import { pullFeatures, pullLinear } from './linear.js';
 import { layerSizes, neuralSlices } from './neural.js';
 import { NeuralSearch } from './neural-search.js';
-import { countMonomials, monomialsOf, pullPolynomial, rangeCheck } from './polynomial.js';
+import { countMonomials, monomialsOf, pullPolynomial, rangeCheck, requireFewValues } from './polynomial.js';
 import type { Slicer } from './slicer.js';
 
 /** Adds to each row of `gradient` the sum over slices s of `pulls[s * rows.rows + row]` times ∂g/∂x there. */
@@ -28,7 +28,7 @@ export type RowPuller = (
 /** Adds to `slope` the sum over some rows of their pulls times ∂g/∂t at one direction. */
 export type DirectionPuller = (direction: Matrix, pulls: Float64Array, slope: Float64Array) => void;
 
-export type SearchSettings = Omit<MaximiserSettings, 'slicing'>;
+export type SearchSettings = Omit<MaximiserSettings, 'lift' | 'slicing'>;
 
 /** Finds the best slice between one reference and any number of samples, each search starting from the last. */
 export interface Search<Result = MaxSlicedResult> {
@@ -67,16 +67,20 @@ export function sliceMethod(slicer: Slicer, reference: Matrix, weights?: Float64
           new Maximiser(reference, { ...settings, slicing: circularSlicing(slicer.radius) }),
       };
     case 'polynomial': {
-      const lift = monomialsOf(reference.dims, slicer.degree);
       const dims = countMonomials(reference.dims, slicer.degree);
+      const lift = { dims, features: monomialsOf(reference.dims, slicer.degree) };
       return {
-        sliceFunction: { dims, features: lift },
+        sliceFunction: lift,
         pullRows: pullPolynomial(slicer.degree),
         directionPuller: (rows) => pullFeatures(monomialsOf(rows.dims, slicer.degree)(rows)),
         search(settings) {
-          const maximiser = new Maximiser(lift(reference), settings);
+          requireFewValues(reference.rows, dims);
+          const maximiser = new Maximiser(reference, { ...settings, lift });
           return {
-            maximise: (y, yWeights) => maximiser.maximise(lift(y), yWeights),
+            maximise(y, yWeights) {
+              requireFewValues(y.rows, dims);
+              return maximiser.maximise(y, yWeights);
+            },
             close: () => maximiser.close(),
           };
         },

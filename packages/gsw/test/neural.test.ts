@@ -118,10 +118,10 @@ test.each([0, 1, 2])('a search sees a ring that has the spread of the cloud (see
   expect(maxGsw(cloud, rows, { slicer, seed }).distance).toBeGreaterThan(0.95 * radialDistance(rows));
 });
 
-test.each([0, 10])('short searches keep gaining on the same rows, after %d steps', (maxIterations) => {
+test('short searches keep gaining on the same rows', () => {
   const rows = ring(2);
-  let result = maxGsw(cloud, rows, { slicer, maxIterations });
-  for (let call = 0; call < 3; call++) {
+  let result = maxGsw(cloud, rows, { slicer, maxIterations: 10 });
+  for (let call = 0; call < 6; call++) {
     const next = maxGsw(cloud, rows, { slicer, maxIterations: 5, start: result.direction });
     expect(next.distance).toBeGreaterThan((1 + 1e-6) * result.distance);
     result = next;

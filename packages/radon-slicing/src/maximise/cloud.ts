@@ -1,5 +1,6 @@
 import type { Matrix } from '@mongeflow/base';
 import { requireInRange } from '../engine/limits.js';
+import { type FeatureSlicer, rowRange } from '../engine/slicer.js';
 import type { WeightedRows } from '../engine/weighted-rows.js';
 import type { MaximiseWorkspace } from './kernels.js';
 import { isSafeSquare, lengthOf } from './vectors.js';
@@ -16,7 +17,7 @@ const BLOCK_VALUES = 2 ** 15;
 const LEAST_BLOCK_ROWS = 8;
 
 /**
- * One sample in kernel memory, less a centre, column by column. The views that it returns are overwritten by
+ * One sample's features in kernel memory, less a centre, column by column. The views that it returns are overwritten by
  * the next call, and detached by the next allocation.
  */
 export class Cloud {
@@ -41,10 +42,12 @@ export class Cloud {
   constructor(
     workspace: MaximiseWorkspace,
     { samples, weights }: WeightedRows,
+    slicer: FeatureSlicer,
     centre: Float64Array,
     name: string,
   ) {
-    const { rows, dims } = samples;
+    const { rows } = samples;
+    const { dims } = slicer;
     const stride = Math.ceil(rows / 4) * 4;
     this.rows = rows;
     this.dims = dims;
@@ -62,11 +65,12 @@ export class Cloud {
       .fill(1 / rows)
       .fill(0, rows)
       .set(weights ?? []);
-    this.#load(samples);
+    this.#load(samples, slicer);
     requireInRange(workspace.kernels.largestMagnitude(this.#columns, stride * dims), name);
   }
 
-  #load({ data, rows, dims }: Matrix): void {
+  #load(samples: Matrix, slicer: FeatureSlicer): void {
+    const { rows, dims } = this;
     const workspace = this.#workspace;
     const stride = this.#stride;
     const blockRows = Math.min(rows, Math.max(LEAST_BLOCK_ROWS, Math.floor(BLOCK_VALUES / dims)));
@@ -74,7 +78,7 @@ export class Cloud {
     workspace.f64(this.#vector, dims).set(this.centre);
     for (let row = 0; row < rows; row += blockRows) {
       const count = Math.min(blockRows, rows - row);
-      workspace.f64(block, count * dims).set(data.subarray(row * dims, (row + count) * dims));
+      workspace.f64(block, count * dims).set(slicer.features(rowRange(samples, row, count)).data);
       workspace.kernels.spreadRows(block, count, dims, this.#vector, this.#columns + 8 * row, stride);
     }
     const columns = workspace.f64(this.#columns, stride * dims);

@@ -1,6 +1,7 @@
 import type { Matrix, Status } from '@mongeflow/base';
 import { Random } from '@mongeflow/base/internal';
-import { robustCentre } from '../engine/centre.js';
+import { robustCentre, spacedRows } from '../engine/centre.js';
+import { type FeatureSlicer, innerProduct } from '../engine/slicer.js';
 import { rowsWithMass, type WeightedRows } from '../engine/weighted-rows.js';
 import type { Peak } from './ascent.js';
 import { type Climb, type ClimbOptions, readClimb } from './climb-options.js';
@@ -33,6 +34,8 @@ export interface MaximiserSettings {
   readonly p: number;
   readonly seed: number;
   readonly xWeights: Float64Array | undefined;
+  /** What is sliced in place of each row. By default, the row itself. */
+  readonly lift?: FeatureSlicer;
   /** By default, the inner product. */
   readonly slicing?: Slicing;
   /** As the user gave them. */
@@ -49,6 +52,7 @@ interface Levels {
 export class Maximiser {
   readonly #workspace: MaximiseWorkspace = maximiseKernels.acquire();
   readonly #settings: MaximiserSettings;
+  readonly #lift: FeatureSlicer;
   readonly #climb: Climb;
   readonly #centre: Float64Array;
   readonly #reference: Levels;
@@ -59,8 +63,9 @@ export class Maximiser {
   constructor(reference: Matrix, settings: MaximiserSettings) {
     const rows = rowsWithMass(reference, settings.xWeights);
     this.#settings = settings;
-    this.#climb = readClimb(settings.climb ?? {}, reference.dims);
-    this.#centre = robustCentre(rows.samples);
+    this.#lift = settings.lift ?? innerProduct(reference.dims);
+    this.#climb = readClimb(settings.climb ?? {}, this.#lift.dims);
+    this.#centre = robustCentre(this.#lift.features(spacedRows(rows.samples)));
     this.#reference = this.#load(rows, 'x');
     this.#windowMemory = this.#workspace.top;
   }
@@ -68,7 +73,7 @@ export class Maximiser {
   #load(rows: WeightedRows, name: string): Levels {
     const { seed, slicing = linearSlicing } = this.#settings;
     const sideOf = (part: WeightedRows): Side => {
-      const cloud = new Cloud(this.#workspace, part, this.#centre, name);
+      const cloud = new Cloud(this.#workspace, part, this.#lift, this.#centre, name);
       return { cloud, slices: slicing(cloud) };
     };
     const full = sideOf(rows);
