@@ -78,7 +78,7 @@ export class Maximiser {
     };
     const full = sideOf(rows);
     // Both sides draw the same rows, so that paired samples have paired sketches.
-    const few = this.#climb.start ? undefined : sketch(rows, new Random(seed, 'sketch'));
+    const few = this.#climb.start ? undefined : sketch(rows, this.#lift.dims, new Random(seed, 'sketch'));
     return { full, rough: few ? sideOf(few) : full };
   }
 

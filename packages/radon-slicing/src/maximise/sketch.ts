@@ -7,7 +7,7 @@ const SKETCH_ROWS = 1024;
 const LEAST_ROWS_SKETCHED = 2 * SKETCH_ROWS;
 /** Equal rows never part, so splitting has to stop somewhere. */
 const DEEPEST_SPLIT = 24;
-/** With more columns than the tree has levels, its order is hardly better than none. */
+/** With more features than the tree has levels, its order is hardly better than none. */
 const MOST_DIMS_ORDERED = Math.log2(SKETCH_ROWS);
 
 function pickRows({ data, dims }: Matrix, rows: number[]): Matrix {
@@ -17,7 +17,7 @@ function pickRows({ data, dims }: Matrix, rows: number[]): Matrix {
 }
 
 /** Row numbers in the order of a k-d tree's leaves, so that rows near each other in it are near in space. */
-function spatialOrder({ data, dims, rows }: Matrix, random: Random): Int32Array {
+function spatialOrder({ data, dims, rows }: Matrix, features: number, random: Random): Int32Array {
   const order = new Int32Array(rows).map((_, row) => row);
   function split(start: number, end: number, depth: number): void {
     if (end - start <= rows / SKETCH_ROWS || depth === DEEPEST_SPLIT) return;
@@ -36,17 +36,22 @@ function spatialOrder({ data, dims, rows }: Matrix, random: Random): Int32Array 
     split(below, above, depth + 1);
     split(above, end, depth + 1);
   }
-  if (dims <= MOST_DIMS_ORDERED) split(0, rows, 0);
+  if (features <= MOST_DIMS_ORDERED) split(0, rows, 0);
   return order;
 }
 
 /**
  * A stand-in for a long sample, on which starts are tried out. It takes one random row from each equal share of
- * mass in spatial order, which in few columns is far closer to the whole than a plain draw.
+ * mass in spatial order, which in few columns is far closer to the whole than a plain draw. `features` is
+ * how many values each row will be sliced as.
  */
-export function sketch({ samples, weights }: WeightedRows, random: Random): WeightedRows | undefined {
+export function sketch(
+  { samples, weights }: WeightedRows,
+  features: number,
+  random: Random,
+): WeightedRows | undefined {
   if (samples.rows <= LEAST_ROWS_SKETCHED) return undefined;
-  const order = spatialOrder(samples, random);
+  const order = spatialOrder(samples, features, random);
   let [at, massBefore] = [0, 0];
   const rows = Array.from({ length: SKETCH_ROWS }, (_, share) => {
     const mass = (share + random.uniform()) / SKETCH_ROWS;
