@@ -17,6 +17,8 @@ export type ErrorCode =
   | 'too-large'
   | 'out-of-range'
   | 'queue-overflow'
+  | 'thread-failed'
+  | 'broker-failure'
   | 'damaged-state'
   | 'newer-format'
   | 'other-settings';
