@@ -73,4 +73,6 @@ export interface EstimatorSpec {
   readonly module: string;
   readonly name: string;
   readonly options: object;
+  /** For an operator that wraps another: that one, which is passed as a second argument. */
+  readonly inner?: EstimatorSpec;
 }

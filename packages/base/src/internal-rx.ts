@@ -3,4 +3,4 @@ export { consume } from './rx/consume.js';
 export { pull } from './rx/pull.js';
 export { stage } from './rx/stage.js';
 export { subscribeUpstream } from './rx/subscribe-upstream.js';
-export { track, type Tracked, type Tracker } from './rx/track.js';
+export { type Split, track, type Tracked, type Tracker } from './rx/track.js';

@@ -9,8 +9,9 @@ function holdsFunction(value: unknown): boolean {
 }
 
 /** A function can be neither sent to a thread nor told apart from the one that a saved run had. */
-export function requirePlainOptions(name: string, { options }: EstimatorSpec, purpose: string): void {
-  const [option] = Object.entries(options).find(([, value]) => holdsFunction(value)) ?? [];
+export function requirePlainOptions(name: string, { options, inner }: EstimatorSpec, purpose: string): void {
+  if (inner) requirePlainOptions(name, inner, purpose);
+  const [option] = Object.entries(options ?? {}).find(([, value]) => holdsFunction(value)) ?? [];
   if (option === undefined) return;
   throw new MongeflowError(
     'invalid-option',

@@ -1,4 +1,4 @@
-import type { Comparison, Matrix } from '@mongeflow/base';
+import type { Comparison, EstimatorSpec, Matrix } from '@mongeflow/base';
 import { placeOf, Random, readCount, readSeed, requireKnownOptions } from '@mongeflow/base/internal';
 import { defer, map, type OperatorFunction } from 'rxjs';
 
@@ -58,7 +58,7 @@ export function subsample<Result extends object>(
   const seed = readSeed(options.seed);
   const random = (): Random => new Random(seed, 'subsample');
 
-  return (source) =>
+  const operator: OperatorFunction<Comparison, Result & { readonly sampled?: Sampled }> = (source) =>
     defer(() => {
       const keptByKey = new Map<string | undefined, { from: Matrix; reference: Matrix }>();
       let sampled: Sampled | undefined;
@@ -93,4 +93,7 @@ export function subsample<Result extends object>(
         map((result) => (sampled ? { ...result, sampled } : result)),
       );
     });
+  const { spec: inner } = tracker as { spec?: EstimatorSpec };
+  const spec = { module: import.meta.url, name: 'subsample', options: { ...limits, seed }, inner };
+  return inner ? Object.assign(operator, { spec }) : operator;
 }

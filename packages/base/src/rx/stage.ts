@@ -10,6 +10,8 @@ export interface Steps<In, Out> {
   end?(): Iterable<Out>;
   /** Copies an item from a source that cannot wait, and so may reuse the item's memory before it is read. */
   keep?(item: In): In;
+  /** Lets the stages before this one go on while `waiting` items are unfinished here. By default they wait. */
+  hasRoom?(waiting: number): boolean;
 }
 
 /**
@@ -37,6 +39,10 @@ export function stage<In, Out>(start: (gate: Gate) => Steps<In, Out>): OperatorF
         held.clear();
       }
 
+      function releaseIfRoom(): void {
+        if (steps.hasRoom?.(backlog.length)) releaseAll();
+      }
+
       const emit = (output: Out): void => withinGate(gate, () => subscriber.next(output));
       const fail = (error: unknown): void => subscriber.error(error);
 
@@ -58,7 +64,10 @@ export function stage<In, Out>(start: (gate: Gate) => Steps<In, Out>): OperatorF
         busy = true;
         try {
           const pause = advance();
-          if (pause) return void pause.then(work, fail);
+          if (pause) {
+            releaseIfRoom();
+            return void pause.then(work, fail);
+          }
           busy = false;
           releaseAll();
         } catch (error) {
@@ -68,7 +77,8 @@ export function stage<In, Out>(start: (gate: Gate) => Steps<In, Out>): OperatorF
 
       function enqueue(outputs: Iterator<Out | Promise<Out>>): void {
         backlog.push(outputs);
-        if (!busy) work();
+        if (busy) releaseIfRoom();
+        else work();
       }
 
       function* outputsOf(item: In): Generator<Out | Promise<Out>> {

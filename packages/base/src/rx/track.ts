@@ -1,4 +1,4 @@
-import { defer, finalize, map, type Observable } from 'rxjs';
+import { defer, finalize, map, type Observable, type OperatorFunction } from 'rxjs';
 import { describeValue, MongeflowError } from '../errors.js';
 import type { Comparison, Estimator, EstimatorSpec, WindowPlace } from '../estimator.js';
 import { changeBetween, isMarked } from '../lineage.js';
@@ -12,6 +12,16 @@ export type Tracked<Result> = Result & WindowPlace;
 export interface Tracker<Result> {
   (source: Observable<Comparison>): Observable<Tracked<Result>>;
   readonly spec: EstimatorSpec;
+}
+
+/** How threads can share one estimate. An operator that allows it carries this as `split`, beside its `spec`. */
+export interface Split<Result, Part = unknown> {
+  /** The most parts that are worth making. */
+  readonly most: number;
+  /** Its results are plain data, and do not depend on earlier windows. */
+  part(index: number, count: number): OperatorFunction<Comparison, Part>;
+  /** Gives, bit for bit, what the whole operator would have. */
+  join(parts: Part[]): Result;
 }
 
 /**

@@ -1,7 +1,8 @@
 import type { Comparison } from '@mongeflow/base';
 import { requireKnownOptions } from '@mongeflow/base/internal';
-import { estimates } from '@mongeflow/pipeline';
-import { concatMap, defer, type OperatorFunction, tap } from 'rxjs';
+import type { Threads } from '@mongeflow/pipeline';
+import { attachEstimates, type Trackers } from '@mongeflow/pipeline/internal';
+import { concatMap, defer, map, type OperatorFunction } from 'rxjs';
 import type { DriftEvent } from '../events.js';
 import { type MonitorState, stepMonitor } from '../monitor/step.js';
 import { MONITOR_OPTIONS, type MonitorOptions, readSettings } from '../options.js';
@@ -10,6 +11,8 @@ import { MONITOR_OPTIONS, type MonitorOptions, readSettings } from '../options.j
 export interface DetectOptions<Results> extends MonitorOptions {
   /** `track...` operators whose results each update carries, as for `estimates`. Verdicts do not depend on them. */
   readonly estimates?: { readonly [Name in keyof Results]: OperatorFunction<Comparison, Results[Name]> };
+  /** Runs the estimates on other threads, while this one judges the next windows. Events stay the same. */
+  readonly threads?: Threads;
 }
 
 /**
@@ -19,24 +22,29 @@ export interface DetectOptions<Results> extends MonitorOptions {
 export function detectDrift<Results extends Record<string, unknown> = Record<string, never>>(
   options: DetectOptions<Results> = {},
 ): OperatorFunction<Comparison, DriftEvent<Results>> {
-  requireKnownOptions(options, [...MONITOR_OPTIONS, 'estimates'], 'detectDrift');
-  const { estimates: trackers = {}, ...monitorOptions } = options;
+  requireKnownOptions(options, [...MONITOR_OPTIONS, 'estimates', 'threads'], 'detectDrift');
+  const { estimates = {}, threads, ...monitorOptions } = options;
   readSettings(monitorOptions);
-  const estimate = estimates<Results>(trackers as Required<DetectOptions<Results>>['estimates']);
+  const estimate = attachEstimates<{ comparison: Comparison; events: DriftEvent<object>[] }, Results>(
+    estimates as Trackers<Results>,
+    ({ comparison }) => comparison,
+    threads,
+  );
 
   return (source) =>
     defer(() => {
       const states = new Map<string | undefined, MonitorState>();
-      let events: DriftEvent<object>[] = [];
       return source.pipe(
-        tap((comparison) => {
-          const step = stepMonitor(states.get(comparison?.key), comparison, monitorOptions);
-          states.set(comparison.key, step.state);
-          events = step.events;
+        map((comparison) => {
+          const { state, events } = stepMonitor(states.get(comparison?.key), comparison, monitorOptions);
+          states.set(comparison.key, state);
+          return { comparison, events };
         }),
         estimate,
-        concatMap(({ estimates }) =>
-          events.map((event) => (event.type === 'update' ? { ...event, estimates } : event)),
+        concatMap(({ item, results }) =>
+          item.events.map((event) =>
+            event.type === 'update' ? { ...event, estimates: results as Results } : event,
+          ),
         ),
       );
     });

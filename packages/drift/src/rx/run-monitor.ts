@@ -12,7 +12,7 @@ import type { DetectOptions } from './detect-drift.js';
 import { runSteps } from './run-steps.js';
 
 /** Options of {@link runMonitor}. */
-export interface RunOptions<Results> extends Pick<DetectOptions<Results>, 'estimates'> {
+export interface RunOptions<Results> extends Pick<DetectOptions<Results>, 'estimates' | 'threads'> {
   /** Asks for checkpoints among the events; `{}` takes the defaults. The last comes when the stream completes. */
   readonly checkpoints?: CheckpointOptions;
   /** A checkpoint's `state`, from a run of the same model and estimates. */
@@ -39,10 +39,16 @@ export function runMonitor<Results extends Record<string, unknown>>(
   options: RunOptions<Results> = {},
 ): OperatorFunction<Frame | NoticeEvent, MonitorEvent<Results> | CheckpointEvent> {
   requireModel(model);
-  requireKnownOptions(options, ['estimates', 'checkpoints', 'resume', 'onComparison'], 'runMonitor');
-  const { estimates = {}, checkpoints, resume, onComparison } = options;
-  const estimate = attachEstimates<Step | CheckpointEvent, Results>(estimates as Trackers<Results>, (step) =>
-    'events' in step ? step.comparison : undefined,
+  requireKnownOptions(
+    options,
+    ['estimates', 'threads', 'checkpoints', 'resume', 'onComparison'],
+    'runMonitor',
+  );
+  const { estimates = {}, threads, checkpoints, resume, onComparison } = options;
+  const estimate = attachEstimates<Step | CheckpointEvent, Results>(
+    estimates as Trackers<Results>,
+    (step) => ('events' in step ? step.comparison : undefined),
+    threads,
   );
   const names = Object.keys(estimates);
   const isSaved = (checkpoints ?? resume) !== undefined;

@@ -1,0 +1,54 @@
+import { type Comparison, type EstimatorSpec, MongeflowError } from '@mongeflow/base';
+import { invalidOption } from '@mongeflow/base/internal';
+import type { Split } from '@mongeflow/base/internal-rx';
+import { requirePlainOptions } from './plain-spec.js';
+
+/** Threads for estimates to run on. `workerThreads` in `@mongeflow/pipeline/node` makes them. */
+export interface Threads {
+  /** The most threads that run beside the calling one. */
+  readonly count: number;
+}
+
+/** An estimate that another thread can make. */
+export interface Job {
+  readonly name: string;
+  readonly spec: EstimatorSpec;
+  readonly split?: Split<unknown>;
+}
+
+/** One subscription's use of the threads. */
+export interface Session {
+  /** Starts on every job at once, and gives their results in order. The comparison is read before it returns. */
+  estimate(comparison: Comparison): Promise<unknown[]>;
+  /** Whether more may be started while this many items have not been passed on. */
+  hasRoom(waiting: number): boolean;
+  /** Cancels what has not been done. */
+  close(): void;
+}
+
+/** Filled by the Node entry, which this one must not import. */
+export const sessionOpeners = new WeakMap<Threads, (jobs: readonly Job[]) => Session>();
+
+function jobOf(name: string, { spec, split }: Partial<Job>): Job {
+  if (typeof spec?.module !== 'string') {
+    throw new MongeflowError(
+      'invalid-option',
+      `estimate "${name}" has no spec, so a thread cannot make it; expected a track... operator, or subsample of one`,
+    );
+  }
+  requirePlainOptions(name, spec, 'threads');
+  try {
+    return { name, spec: structuredClone(spec), split };
+  } catch (cause) {
+    const message = `the options of estimate "${name}" cannot be copied; expected plain data with threads`;
+    throw new MongeflowError('invalid-option', message, { cause });
+  }
+}
+
+/** Refuses at once what cannot run on threads. */
+export function planSessions(threads: Threads, operators: readonly [string, object][]): () => Session {
+  const open = sessionOpeners.get(threads);
+  if (!open) throw invalidOption('threads', threads, 'workerThreads(count), from @mongeflow/pipeline/node');
+  const jobs = operators.map(([name, operator]) => jobOf(name, operator));
+  return () => open(jobs);
+}
