@@ -1,0 +1,83 @@
+import { MongeflowError } from '@mongeflow/base';
+import type { Broker } from './broker.js';
+import { type Place, within } from './names.js';
+
+/** Bytes that are stored in numbered pieces, under a token that no other bytes have. */
+export interface Pieces {
+  readonly token: string;
+  readonly count: number;
+}
+
+export interface Message {
+  readonly sequence: number;
+  readonly subject: string;
+  readonly data: Uint8Array;
+  /** Empty where the header is absent. */
+  header(field: string): string;
+}
+
+const PIECES_HEADER = 'Mongeflow-Pieces';
+export const ID_HEADER = 'Nats-Msg-Id';
+
+/** `firstSequence` is the lowest of the pieces' sequences. */
+export async function writePieces(
+  broker: Broker,
+  shelf: Place,
+  bytes: Uint8Array,
+): Promise<Pieces & { firstSequence: number }> {
+  const size = broker.messageBytes;
+  const token = crypto.randomUUID();
+  const count = Math.ceil(bytes.length / size);
+  let firstSequence = Infinity;
+  for (let k = 0; k < count; k++) {
+    const sequence = await broker.publish(within(shelf, token, k), bytes.subarray(k * size, (k + 1) * size));
+    firstSequence = Math.min(firstSequence, sequence);
+  }
+  return { token, count, firstSequence };
+}
+
+export async function readPieces(
+  broker: Broker,
+  shelf: Place,
+  { token, count }: Pieces,
+): Promise<Uint8Array> {
+  const { direct, streams } = broker.manager;
+  const parts: Uint8Array[] = [];
+  for (let k = 0; k < count; k++) {
+    const { stream, subject } = within(shelf, token, k);
+    const query = { last_by_subj: subject };
+    // The direct read is faster, but only the stream's leader is sure to have the piece.
+    const piece = await broker.persist(
+      `read ${subject}`,
+      async () => (await direct.getMessage(stream, query)) ?? streams.getMessage(stream, query),
+    );
+    if (!piece) throw new MongeflowError('damaged-state', `the piece ${subject} is missing`);
+    parts.push(piece.data);
+  }
+  const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  parts.reduce((offset, part) => (whole.set(part, offset), offset + part.length), 0);
+  return whole;
+}
+
+/** One message of any size. Large bytes go on the shelf first, so that the message is whole once it is there. */
+export async function send(
+  broker: Broker,
+  { to, shelf }: { to: Place; shelf: Place },
+  bytes: Uint8Array,
+  fields: Record<string, string>,
+): Promise<void> {
+  if (bytes.length <= broker.messageBytes) return void (await broker.publish(to, bytes, fields));
+  const { token, count } = await writePieces(broker, shelf, bytes);
+  await broker.publish(to, new Uint8Array(), { ...fields, [PIECES_HEADER]: `${token} ${count}` });
+}
+
+export function piecesOf(message: Message): Pieces | undefined {
+  const [, token, count] = /^([0-9a-f-]{36}) (\d{1,9})$/.exec(message.header(PIECES_HEADER)) ?? [];
+  return token === undefined ? undefined : { token, count: Number(count) };
+}
+
+/** What {@link send} was given. */
+export async function contentOf(broker: Broker, shelf: Place, message: Message): Promise<Uint8Array> {
+  const pieces = piecesOf(message);
+  return pieces ? readPieces(broker, shelf, pieces) : message.data;
+}

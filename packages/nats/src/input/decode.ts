@@ -1,0 +1,59 @@
+import { readFrame } from '@mongeflow/arrow-io';
+import { type Frame, MongeflowError } from '@mongeflow/base';
+import { columnFinder, describeValue } from '@mongeflow/base/internal';
+import type { MonitorModel } from '@mongeflow/drift';
+import { unseal } from '@mongeflow/drift/internal';
+import { alignColumns, keyAt, readTimes, requireWellFormed } from '@mongeflow/pipeline/internal';
+import { type Layout, ROWS } from '../formats.js';
+import { requireColumn, rowsByPartition } from './partition.js';
+
+const OWNER = 'the message';
+const SEALED = 'mongeflow ';
+
+export interface Expectation {
+  readonly model: MonitorModel;
+  /** The features, where the model has no reference to name them. */
+  readonly columns?: readonly string[];
+  readonly layout: Layout;
+  readonly partition: number;
+}
+
+async function frameOf(bytes: Uint8Array, { model }: Expectation): Promise<Frame> {
+  if (new TextDecoder().decode(bytes.subarray(0, SEALED.length)) !== SEALED)
+    return readFrame(bytes, { name: OWNER, like: model.reference?.columns });
+  const frame = unseal<Frame>(ROWS, bytes, OWNER);
+  requireWellFormed(frame, OWNER);
+  return frame;
+}
+
+function requireOwnKeys(frame: Frame, { layout, partition }: Expectation): void {
+  for (const [found, [row]] of rowsByPartition(frame, layout, OWNER)) {
+    if (found === partition) continue;
+    const key = keyAt(requireColumn(frame, layout.by as string, OWNER), row, OWNER);
+    throw new MongeflowError(
+      'invalid-input',
+      `its row ${row} has ${key === undefined ? 'no key' : `the key ${describeValue(key)}`}, and so belongs to partition ${found}`,
+    );
+  }
+}
+
+/** A message's features, times and keys. Whatever about it could stop a monitor throws here, before it can. */
+export async function decodeRows(bytes: Uint8Array, expected: Expectation): Promise<Frame> {
+  const frame = await frameOf(bytes, expected);
+  const { reference, settings } = expected.model;
+  const roles = [settings.time ?? [], settings.by ?? []].flat();
+  const findRole = columnFinder(roles);
+  const types = reference?.columns.filter(({ kind, name }) => kind !== 'time' && findRole(name) < 0);
+  const features = types
+    ? alignColumns(frame, types, OWNER).columns
+    : (expected.columns ?? [])
+        .filter((name) => findRole(name) < 0)
+        .map((name) => requireColumn(frame, name, OWNER));
+  if (settings.time !== undefined)
+    readTimes(requireColumn(frame, settings.time, OWNER), frame.rows, settings.timeUnit);
+  requireOwnKeys(frame, expected);
+  return {
+    rows: frame.rows,
+    columns: [...features, ...roles.map((name) => requireColumn(frame, name, OWNER))],
+  };
+}

@@ -1,0 +1,90 @@
+import { type Frame, MongeflowError } from '@mongeflow/base';
+import { describeValue, isFrame, requireKnownOptions } from '@mongeflow/base/internal';
+import { pickRows, requireWellFormed } from '@mongeflow/pipeline/internal';
+import { readToken, within } from './broker/names.js';
+import { ID_HEADER, send } from './broker/pieces.js';
+import { END, END_HEADER, ROWS_HEADER } from './formats.js';
+import { encodeRows } from './input/encode.js';
+import { rowsByPartition } from './input/partition.js';
+import { LAYOUT_OPTIONS, type LayoutOptions, openSite, partitionsOf } from './layout.js';
+
+/** Options of {@link openPublisher}. */
+export interface PublisherOptions extends LayoutOptions {
+  /** The key column: the workers' `by`. It is fixed with the partitions. */
+  readonly by?: string;
+  /**
+   * Names this sequence of rows, in up to 40 letters, digits and hyphens. If a later publisher with the same id
+   * sends it again from the start, workers skip the rows that they have had. Default: a random one.
+   */
+  readonly id?: string;
+}
+
+/** Feeds a monitor. Calls are carried out in order, and once the broker has failed one, it fails the rest. */
+export interface Publisher {
+  /** Resolves once the broker has stored every row. Leave the frame unchanged until then. */
+  publish(frame: Frame): Promise<void>;
+  /** Ends the stream for all publishers: workers judge the last windows, sum up and stop. */
+  end(): Promise<void>;
+  /** Waits for the calls so far, and disconnects. */
+  close(): Promise<void>;
+}
+
+/** Connects to a monitor's input, which it makes if no worker or publisher has. */
+export async function openPublisher(options: PublisherOptions): Promise<Publisher> {
+  requireKnownOptions(options, [...LAYOUT_OPTIONS, 'by', 'id'], 'openPublisher');
+  const session = crypto.randomUUID();
+  const id = readToken(options.id ?? session, "the publisher's id");
+  const { broker, records, layout } = await openSite(options, options.by);
+  const { names } = broker;
+  const sent = partitionsOf(layout).map(() => 0);
+  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = async (work: () => Promise<unknown>): Promise<void> =>
+    void (await (queue = queue.then(work)));
+
+  async function requireOpen(): Promise<void> {
+    if (!(await records.read('end', END))) return;
+    throw new MongeflowError(
+      'invalid-input',
+      `the stream of the monitor "${names.monitor}" has been ended; expected another name for more rows`,
+    );
+  }
+
+  // With one message in flight for each partition, a retry cannot overtake or be overtaken.
+  async function sendRows(partition: number, frame: Frame): Promise<void> {
+    const route = { to: names.rows(partition), shelf: within(names.pieces, 'rows', partition) };
+    for (const { rows, bytes } of encodeRows(frame, broker.messageBytes)) {
+      const first = sent[partition];
+      const fields = { [ID_HEADER]: `${session}.${first}`, [ROWS_HEADER]: `${id} ${first} ${first + rows}` };
+      await send(broker, route, bytes, fields);
+      sent[partition] += rows;
+    }
+  }
+
+  return {
+    async publish(frame) {
+      if (!isFrame(frame))
+        throw new MongeflowError(
+          'invalid-input',
+          `publish received ${describeValue(frame)}; expected a frame`,
+        );
+      requireWellFormed(frame, 'the batch');
+      const parts = [...rowsByPartition(frame, layout, 'the batch')];
+      await inTurn(async () => {
+        await requireOpen();
+        await Promise.all(parts.map(([partition, rows]) => sendRows(partition, pickRows(frame, rows))));
+      });
+    },
+    end: () =>
+      inTurn(async () => {
+        if (await records.read('end', END)) return;
+        const fields = { [ID_HEADER]: 'end', [END_HEADER]: 'true' };
+        for (const partition of partitionsOf(layout))
+          await broker.publish(names.rows(partition), new Uint8Array(), fields);
+        await records.write('end', END, {});
+      }),
+    async close() {
+      await Promise.allSettled([queue]);
+      await broker.close();
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import { MongeflowError, type Notice } from '@mongeflow/base';
+import { invalidOption, requireKnownOptions } from '@mongeflow/base/internal';
+import type { MonitorModel } from '@mongeflow/drift';
+import { type CheckpointOptions, runMonitor, type RunOptions } from '@mongeflow/drift/rx';
+import { LAYOUT_OPTIONS, type LayoutOptions } from '../layout.js';
+import type { PublishedEvent } from '../output/event.js';
+
+/** Options of {@link runWorker}. */
+export interface WorkerOptions extends LayoutOptions, Pick<RunOptions<Record<string, unknown>>, 'estimates'> {
+  /** The features, for a model that has no reference to name them. */
+  readonly columns?: readonly string[];
+  /** Plain data that all workers must agree on, such as the options of estimators that you have wrapped. */
+  readonly agreed?: Readonly<Record<string, unknown>>;
+  /** How often each partition is saved. */
+  readonly checkpoints?: Omit<CheckpointOptions, 'requests'>;
+  /** How long this worker may be silent before others take its partitions. Default 15. */
+  readonly leaseSeconds?: number;
+  /** Asks the worker to save, hand its partitions over and stop. */
+  readonly signal?: AbortSignal;
+  /** Sees each event that this worker has published. The partition waits for a promise that it returns. */
+  readonly onEvent?: (event: PublishedEvent) => unknown;
+  /** Told which partitions this worker holds, whenever that changes. */
+  readonly onPartitions?: (partitions: number[]) => void;
+  /** Changes a notice before it is published. */
+  readonly reword?: (notice: Notice) => Notice;
+}
+
+const OWN = ['estimates', 'columns', 'agreed', 'checkpoints', 'leaseSeconds', 'signal'];
+const LISTENERS = ['onEvent', 'onPartitions', 'reword'];
+
+/** A worker with bad options must not get as far as fixing them for all others. */
+export function readWorkerOptions(
+  model: MonitorModel,
+  options: WorkerOptions,
+): WorkerOptions & { leaseSeconds: number } {
+  requireKnownOptions(options, [...LAYOUT_OPTIONS, ...OWN, ...LISTENERS], 'runWorker');
+  const { estimates, checkpoints = {}, columns, leaseSeconds = 15, retrySeconds = Infinity } = options;
+  requireKnownOptions(checkpoints, ['updates', 'seconds'], 'checkpoints');
+  runMonitor(model, { estimates, checkpoints });
+  if (typeof leaseSeconds !== 'number' || !(leaseSeconds >= 0.5 && leaseSeconds <= 3600))
+    throw invalidOption('leaseSeconds', leaseSeconds, 'a number from 0.5 to 3600');
+  if (model.reference && columns)
+    throw invalidOption('columns', columns, 'none, as the reference names the features');
+  if (!model.reference && !(Array.isArray(columns) && columns.length > 0)) {
+    throw new MongeflowError(
+      'invalid-option',
+      'without a reference, each partition could choose other features; expected columns that name them',
+    );
+  }
+  return { ...options, leaseSeconds, retrySeconds };
+}
