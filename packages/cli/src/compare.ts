@@ -1,12 +1,12 @@
 import type { Frame, Notice } from '@mongeflow/base';
 import { type DriftOptions, testDrift, type WeightedDriftTest } from '@mongeflow/drift';
-import { encoder, estimates } from '@mongeflow/pipeline';
-import { lastValueFrom, of } from 'rxjs';
+import { encoder, estimates, type Threads } from '@mongeflow/pipeline';
+import { lastValueFrom, map, type Observable, of, ReplaySubject, share } from 'rxjs';
 import { type ExactPlan, exactPlan, type Points } from './exact-plan.js';
 import { readReference, requireOneRoleEach } from './features.js';
 import type { CommonFlags } from './flags.js';
 import { type Listeners, nameOf, readWhole, requireReadable, withProgress } from './inputs.js';
-import { type Estimate, type MethodFlags, methodsOf, trackersFor, weightedEstimates } from './methods.js';
+import { type Estimate, type MethodFlags, methodsOf, threadsFor, trackersFor } from './methods.js';
 import { comparisonText } from './output/comparison-text.js';
 import { noticeSink } from './output/notices.js';
 import type { Terminal } from './output/terminal.js';
@@ -56,12 +56,17 @@ function encodeSides(a: Side, b: Side, { scale }: CompareFlags): Points[] {
   return [a, b].map((side) => ({ ...side, points: encode(side.frame, side.name) }));
 }
 
-async function estimate([a, b]: Points[], flags: MethodFlags): Promise<Record<string, Estimate>> {
-  const [x, y] = [a.points, b.points];
-  if (a.weights && b.weights)
-    return weightedEstimates({ x, y, xWeights: a.weights, yWeights: b.weights }, flags);
-  const comparison = { rows: [0, y.rows] as const, reference: x, samples: y };
-  return (await lastValueFrom(of(comparison).pipe(estimates(trackersFor(flags))))).estimates;
+function estimate(
+  [a, b]: Points[],
+  flags: MethodFlags,
+  threads?: Threads,
+): Observable<Record<string, Estimate>> {
+  const weights = a.weights && b.weights && { xWeights: a.weights, yWeights: b.weights };
+  const comparison = { rows: [0, b.points.rows] as const, reference: a.points, samples: b.points };
+  return of(comparison).pipe(
+    estimates(trackersFor(flags, weights), { threads }),
+    map((measured) => measured.estimates),
+  );
 }
 
 /** The method that gave a plan is not run a second time, and keeps its place among the others. */
@@ -69,10 +74,11 @@ async function measure(
   sides: Points[],
   flags: MethodFlags,
   exact?: ExactPlan,
+  threads?: Threads,
 ): Promise<Record<string, Estimate>> {
-  if (!exact) return estimate(sides, flags);
+  if (!exact) return lastValueFrom(estimate(sides, flags, threads));
   const method = methodsOf(flags).filter((name) => name !== exact.method);
-  const others = method.length > 0 ? await estimate(sides, { ...flags, method }) : {};
+  const others = method.length > 0 ? await lastValueFrom(estimate(sides, { ...flags, method }, threads)) : {};
   const names = [...methodsOf(flags), exact.method];
   return Object.fromEntries(names.map((name) => [name, others[name] ?? exact.estimate]));
 }
@@ -97,15 +103,34 @@ export async function compare(
   // Encoding comes first, so that bad input is refused before any long work.
   const sides = encodeSides(x, y, flags);
 
+  const threads = await threadsFor(flags);
+  const needsPlan = writePlan !== undefined || flags.certificate;
+  // Threads measure while this one judges.
+  const early =
+    threads && !needsPlan
+      ? estimate(sides, flags, threads).pipe(
+          share({ connector: () => new ReplaySubject(), resetOnComplete: false, resetOnError: false }),
+        )
+      : undefined;
+  const measuring = early?.subscribe({ error() {} });
+
   terminal.showProgress('testing for drift');
-  const { notices: advice, ...verdict } = judge(x, y, flags);
+  let test: WeightedDriftTest;
+  try {
+    test = judge(x, y, flags);
+  } catch (error) {
+    measuring?.unsubscribe();
+    throw error;
+  }
+  const { notices: advice, ...verdict } = test;
   advice.forEach(listeners.onNotice);
   terminal.showProgress(`computing ${methodsOf(flags).join(', ')}`);
   const [reference, current] = [a, b].map((path) => skippedIn.get(path) ?? 0);
   const skipped = skippedIn.size > 0 ? { reference, current } : undefined;
-  const exact = writePlan || flags.certificate ? await exactPlan(sides[0], sides[1], flags) : undefined;
+  const exact = needsPlan ? await exactPlan(sides[0], sides[1], flags) : undefined;
   const certificate = flags.certificate ? exact?.certify() : undefined;
-  const report = { estimates: await measure(sides, flags, exact), certificate, ...verdict, skipped, notices };
+  const measured = await (early ? lastValueFrom(early) : measure(sides, flags, exact, threads));
+  const report = { estimates: measured, certificate, ...verdict, skipped, notices };
   if (exact) await writePlan?.(exact.plan);
   const sizes = [x, y].map(({ name, frame, weights }) => ({
     name,

@@ -56,6 +56,14 @@ export function withCommonFlags(command: Command): Command {
       parse.number((size) => size >= 0, 'a number of at least 0'),
     )
     .option('--independent', 'rows do not depend on their neighbours: make no allowance for that')
+    .option(
+      '--threads <count>',
+      'worker threads for the distances; results stay the same (default: 0)',
+      parse.number(
+        (count) => Number.isInteger(count) && count >= 0 && count <= 256,
+        'a whole number from 0 to 256',
+      ),
+    )
     .option('--fail-on-drift', 'exit with status 1 if drift is found')
     .option('--json', 'print JSON, and nothing else, on standard output');
 }

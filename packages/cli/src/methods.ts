@@ -1,11 +1,12 @@
 import type { Comparison, Status } from '@mongeflow/base';
+import type { Split } from '@mongeflow/base/internal-rx';
 import { EXACT_LIMITS, wasserstein } from '@mongeflow/core-lp';
 import { trackWasserstein } from '@mongeflow/core-lp/rx';
 import { kantorovichRubinstein } from '@mongeflow/dual';
 import { trackDual } from '@mongeflow/dual/rx';
 import { gsw, maxGsw } from '@mongeflow/gsw';
 import { trackGsw, trackMaxGsw } from '@mongeflow/gsw/rx';
-import { subsample } from '@mongeflow/pipeline';
+import { subsample, type Threads } from '@mongeflow/pipeline';
 import { subsampleWeighted, type WeightedPair } from '@mongeflow/pipeline/internal';
 import { maxSlicedWasserstein, slicedWasserstein } from '@mongeflow/radon-slicing';
 import { trackMaxSliced, trackSliced } from '@mongeflow/radon-slicing/rx';
@@ -19,6 +20,7 @@ export interface MethodFlags {
   readonly slices?: number;
   readonly epsilon?: number;
   readonly seed?: number;
+  readonly threads?: number;
 }
 
 /** What the command prints of a method's result. */
@@ -103,14 +105,30 @@ export function methodsOf({ method }: MethodFlags): readonly MethodName[] {
   return method ?? DEFAULT_METHODS;
 }
 
-export function trackersFor(flags: MethodFlags): Record<string, OperatorFunction<Comparison, Estimate>> {
-  return Object.fromEntries(
-    methodsOf(flags).map((name) => [name, pipe(METHODS[name].track(flags), map(printedPart))]),
-  );
+type Tracker = OperatorFunction<Comparison, Estimate> & { readonly split?: Split<Estimate> };
+type Weights = Pick<WeightedPair, 'xWeights' | 'yWeights'>;
+
+/** One method's operator. Threads make theirs by calling this with the options in its spec. */
+export function trackMethod(options: { name: MethodName; flags: MethodFlags; weights?: Weights }): Tracker {
+  const { name, flags, weights } = options;
+  const tracker: Tracker = weights
+    ? map(({ reference: x, samples: y }) => METHODS[name].weigh({ x, y, ...weights }, flags))
+    : METHODS[name].track(flags);
+  const { split } = tracker;
+  return Object.assign(pipe(tracker, map(printedPart)), {
+    spec: { module: import.meta.url, name: 'trackMethod', options },
+    split: split && { ...split, join: (parts: unknown[]) => printedPart(split.join(parts)) },
+  });
 }
 
-export function weightedEstimates(pair: WeightedPair, flags: MethodFlags): Record<string, Estimate> {
-  return Object.fromEntries(
-    methodsOf(flags).map((name) => [name, printedPart(METHODS[name].weigh(pair, flags))]),
-  );
+/** `weights` are for the rows of a single comparison. */
+export function trackersFor(given: MethodFlags, weights?: Weights): Record<string, Tracker> {
+  const { p, seed, slices, epsilon } = given;
+  const flags = { p, seed, slices, epsilon };
+  return Object.fromEntries(methodsOf(given).map((name) => [name, trackMethod({ name, flags, weights })]));
+}
+
+/** The threads of `--threads`, for all of a command's monitors to share. */
+export async function threadsFor({ threads }: MethodFlags): Promise<Threads | undefined> {
+  return threads ? (await import('@mongeflow/pipeline/node')).workerThreads(threads) : undefined;
 }
