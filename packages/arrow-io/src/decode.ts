@@ -1,5 +1,6 @@
 import type { RecordBatch } from 'apache-arrow';
 import { ByteReader } from './bytes/byte-reader.js';
+import { withExpansionLimit } from './bytes/expansion-limit.js';
 import type { Input } from './bytes/input.js';
 import { readAnyFormat } from './formats.js';
 import type { ReadOptions } from './options.js';
@@ -19,7 +20,9 @@ export async function* decode(
   try {
     if (signal?.aborted) return;
     const total = input.file && { totalBytes: input.file.size };
-    const bytes = new ByteReader(input, (count) => options.onProgress?.({ bytes: count, ...total }));
+    const bytes = new ByteReader(withExpansionLimit(input, options.maxExpandedBytes), (count) =>
+      options.onProgress?.({ bytes: count, ...total }),
+    );
     // Closing a stream looks like its early end, which is nothing to tell the user about.
     const onNotice: ReadOptions['onNotice'] = (notice) => signal?.aborted || options.onNotice?.(notice);
     for await (const batch of readAnyFormat(bytes, { ...options, onNotice })) {

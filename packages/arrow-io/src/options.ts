@@ -1,5 +1,5 @@
 import type { Column, Notice } from '@mongeflow/base';
-import { invalidOption, readChoice, requireKnownOptions } from '@mongeflow/base/internal';
+import { invalidOption, readChoice, readCount, requireKnownOptions } from '@mongeflow/base/internal';
 import { checkTextOptions, TEXT_OPTIONS } from './text/check-options.js';
 
 /** Which columns to take. Names match exactly or, failing that, whatever their case and surrounding spaces. */
@@ -83,13 +83,15 @@ export interface TextOptions {
 export interface ReadOptions extends FrameOptions, TextOptions {
   /** What messages call the input. Default: its path. */
   readonly name?: string;
+  /** The most bytes that decompression may give in all, for input that you do not trust. */
+  readonly maxExpandedBytes?: number;
   /** Called as bytes are read. */
   readonly onProgress?: (progress: Progress) => void;
 }
 
 export const FRAME_OPTIONS = ['columns', 'exclude', 'onNotice'];
 export const SAMPLE_OPTIONS = [...FRAME_OPTIONS, 'missing'];
-export const READ_OPTIONS = [...FRAME_OPTIONS, ...TEXT_OPTIONS, 'name', 'onProgress'];
+export const READ_OPTIONS = [...FRAME_OPTIONS, ...TEXT_OPTIONS, 'name', 'maxExpandedBytes', 'onProgress'];
 
 export function checkOptions(options: ReadOptions & SampleOptions, known: string[], owner: string): void {
   requireKnownOptions(options, known, owner);
@@ -104,5 +106,6 @@ export function checkOptions(options: ReadOptions & SampleOptions, known: string
       throw invalidOption(key, options[key], 'a function');
   }
   if (options.missing !== undefined) readChoice(options.missing, 'missing', ['refuse', 'drop']);
+  if (options.maxExpandedBytes !== undefined) readCount(options.maxExpandedBytes, 'maxExpandedBytes');
   checkTextOptions(options);
 }

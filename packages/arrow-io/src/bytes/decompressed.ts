@@ -9,7 +9,7 @@ export type Decompressor = (bytes: ByteReader) => AsyncGenerator<Uint8Array>;
  * a live stream may go on for ever. Progress is told in stored bytes too.
  */
 export function decompressed(bytes: ByteReader, decompress: Decompressor, stored: ByteReader): ByteReader {
-  const { name, openSpool, close } = bytes.input;
+  const { name, openSpool, onExpansion, close } = bytes.input;
   const chunks = decompress(bytes);
   let total = 0;
 
@@ -17,6 +17,7 @@ export function decompressed(bytes: ByteReader, decompress: Decompressor, stored
     const { done, value } = await chunks.next();
     if (done) return void stored.report(stored.position);
     total += value.length;
+    onExpansion?.(value.length);
     if (total <= FREE_EXPANSION_BYTES + MAX_EXPANSION_RATIO * stored.position) return value;
     throw new MongeflowError(
       'too-large',
@@ -24,5 +25,5 @@ export function decompressed(bytes: ByteReader, decompress: Decompressor, stored
         `${inMebibytes(FREE_EXPANSION_BYTES)} plus ${MAX_EXPANSION_RATIO} times its size. If you trust it, decompress it first`,
     );
   }
-  return new ByteReader({ name, next, openSpool, close }, () => stored.report(stored.position));
+  return new ByteReader({ name, next, openSpool, onExpansion, close }, () => stored.report(stored.position));
 }

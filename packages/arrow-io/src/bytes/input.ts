@@ -25,8 +25,12 @@ export interface Input {
   next(position: number): Promise<Uint8Array | undefined>;
   /** Absent for a pipe. */
   readonly file?: RandomAccess;
+  /** Says that it is a file that is read as it grows, and so has no end. */
+  readonly grows?: boolean;
   /** Absent where there is only memory to spool to. */
   readonly openSpool?: () => Promise<Spool>;
+  /** Told of all that decompression gives, where it can be before the memory is taken. Throws past the caller's limit. */
+  readonly onExpansion?: (bytes: number) => void;
   /** May be called while `next` is waiting, and more than once. */
   close(): Promise<void>;
 }

@@ -21,6 +21,7 @@ export class BatchDecoder {
   constructor(
     readonly schema: Schema,
     readonly name: string,
+    readonly onExpansion?: (bytes: number) => void,
   ) {}
 
   get hasDictionaries(): boolean {
@@ -59,7 +60,12 @@ export class BatchDecoder {
     const { length } = header;
     if (length < 0 || length > MAX_BATCH_ROWS)
       throw new Error(`a batch has ${length} rows; expected 0 to ${MAX_BATCH_ROWS}`);
-    const buffers = buffersOf(header, body, `the message at byte ${position} of ${this.name}`);
+    const buffers = buffersOf(
+      header,
+      body,
+      `the message at byte ${position} of ${this.name}`,
+      this.onExpansion,
+    );
     const columns = new ColumnLoader(header, buffers, this.#dictionaries, this.schema).visitMany(types);
     // The library would pad a short column with nulls.
     if (columns.some((column) => column.length !== length))

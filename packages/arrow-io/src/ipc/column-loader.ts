@@ -28,6 +28,7 @@ export function buffersOf(
   { buffers, compression }: BatchHeader,
   body: Uint8Array,
   place: string,
+  onExpansion?: (bytes: number) => void,
 ): Uint8Array[] {
   const stored = buffers.map(({ offset, length }) => {
     if (offset < 0 || length < 0 || offset + length > body.length)
@@ -44,6 +45,7 @@ export function buffersOf(
       `${place} declares ${inMebibytes(total)} once decompressed; expected at most ${inMebibytes(MAX_MESSAGE_BYTES)}`,
     );
   }
+  onExpansion?.(total);
   const decompress = compression.type === CompressionType.ZSTD ? decompressZstd : decompressLz4Frame;
   return stored.map((buffer, i) => {
     if (lengths[i] === 0) return new Uint8Array(0);

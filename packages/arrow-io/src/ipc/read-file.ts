@@ -27,7 +27,7 @@ async function readBlock(file: RandomAccess, position: number, name: string): Pr
 async function* readByFooter(bytes: ByteReader, file: RandomAccess): AsyncGenerator<RecordBatch> {
   const { name } = bytes.input;
   const footer = await readFooter(file, FILE_MAGIC.length, name);
-  const decoder = new BatchDecoder(footer.schema, name);
+  const decoder = new BatchDecoder(footer.schema, name, bytes.input.onExpansion);
   for (const position of [...footer.dictionaries, ...footer.batches]) {
     const message = await readBlock(file, position, name);
     const batch = decoder.decode(message);

@@ -69,13 +69,13 @@ export async function* readPipedFile(bytes: ByteReader): AsyncGenerator<RecordBa
   // Some writers pad the magic to 64 bytes.
   while (bytes.position < 64 && (await peekWord(bytes)) === 0) await bytes.read(4);
   if ((await peekWord(bytes)) === BARE_SCHEMA_START)
-    decoder = new BatchDecoder(await readBareSchema(bytes), name);
+    decoder = new BatchDecoder(await readBareSchema(bytes), name, bytes.input.onExpansion);
 
   for (let message; typeof (message = await readMessage(bytes)) !== 'string';) {
     bytes.report(bytes.position);
     const { metadata } = message;
     if (message.metadata.isRecordBatch()) batches++;
-    if (metadata.isSchema()) decoder = new BatchDecoder(metadata.header(), name);
+    if (metadata.isSchema()) decoder = new BatchDecoder(metadata.header(), name, bytes.input.onExpansion);
     else if (decoder && message.metadata.isDictionaryBatch()) decoder.decode(message);
     else held.push(message);
     if (decoder) yield* release(decoder, false);
@@ -89,7 +89,7 @@ export async function* readPipedFile(bytes: ByteReader): AsyncGenerator<RecordBa
   }
   const schema = await readFinalSchema(bytes, batches);
   bytes.report(bytes.position);
-  decoder ??= new BatchDecoder(schema, name);
+  decoder ??= new BatchDecoder(schema, name, bytes.input.onExpansion);
   yield* release(decoder, true);
   yield* decoder.finish();
 }

@@ -17,7 +17,7 @@ export async function* readIpcStream(bytes: ByteReader, options: ReadOptions): A
     ended = message === 'end-marker';
     if (message === 'end-marker') continue;
     if (message.metadata.isSchema()) {
-      decoder = new BatchDecoder(message.metadata.header(), name);
+      decoder = new BatchDecoder(message.metadata.header(), name, bytes.input.onExpansion);
       continue;
     }
     if (!decoder) throw noSchema(message.position);

@@ -22,6 +22,7 @@ export interface Chunk {
   readonly columnName: string;
   readonly leaf: Leaf;
   readonly metadata: ColumnMetaData;
+  readonly onExpansion?: (bytes: number) => void;
 }
 
 /** Reads one column of one row group, and holds one page at a time. */
@@ -111,6 +112,7 @@ export class ChunkReader {
       throw new Error(
         `a page declares ${Math.max(size, length)} bytes; expected at most ${inMebibytes(MAX_PAGE_BYTES)}`,
       );
+    this.chunk.onExpansion?.(length);
     const stored = await file.read(this.#position, size);
     this.#position += size;
     if (entries) {

@@ -85,7 +85,14 @@ async function* readGroups(
         const metadata = group.columns[leaf.chunk]?.meta_data;
         if (!metadata || !(metadata.num_values >= rows))
           throw new Error('a row group lacks values of a column');
-        return new ChunkReader({ file, fileName, columnName, leaf, metadata });
+        return new ChunkReader({
+          file,
+          fileName,
+          columnName,
+          leaf,
+          metadata,
+          onExpansion: bytes.input.onExpansion,
+        });
       }),
     );
     const values = readers.reduce((sum, reader) => sum + Number(reader?.chunk.metadata.num_values ?? 0), 0);
