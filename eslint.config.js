@@ -17,10 +17,13 @@ const MAY_IMPORT = {
   pipeline: [],
   drift: ['pipeline', 'radon-slicing', 'gsw'],
   nats: ['drift', 'arrow-io', 'pipeline'],
+  server: ['drift', 'arrow-io', 'pipeline'],
 };
 const MAY_IMPORT_ANY = ['cli', 'bench', 'tooling'];
 /** Packages whose main entry has to load without RxJS. */
 const RXJS_OPTIONAL = ['base', 'core-lp', 'neural', 'dual', 'sinkhorn', 'radon-slicing', 'gsw'];
+/** Packages that are for Node alone, and so have no /node entry. */
+const NODE_ONLY = ['server'];
 
 for (const name of readdirSync(new URL('packages', import.meta.url))) {
   if (!(name in MAY_IMPORT) && !MAY_IMPORT_ANY.includes(name))
@@ -63,6 +66,7 @@ function importRules([name, siblings]) {
     ...(name === 'arrow-io' ? [] : [NO_ARROW]),
   ];
   const src = `packages/${name}/src`;
+  if (NODE_ONLY.includes(name)) return [forbid([`${src}/**`], ...always)];
   return [
     forbid([`${src}/**`], ...always, NO_NODE, ...(RXJS_OPTIONAL.includes(name) ? [NO_RXJS] : [])),
     forbid([`${src}/*rx.ts`, `${src}/rx/**`], ...always, NO_NODE),

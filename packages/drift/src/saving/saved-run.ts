@@ -54,3 +54,9 @@ export function openRun(model: MonitorModel, estimates: readonly string[], bytes
     'the reference has other rows or columns than when the state was saved; expected the same reference',
   );
 }
+
+/** The keys that have an incident open in a state. A stream without keys counts as `undefined`. */
+export function openIncidentKeys(bytes: Uint8Array): (string | undefined)[] {
+  const { segments } = unseal<SavedRun>(STATE, bytes, 'the state');
+  return segments.filter(({ detector }) => detector.incident).map(({ key }) => key);
+}

@@ -1,0 +1,64 @@
+import { BlockList, isIP, isIPv6 } from 'node:net';
+import { MongeflowError } from '@mongeflow/base';
+import { describeValue, invalidOption } from '@mongeflow/base/internal';
+
+/** Where a server listens, and for whom. */
+export interface AddressOptions {
+  /** Default `'127.0.0.1'`. Any address but loopback needs a `token`. */
+  readonly host?: string;
+  /** Default 0: any free port. */
+  readonly port?: number;
+  /** Requests must carry it, as `Authorization: Bearer TOKEN` or, for a GET, as `?token=TOKEN`. */
+  readonly token?: string;
+}
+
+export type Address = AddressOptions & { readonly host: string; readonly port: number };
+
+const LOOPBACK = new BlockList();
+LOOPBACK.addSubnet('127.0.0.0', 8);
+LOOPBACK.addAddress('::1', 'ipv6');
+
+const withoutBrackets = (host: string): string => host.replace(/^\[(.*)\]$/, '$1');
+
+/** Names are not looked up: whoever owns one can point it anywhere. */
+export function isLoopback(host: string): boolean {
+  const bare = withoutBrackets(host);
+  if (isIP(bare) === 0) return bare.toLowerCase() === 'localhost';
+  return LOOPBACK.check(bare, isIPv6(bare) ? 'ipv6' : 'ipv4');
+}
+
+export function readAddress({ host = '127.0.0.1', port = 0, token }: AddressOptions): Address {
+  if (typeof host !== 'string' || withoutBrackets(host).trim() === '')
+    throw invalidOption('the host', host, 'an address or a name');
+  if (!Number.isInteger(port) || port < 0 || port > 65535)
+    throw invalidOption('the port', port, 'a whole number from 0 to 65535');
+  if (token !== undefined && !(typeof token === 'string' && /^[!-~]+$/.test(token)))
+    throw new MongeflowError(
+      'invalid-option',
+      'the token is empty or cannot go in a header; expected ASCII letters, digits and marks, with no spaces',
+    );
+  if (token === undefined && !isLoopback(host))
+    throw new MongeflowError(
+      'invalid-option',
+      `the host ${describeValue(host)} is not a loopback address; expected a token with it`,
+    );
+  return { host: host.toLowerCase() === 'localhost' ? '127.0.0.1' : withoutBrackets(host), port, token };
+}
+
+export function hostAndPort(host: string, port: number): string {
+  return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}
+
+const LISTEN_FAULTS: Record<string, string> = {
+  EADDRINUSE: 'the port is already in use; choose another, or 0 for any free one',
+  EACCES: 'permission is denied; choose a port above 1023',
+  EADDRNOTAVAIL: 'this machine has no such address',
+  ENOTFOUND: 'the name is unknown',
+};
+
+export function cannotListen({ host, port }: Address, cause: NodeJS.ErrnoException): MongeflowError {
+  const reason = LISTEN_FAULTS[cause.code ?? ''] ?? cause.message;
+  return new MongeflowError('invalid-option', `cannot listen on ${hostAndPort(host, port)}: ${reason}`, {
+    cause,
+  });
+}

@@ -1,0 +1,68 @@
+import { frameFromArrow, type TextOptions } from '@mongeflow/arrow-io';
+import { readBatches } from '@mongeflow/arrow-io/rx';
+import { type Frame, MongeflowError, type Notice } from '@mongeflow/base';
+import { columnFinder } from '@mongeflow/base/internal';
+import type { MonitorModel } from '@mongeflow/drift';
+import { widthOf } from '@mongeflow/pipeline/internal';
+import { BODY, featuresOf, rowChecker } from './row-checks.js';
+
+const MOST_NOTICES = 20;
+
+export interface BodyRows {
+  readonly frames: readonly Frame[];
+  readonly rows: number;
+  readonly values: number;
+  readonly skipped: number;
+  readonly notices: readonly Notice[];
+}
+
+/** A small body cannot show what kind its columns are, so each is told. */
+function likeOf({ reference, settings }: MonitorModel, given: TextOptions['like']): TextOptions['like'] {
+  const like = [...(given ?? reference?.columns ?? [])];
+  function expect(name: string, kind: 'time' | 'category' | undefined): void {
+    const place = columnFinder(like.map((column) => column.name))(name);
+    if (place < 0) like.push({ name, kind });
+    else if (!like[place].kind) like[place] = { name, kind };
+  }
+  if (settings.time !== undefined) expect(settings.time, settings.timeUnit ? undefined : 'time');
+  if (settings.by !== undefined) expect(settings.by, 'category');
+  return like;
+}
+
+/** Makes the function that reads and checks all of a body. A body may hold as many values as `maxBytes`. */
+export function rowReader(
+  model: MonitorModel,
+  text: TextOptions,
+  maxBytes: number,
+): (body: Uint8Array) => Promise<BodyRows> {
+  const features = featuresOf(model);
+  const roles = [model.settings.time, model.settings.by].flatMap((name) => name ?? []);
+  const columns = [...features.map(({ name }) => name), ...roles];
+  const width = features.reduce((sum, column) => sum + widthOf(column), roles.length);
+  const check = rowChecker(model);
+  const like = likeOf(model, text.like);
+  const options = { ...text, like, columns, name: BODY, live: false, maxExpandedBytes: maxBytes };
+  // Refuses bad options now, and not with every request.
+  readBatches(new Uint8Array(), options);
+
+  return async (body) => {
+    const frames: Frame[] = [];
+    const notices: Notice[] = [];
+    let [rows, skipped] = [0, 0];
+    await readBatches(body, {
+      ...options,
+      onNotice: (notice) => void (notices.length < MOST_NOTICES && notices.push(notice)),
+      onSkippedRow: () => skipped++,
+    }).forEach((batch) => {
+      // Nulls and runs take next to no bytes until they are decoded.
+      if ((rows += batch.numRows) * width > maxBytes) {
+        throw new MongeflowError(
+          'too-large',
+          `${BODY} holds ${rows * width} values or more; expected at most ${maxBytes}. Send fewer rows at a time`,
+        );
+      }
+      if (batch.numRows > 0) frames.push(check(frameFromArrow(batch, { columns }), rows - batch.numRows));
+    });
+    return { frames, rows, values: rows * width, skipped, notices };
+  };
+}

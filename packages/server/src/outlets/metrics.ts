@@ -1,0 +1,113 @@
+import { Counter, Gauge, Registry } from 'prom-client';
+import type { AnyEvent } from './records.js';
+
+/** Keys and column names come from the data, so the series that they label are limited. */
+const MOST_KEYS = 200;
+const MOST_COLUMN_SERIES = 2000;
+const LONGEST_LABEL = 200;
+
+type Update = Extract<AnyEvent, { type: 'update' }>;
+type Labels = Record<string, string>;
+
+/** Admits names until it is full. */
+function admitter(most: number): (...names: string[]) => boolean {
+  const admitted = new Set<string>();
+  return (...names) => {
+    if (names.some((name) => name.length > LONGEST_LABEL)) return false;
+    // prom-client tells series apart by joining their labels like this, so it would mix up such a column's.
+    if (names[1]?.includes(',key:')) return false;
+    const id = JSON.stringify(names);
+    if (admitted.size < most) admitted.add(id);
+    return admitted.has(id);
+  };
+}
+
+/** Where there is no value, there is no series: a stale one or a 0 would mislead. */
+function show(gauge: Gauge, labels: Labels, value: unknown): void {
+  if (typeof value === 'number' || typeof value === 'boolean') gauge.set(labels, Number(value));
+  else gauge.remove(labels);
+}
+
+/** What `/metrics` says. Each server has a registry of its own. */
+export class Metrics {
+  readonly registry = new Registry();
+  readonly #admitKey = admitter(MOST_KEYS);
+  readonly #admitColumn = admitter(MOST_COLUMN_SERIES);
+  readonly #updates = this.counter('updates_total', 'Windows judged');
+  readonly #incidents = this.counter('incidents_total', 'Incidents opened');
+  readonly #notices = this.counter('notices_total', 'Notices about the data');
+  readonly #omitted = this.counter('metrics_omitted_total', 'Values left out to limit the number of series');
+  readonly #updatedAt = this.#gauge('last_update_timestamp_seconds', 'When the latest window was judged');
+  readonly #row = this.#gauge('window_end_row', 'The row at which the latest window ends');
+  readonly #score = this.#gauge('score', "The latest window's score");
+  readonly #threshold = this.#gauge('threshold', 'The score above which a window is flagged');
+  readonly #pValue = this.#gauge('p_value', "The latest window's p-value");
+  readonly #drift = this.#gauge('drift', '1 if the latest window was flagged');
+  readonly #open = this.#gauge('incident_open', '1 while an incident is open');
+  readonly #distance = this.#gauge('distance', "The latest window's distance from the reference", 'method');
+  readonly #columnDistance = this.#gauge('column_distance', "One column's distance", 'column');
+  readonly #columnMissing = this.#gauge('column_missing_ratio', 'The share of values missing', 'column');
+
+  counter(name: string, help: string, ...labelNames: string[]): Counter {
+    return new Counter({ name: `mongeflow_${name}`, help, labelNames, registers: [this.registry] });
+  }
+
+  /** Shows a number that is kept elsewhere. As Prometheus has it, a name that ends in `_total` is a counter's. */
+  watch(name: string, help: string, read: () => number): void {
+    const Metric = name.endsWith('_total') ? Counter : Gauge;
+    const metric: Counter | Gauge = new Metric({
+      name: `mongeflow_${name}`,
+      help,
+      registers: [this.registry],
+      collect(): void {
+        metric.reset();
+        metric.inc(read());
+      },
+    });
+  }
+
+  observe(event: AnyEvent): void {
+    if (event.type === 'notice') this.#notices.inc();
+    if (event.type === 'update') this.#observeUpdate(event);
+    if (event.type !== 'incident') return;
+    if (event.state === 'open') this.#incidents.inc();
+    this.showIncident(event.key, event.state === 'open');
+  }
+
+  showIncident(key: string | undefined, isOpen: boolean): void {
+    const labels = this.#labelsOf(key);
+    if (labels) show(this.#open, labels, isOpen);
+  }
+
+  #gauge(name: string, help: string, ...labels: string[]): Gauge {
+    const labelNames = ['key', ...labels];
+    return new Gauge({ name: `mongeflow_${name}`, help, labelNames, registers: [this.registry] });
+  }
+
+  #labelsOf(key: string | undefined): Labels | undefined {
+    if (key === undefined) return {};
+    if (this.#admitKey(key)) return { key };
+    return void this.#omitted.inc();
+  }
+
+  #observeUpdate({ key, rows, score, threshold, pValue, drift, estimates, columns }: Update): void {
+    this.#updates.inc();
+    const labels = this.#labelsOf(key);
+    if (!labels) return;
+    show(this.#updatedAt, labels, Date.now() / 1000);
+    show(this.#row, labels, rows[1]);
+    show(this.#score, labels, score);
+    show(this.#threshold, labels, threshold);
+    show(this.#pValue, labels, pValue);
+    show(this.#drift, labels, drift);
+    this.#open.inc(labels, 0);
+    for (const [method, estimate] of Object.entries(estimates))
+      show(this.#distance, { ...labels, method }, estimate?.distance);
+    for (const { name: column, distance, missing } of columns) {
+      if (this.#admitColumn(key ?? '', column)) {
+        show(this.#columnDistance, { ...labels, column }, distance);
+        show(this.#columnMissing, { ...labels, column }, missing);
+      } else this.#omitted.inc();
+    }
+  }
+}
