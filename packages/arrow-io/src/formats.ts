@@ -11,6 +11,7 @@ import { MAX_COMPRESSION_LAYERS } from './limits.js';
 import { NPY_MAGIC } from './npy/header.js';
 import { readNpy } from './npy/read-npy.js';
 import type { ReadOptions } from './options.js';
+import { optionName } from './text/faults.js';
 import { readText } from './text/read-text.js';
 
 /** Turns bytes into batches, each as soon as it is complete. With no rows, it gives one empty batch. */
@@ -64,7 +65,7 @@ async function detect(bytes: ByteReader): Promise<Content> {
 
 /** Unwraps any compression, and reads the format that lies inside. */
 export async function* readAnyFormat(stored: ByteReader, options: ReadOptions): AsyncGenerator<RecordBatch> {
-  const { name, file } = stored.input;
+  const { name, file, grows } = stored.input;
   let bytes = stored;
   for (let layers = 0; layers <= MAX_COMPRESSION_LAYERS; layers++) {
     if ((await bytes.peek(1)).length === 0)
@@ -73,6 +74,12 @@ export async function* readAnyFormat(stored: ByteReader, options: ReadOptions): 
         `${name} is empty; expected Arrow, Parquet, NumPy, CSV or JSON data`,
       );
     const content = await detect(bytes);
+    if (grows && content !== readText && content !== readIpcStream) {
+      throw new MongeflowError(
+        'invalid-input',
+        `${name} is in a format that cannot grow; ${optionName('follow')} expects uncompressed text or an Arrow stream`,
+      );
+    }
     // A compressed file is read in order like a pipe, but nothing waits on it.
     if (typeof content === 'function')
       return yield* content(bytes, { ...options, live: options.live ?? !file });

@@ -3,7 +3,7 @@
  * @module @mongeflow/arrow-io/node
  */
 export type { Source } from './node/open.js';
-export { readBatches, readFrame, readSamples } from './node/read.js';
+export { type FollowOptions, readBatches, readFrame, readSamples } from './node/read.js';
 export { writeBatches } from './node/write-batches.js';
 export { planWriter } from './node/plan-writer.js';
 export type { WritablePlan } from './write/plan-encoders.js';

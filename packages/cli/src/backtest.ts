@@ -2,7 +2,7 @@ import type { Frame, Notice, Span } from '@mongeflow/base';
 import { type Backtest, type BacktestResult, startBacktest } from '@mongeflow/drift';
 import { keyAt, readTimes } from '@mongeflow/pipeline/internal';
 import { lastValueFrom, tap } from 'rxjs';
-import { columnNamed, withProgress } from './inputs.js';
+import { columnNamed, requireReadable, withProgress } from './inputs.js';
 import {
   DEFAULT_MAX_KEYS,
   hasReference,
@@ -12,6 +12,8 @@ import {
 import { monitorEvents } from './monitoring/monitor-events.js';
 import { isoTime, type Summary, withIsoTime } from './monitoring/records.js';
 import { type Detectable, Sensitivity } from './monitoring/sensitivity.js';
+import { openFlags, withReference } from './monitoring/setup.js';
+import { pathSource } from './monitoring/source.js';
 import { backtestText } from './output/backtest-text.js';
 import { noticeSink } from './output/notices.js';
 import type { Terminal } from './output/terminal.js';
@@ -76,27 +78,31 @@ export interface BacktestReport extends ReturnType<typeof withIsoTimes> {
 }
 
 export async function backtest(history: string, given: BacktestFlags, terminal: Terminal): Promise<boolean> {
-  requireTimeForDurations({ '--period': given.period }, given.time);
   const notices: Notice[] = [];
   const onNotice = noticeSink(given, notices, terminal);
-  let flags = given;
+  let chosen = given;
   if (!hasReference(given)) {
     const referenceRows = defaultReferenceRows(given.window);
-    flags = { ...given, referenceRows };
+    chosen = { ...given, referenceRows };
     const message = `the first ${counted(referenceRows, 'row')} are the reference; --reference-rows changes that`;
     onNotice({ code: 'default-reference', message });
   }
+  const opened = await openFlags(chosen);
+  const { flags } = opened;
+  requireTimeForDurations({ '--period': flags.period }, flags.time);
+  requireReadable(flags.reference, history);
+  const fitted = await withReference(opened, { ...withProgress(terminal), onNotice });
 
   const scoring = startBacktest({ period: flags.period });
   const sensitivity = new Sensitivity(flags);
-  const events = monitorEvents(history, flags, {
+  const events = monitorEvents(pathSource(history), fitted, {
     ...withProgress(terminal),
     onFrame: labelFeeder(scoring, flags),
     onComparison: (comparison) => sensitivity.observe(comparison),
   }).pipe(
     tap((event) => {
       if (event.type === 'notice') onNotice(event);
-      else if (event.type !== 'summary') scoring.addEvent(event);
+      else if (event.type === 'update' || event.type === 'incident') scoring.addEvent(event);
     }),
   );
   const summary = (await lastValueFrom(events)) as Summary;

@@ -51,16 +51,18 @@ export interface Selection {
   readonly required?: readonly string[];
   readonly exclude?: readonly string[];
   readonly text: TextOptions;
+  readonly follow?: boolean;
   /** Told the names of all the input's columns, and again if they change. */
   readonly onColumns?: (names: string[], isFirst: boolean) => void;
 }
 
 /** An input's rows, in frames that are never empty. */
 export function readFrames(path: string, selection: Selection, listeners: Listeners): Observable<Frame> {
-  const { columns, exclude, text, required = [] } = selection;
+  const { columns, exclude, text, follow, required = [] } = selection;
   const { onNotice, onProgress, onSkipped } = listeners;
   return readBatches(path, {
     ...text,
+    follow,
     columns,
     exclude,
     onNotice,

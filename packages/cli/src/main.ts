@@ -7,4 +7,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit(BAD_USAGE_OR_INPUT);
 });
 
-process.exitCode = await run(process.argv.slice(2), process);
+const status = await run(process.argv.slice(2), process);
+process.exitCode = status;
+// After a signal, output that nobody reads must not keep the process alive.
+if (status > 128) process.exit();

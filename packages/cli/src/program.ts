@@ -2,10 +2,13 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { backtest } from './backtest.js';
 import { compare, type CompareFlags } from './compare.js';
+import { fit, type FitFlags, withFitFlags } from './fit.js';
 import * as parse from './flag-values.js';
 import { type CommonFlags, withCommonFlags } from './flags.js';
 import { monitor } from './monitor.js';
-import { type MonitorFlags, withMonitorFlags } from './monitoring/flags.js';
+import { type MonitorFlags, withMonitorFlags, withStateFlag } from './monitoring/flags.js';
+import { withPublishFlags, withWorkerFlags } from './nats/flags.js';
+import type { PublishFlags } from './nats/publish.js';
 import type { Terminal } from './output/terminal.js';
 import { withScopeAdvice, withTextFlags } from './text-flags.js';
 
@@ -52,12 +55,18 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
       conclude(compare(a, b, flags, terminal), flags, true),
     );
 
-  withMonitorFlags(program.command('monitor'))
+  withStateFlag(withMonitorFlags(program.command('monitor')))
+    .option('--follow', 'at the end of the file, wait for it to grow')
     .description('judge each window of a stream against a reference, and report incidents')
     .argument('[stream]', 'a file, or - for standard input', '-')
     .action((stream: string, flags: MonitorFlags) =>
       conclude(monitor(stream, flags, terminal), flags, 'reference' in flags),
     );
+
+  withFitFlags(program.command('fit'))
+    .description('calibrate a monitor on a reference, and write it to a file for --model')
+    .argument('[reference]', 'a file, or - for standard input')
+    .action((reference: string | undefined, flags: FitFlags) => fit(reference, flags, terminal));
 
   withMonitorFlags(program.command('backtest'))
     .description('replay history, and report what a monitor would have done')
@@ -67,6 +76,13 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
     .option('--period <span>', 'count incidents per this span (default: a round one)', parse.span)
     .action((history: string, flags: MonitorFlags) =>
       conclude(backtest(history, flags, terminal), flags, 'reference' in flags),
+    );
+
+  withPublishFlags(program.command('publish'))
+    .description('send rows to the workers of monitor --nats')
+    .argument('[stream]', 'a file, or - for standard input', '-')
+    .action(async (stream: string, flags: PublishFlags) =>
+      (await import('./nats/publish.js')).publish(stream, flags, terminal),
     );
 
   program.commands.forEach(withTextFlags);

@@ -4,6 +4,7 @@ import { CommanderError } from 'commander';
 import { withFlagNames } from './flag-names.js';
 import { type Outputs, Terminal } from './output/terminal.js';
 import { createProgram } from './program.js';
+import { Interrupted } from './state/stopping.js';
 
 const DRIFT_FOUND = 1;
 export const BAD_USAGE_OR_INPUT = 2;
@@ -18,6 +19,7 @@ export async function run(args: readonly string[], outputs: Outputs): Promise<nu
     return status;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE_OR_INPUT;
+    if (error instanceof Interrupted) return error.status;
     if (error instanceof MongeflowError) {
       terminal.complain(withFlagNames(error).message);
       return BAD_USAGE_OR_INPUT;

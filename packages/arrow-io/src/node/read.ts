@@ -1,4 +1,5 @@
 import type { Frame, Matrix } from '@mongeflow/base';
+import { invalidOption } from '@mongeflow/base/internal';
 import { pull } from '@mongeflow/base/internal-rx';
 import type { RecordBatch } from 'apache-arrow';
 import type { Observable } from 'rxjs';
@@ -7,13 +8,24 @@ import { checkOptions, READ_OPTIONS, type ReadOptions, type SampleOptions } from
 import { collectFrame, collectSamples } from '../read-whole.js';
 import { openSource, type Source } from './open.js';
 
+/** Options of {@link readBatches}. */
+export interface FollowOptions extends ReadOptions {
+  /**
+   * At the end of a file of text or an Arrow stream, wait for it to grow. A file that is truncated or replaced is
+   * an error. Sources other than files end as usual.
+   */
+  readonly follow?: boolean;
+}
+
 /**
  * Decodes any supported format, told apart by content, batch by batch and only as fast as later stages take it.
  * Each subscription opens a path anew. Unsubscribing closes the file, or destroys the stream.
  */
-export function readBatches(source: Source, options: ReadOptions = {}): Observable<RecordBatch> {
-  checkOptions(options, READ_OPTIONS, 'readBatches');
-  return pull((signal) => decode(() => openSource(source, options.name), options, signal));
+export function readBatches(source: Source, options: FollowOptions = {}): Observable<RecordBatch> {
+  checkOptions(options, [...READ_OPTIONS, 'follow'], 'readBatches');
+  const { follow = false } = options;
+  if (typeof follow !== 'boolean') throw invalidOption('follow', follow, 'true or false');
+  return pull((signal) => decode(() => openSource(source, options.name, follow), options, signal));
 }
 
 /** Reads all of an input into one frame, such as a reference. It must have a row. */

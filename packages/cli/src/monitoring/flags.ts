@@ -10,6 +10,8 @@ export const DEFAULT_MAX_KEYS = 100;
 /** The flags of every command that judges a stream window by window. */
 export interface MonitorFlags
   extends CommonFlags, Pick<WindowOptions, 'hop' | 'time' | 'timeUnit' | 'lateness' | 'by' | 'maxKeys'> {
+  readonly state?: string;
+  readonly follow?: boolean;
   readonly model?: string;
   readonly reference?: string;
   readonly referenceRows?: number;
@@ -79,6 +81,12 @@ export function withMonitorFlags(command: Command): Command {
       for (const name of ['window', 'scale'])
         if (command.getOptionValueSource(name) === 'default') command.setOptionValue(name, undefined);
     });
+}
+
+export function withStateFlag(command: Command): Command {
+  return command
+    .optionsGroup('Running for long:')
+    .option('--state <folder>', 'save progress there, and resume from it');
 }
 
 export function hasReference({ model, reference, referenceRows, rolling, earlier }: MonitorFlags): boolean {

@@ -1,52 +1,49 @@
 import type { Comparison, Frame, Notice } from '@mongeflow/base';
-import { fitMonitor, type SummaryEvent } from '@mongeflow/drift';
+import type { MonitorModel, NoticeEvent, SummaryEvent } from '@mongeflow/drift';
 import { runMonitor } from '@mongeflow/drift/rx';
-import { concatMap, map, Observable, type OperatorFunction, pipe, tap } from 'rxjs';
-import { type ColumnFlags, requireOneRoleEach } from '../features.js';
-import { columnNamed, type Listeners, nameOf, requireReadable } from '../inputs.js';
+import type { Threads } from '@mongeflow/pipeline';
+import type { Threads } from '@mongeflow/pipeline';
+import { concatMap, identity, map, Observable, type OperatorFunction, pipe, tap } from 'rxjs';
+import { columnNamed, type Listeners, nameOf, type Selection } from '../inputs.js';
 import type { Estimate } from '../methods.js';
 import { counted } from '../output/text.js';
-import { checkMonitorFlags, type MonitorFlags, settingsOf } from './flags.js';
+import { type Resumption, type Save, SECONDS_BETWEEN_SAVES } from '../state/resumption.js';
+import { usingFirstRows } from './first-rows.js';
+import { metadataOf } from './model-flags.js';
+import { fitHead, headRows, withoutUnused } from './own-reference.js';
 import type { MonitorEvent } from './records.js';
-import { judgeStream } from './sources.js';
+import { selectionOf, type Fitted, type SetupFlags } from './setup.js';
+import type { Source } from './source.js';
 
 export interface Extras extends Pick<Listeners, 'onProgress'> {
   /** The distances that each update carries. No verdict depends on them. */
   readonly estimates?: Record<string, OperatorFunction<Comparison, Estimate>>;
+  readonly threads?: Threads;
+  readonly threads?: Threads;
   /** Sees the stream's rows, with their times, keys and labels. */
   readonly onFrame?: (frame: Frame) => void;
   readonly onComparison?: (comparison: Comparison) => void;
+  /** With it, saves come among the events. */
+  readonly resumption?: Resumption;
 }
 
-type Flags = MonitorFlags & ColumnFlags;
+type Output = MonitorEvent | Save;
 
 function withoutLabel(frame: Frame, label: string | undefined): Frame {
   const labels = columnNamed(frame, label);
   return labels ? { ...frame, columns: frame.columns.filter((column) => column !== labels) } : frame;
 }
 
-function judge(
-  reference: Frame | undefined,
-  flags: Flags,
-  { estimates = {}, onFrame, onComparison }: Extras,
-): OperatorFunction<Frame, MonitorEvent> {
-  return pipe(
-    tap(onFrame),
-    map((frame) => withoutLabel(frame, flags.label)),
-    runMonitor(fitMonitor(reference, settingsOf(flags)), { estimates, onComparison }),
-  );
-}
-
 function* closingEvents(
   stream: string,
-  flags: Flags,
+  flags: SetupFlags,
   summary: SummaryEvent,
   skipped: number,
 ): Generator<MonitorEvent> {
   const { rows, updates, unreferenced } = summary;
   const { referenceRows } = flags;
   if (updates === 0) {
-    const hasOwnReference = flags.reference === undefined || unreferenced;
+    const hasOwnReference = (flags.reference ?? flags.model) === undefined || unreferenced;
     const need = `${hasOwnReference ? 'a reference and ' : ''}one window of ${flags.window}`;
     const advice = rows > 0 ? `; ${hasOwnReference ? 'shorten the reference or ' : ''}lower --window` : '';
     const message = `${nameOf(stream)} has ${counted(rows, 'row')}, too few for ${need}${advice}`;
@@ -55,24 +52,87 @@ function* closingEvents(
   yield { ...summary, ...(referenceRows && { referenceRows }), ...(skipped > 0 && { skipped }) };
 }
 
-/** Everything that a monitor with these flags has to say of a stream, ending with its summary. */
-export function monitorEvents(stream: string, flags: Flags, extras: Extras): Observable<MonitorEvent> {
-  checkMonitorFlags(flags);
-  requireOneRoleEach(flags);
-  requireReadable(flags.reference, stream);
-  return new Observable((subscriber) => {
+/** A pipe that goes on from saved rows may have no header, and its first rows are not to settle any kind anew. */
+function resumedSelection(selection: Selection, source: Source, resumption?: Resumption): Selection {
+  if (!resumption || selection.text.like || source.kind === 'file') return selection;
+  const { resumed, waiting } = resumption;
+  const like = resumed ? metadataOf(resumed.model).layout?.columns : waiting?.[0]?.columns;
+  return { ...selection, text: { ...selection.text, like } };
+}
+
+/** Everything that a monitor has to say of a stream, ending with its summary. */
+export function monitorEvents(source: Source, setup: Fitted, extras: Extras): Observable<Output> {
+  const { flags } = setup;
+  const { estimates = {}, threads, onFrame, onComparison, resumption } = extras;
+
+  const events = new Observable<Output>((subscriber) => {
     let skipped = 0;
-    const listeners = {
-      ...extras,
-      onNotice: (notice: Notice) => subscriber.next({ type: 'notice', ...notice }),
-      onSkipped: (path: string, count: number) => void (path === stream && (skipped = count)),
+    const names: string[] = [];
+    // Once the monitor runs, notices go through it, so that they keep their place among its events.
+    let deliver = (notice: NoticeEvent): void => subscriber.next(notice);
+    const listeners: Listeners = {
+      onNotice(notice: Notice) {
+        if (resumption?.isNew(notice) !== false) deliver({ type: 'notice', ...notice });
+      },
+      onSkipped(_, count) {
+        skipped = count;
+        if (resumption) resumption.position.badRows = count;
+      },
+      onProgress(path, progress) {
+        extras.onProgress?.(path, progress);
+        if (resumption) resumption.position.bytesRead = progress.bytes;
+      },
     };
-    return judgeStream(stream, flags, listeners, (reference) => judge(reference, flags, extras))
+
+    function judge(model: MonitorModel, isSaved = true): OperatorFunction<Frame, Output> {
+      const checkpoints =
+        resumption && isSaved ? { seconds: SECONDS_BETWEEN_SAVES, requests: resumption.requests } : undefined;
+      if (resumption) resumption.waiting = undefined;
+      return pipe(
+        setup.model ? identity : map(withoutUnused(model, flags)),
+        tap<Frame>(onFrame),
+        map((frame) => withoutLabel(frame, flags.label)),
+        (frames) =>
+          new Observable<Frame | NoticeEvent>((inBand) => {
+            deliver = (notice) => inBand.next(notice);
+            return frames.subscribe(inBand);
+          }),
+        runMonitor(model, {
+          estimates,
+          threads,
+          threads,
+          onComparison,
+          checkpoints,
+          resume: resumption?.resumed?.run,
+        }),
+        concatMap((event): Iterable<Output> => {
+          if (event.type === 'checkpoint') return resumption ? [resumption.saveOf(event, model)] : [];
+          if (event.type !== 'summary') return [event];
+          return closingEvents(source.name, flags, event, resumption?.position.skipped ?? skipped);
+        }),
+      );
+    }
+
+    if (setup.model) metadataOf(setup.model).notices?.forEach((notice) => listeners.onNotice(notice));
+    const selection = resumedSelection(selectionOf(source.name, setup, listeners), source, resumption);
+    function onColumns(found: string[], isFirst: boolean): void {
+      names.push(...found);
+      selection.onColumns?.(found, isFirst);
+    }
+    const model = resumption?.resumed?.model ?? setup.model;
+    if (!model) subscriber.add(resumption?.earlySaves().subscribe((save) => subscriber.next(save)));
+    return source
+      .read({ ...selection, onColumns }, listeners)
       .pipe(
-        concatMap((event) =>
-          event.type === 'summary' ? closingEvents(stream, flags, event, skipped) : [event],
-        ),
+        resumption?.newRows() ?? identity,
+        model
+          ? judge(model)
+          : usingFirstRows(headRows(flags), (head) =>
+              // With no rows no features were chosen, and a later run has to choose them.
+              judge(fitHead(head, { stream: source.name, names }, flags, listeners), head.rows > 0),
+            ),
       )
       .subscribe(subscriber);
   });
+  return events.pipe(tap((event) => event.type === 'notice' && resumption?.passed(event)));
 }

@@ -17,28 +17,33 @@ import { asMetadata, metadataOf, withModelFlags } from './model-flags.js';
 
 export type SetupFlags = MonitorFlags & ColumnFlags;
 
-export interface Setup<Flags extends SetupFlags = SetupFlags> {
+export interface Fitted<Flags extends SetupFlags = SetupFlags> {
   /** Absent without `--model` or `--reference`: the stream's first rows are then to make it. */
   readonly model?: MonitorModel;
   /** With the model's filled in. */
   readonly flags: Flags;
+}
+
+export interface Setup<Flags extends SetupFlags = SetupFlags> extends Fitted<Flags> {
   /** How to read the stream. */
   readonly selection: Selection;
 }
 
-/** A model of the reference at `path`. What there is to say of the reference is told, and kept in the model. */
+/** A model of the reference at `path`. What there is to say of the reference is kept in it, and told only on failure. */
 export async function fitReference(
   path: string,
   flags: SetupFlags,
   listeners: Listeners,
 ): Promise<MonitorModel> {
   const notices: Notice[] = [];
-  function onNotice(notice: Notice): void {
-    notices.push(notice);
-    listeners.onNotice(notice);
+  const onNotice = (notice: Notice): void => void notices.push(notice);
+  try {
+    const { reference, layout } = await readLayout(path, flags, { ...listeners, onNotice });
+    return fitMonitor(reference, settingsOf(flags), asMetadata(flags, { layout, notices }));
+  } catch (error) {
+    notices.forEach((notice) => listeners.onNotice(notice));
+    throw error;
   }
-  const { reference, layout } = await readLayout(path, flags, { ...listeners, onNotice });
-  return fitMonitor(reference, settingsOf(flags), asMetadata(flags, { layout, notices }));
 }
 
 /** A model that a program fitted has only its reference to go by. */
@@ -55,9 +60,7 @@ function layoutIn(model: MonitorModel): Layout | undefined {
 }
 
 /** The flags that go with a model, checked. Reads nothing but the file of `--model`. */
-export async function openFlags<Flags extends SetupFlags>(
-  given: Flags,
-): Promise<{ flags: Flags; model?: MonitorModel }> {
+export async function openFlags<Flags extends SetupFlags>(given: Flags): Promise<Fitted<Flags>> {
   const model = given.model === undefined ? undefined : openModel(await readBytes(given.model), given.model);
   const flags = model ? withModelFlags(given, model) : given;
   checkMonitorFlags(flags);
@@ -72,20 +75,29 @@ export async function openFlags<Flags extends SetupFlags>(
   return { flags, model };
 }
 
+/** Adds the model of `--reference`, if that is given. */
+export async function withReference<Flags extends SetupFlags>(
+  { flags, model }: Fitted<Flags>,
+  listeners: Listeners,
+): Promise<Fitted<Flags>> {
+  const { reference } = flags;
+  return { flags, model: reference === undefined ? model : await fitReference(reference, flags, listeners) };
+}
+
+export function selectionOf(stream: string, { flags, model }: Fitted, listeners: Listeners): Selection {
+  const layout = model && layoutIn(model);
+  if (!layout) return ownSelection(stream, flags);
+  const owner = nameOf(flags.reference ?? flags.model ?? stream);
+  return selectionFor(layout, { path: stream, owner }, flags, listeners);
+}
+
 /** From flags to all that a monitor needs before its first row. `stream` is a path, or what to call the source. */
 export async function setUp<Flags extends SetupFlags>(
   stream: string,
   given: Flags,
   listeners: Listeners,
 ): Promise<Setup<Flags>> {
-  const { flags, model: opened } = await openFlags(given);
-  if (opened) metadataOf(opened).notices?.forEach((notice) => listeners.onNotice(notice));
-  const model =
-    flags.reference === undefined ? opened : await fitReference(flags.reference, flags, listeners);
-  const layout = model && layoutIn(model);
-  const owner = nameOf(flags.reference ?? flags.model ?? stream);
-  const selection = layout
-    ? selectionFor(layout, { path: stream, owner }, flags, listeners)
-    : ownSelection(stream, flags);
-  return { model, flags, selection };
+  const fitted = await withReference(await openFlags(given), listeners);
+  if (fitted.model) metadataOf(fitted.model).notices?.forEach((notice) => listeners.onNotice(notice));
+  return { ...fitted, selection: selectionOf(stream, fitted, listeners) };
 }

@@ -1,14 +1,30 @@
 import { once } from 'node:events';
+import { fdatasync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import type { Notice } from '@mongeflow/base';
 import { printable } from './text.js';
 
 const REDRAW_MILLISECONDS = 100;
 
-type Output = NodeJS.WritableStream & { readonly isTTY?: boolean; readonly columns?: number };
+type Output = NodeJS.WritableStream & {
+  readonly isTTY?: boolean;
+  readonly columns?: number;
+  readonly writableLength?: number;
+  readonly fd?: number;
+};
 
 export interface Outputs {
   readonly stdout: Output;
   readonly stderr: Output;
+}
+
+async function flush(output: Output): Promise<void> {
+  const { writableLength, fd } = output;
+  if (writableLength) await new Promise((resolve) => output.write('', resolve));
+  // A failed write is reported on a later tick, and ends the process.
+  await setImmediate();
+  // For output that is a file. Pipes and terminals refuse this, and have no need of it.
+  if (fd !== undefined) await new Promise((resolve) => fdatasync(fd, resolve));
 }
 
 /** Standard output for results, and standard error for notices and, on a terminal, one line of progress. */
@@ -22,6 +38,16 @@ export class Terminal {
   print(text: string): Promise<unknown> | undefined {
     if (this.outputs.stdout.isTTY) this.clearProgress();
     return this.outputs.stdout.write(`${text}\n`) ? undefined : once(this.outputs.stdout, 'drain');
+  }
+
+  /** Whether anything that was printed is still waiting for its reader. */
+  get isBehind(): boolean {
+    return Boolean(this.outputs.stdout.writableLength || this.outputs.stderr.writableLength);
+  }
+
+  /** Resolves once all that was printed has left the process. */
+  flushed(): Promise<unknown> {
+    return Promise.all([flush(this.outputs.stdout), flush(this.outputs.stderr)]);
   }
 
   notice({ message, key }: Notice & { key?: string }): void {

@@ -39,6 +39,10 @@ export function requireModel(model: MonitorModel): void {
   fittedOf(model);
 }
 
+export function calibrationsOf(model: MonitorModel): Calibrations {
+  return fittedOf(model).calibrations;
+}
+
 /** Tells one model's reference from another's. */
 export function referenceIdOf(model: MonitorModel): string {
   return (fittedOf(model).referenceId ??= fingerprintOf(model.reference));

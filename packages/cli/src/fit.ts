@@ -1,0 +1,66 @@
+import { MongeflowError, type Notice } from '@mongeflow/base';
+import { saveModel } from '@mongeflow/drift';
+import { calibrationNotices } from '@mongeflow/drift/internal';
+import { type Command, Option } from 'commander';
+import { requireFolderOf, requireNoInput, replaceFile, statsOf } from './files.js';
+import { requireReadable, withProgress } from './inputs.js';
+import { type MonitorFlags, withSettingFlags } from './monitoring/flags.js';
+import { metadataOf } from './monitoring/model-flags.js';
+import { fitReference, openFlags } from './monitoring/setup.js';
+import { noticeSink } from './output/notices.js';
+import type { Terminal } from './output/terminal.js';
+import { counted, printable } from './output/text.js';
+
+export interface FitFlags extends MonitorFlags {
+  readonly output?: string;
+}
+
+export function withFitFlags(command: Command): Command {
+  command
+    .option('-o, --output <file>', 'where to write the model')
+    .addOption(new Option('--model <file>', 'the same as --output').conflicts('output'));
+  withSettingFlags(command);
+  // These are about a stream, and are refused with a reason.
+  for (const option of command.options)
+    if (['--reference-rows', '--fail-on-drift'].includes(option.long ?? '')) option.hideHelp();
+  return command;
+}
+
+function refuse(message: string): never {
+  throw new MongeflowError('invalid-option', message);
+}
+
+/** Calibrates a monitor on a reference, and writes it to a file. */
+export async function fit(argument: string | undefined, given: FitFlags, terminal: Terminal): Promise<void> {
+  const output =
+    given.output ?? given.model ?? refuse('there is nowhere to write the model; expected --output FILE');
+  const reference =
+    argument ?? given.reference ?? refuse('there is no reference; expected a file, or - for standard input');
+  if (argument !== undefined && given.reference !== undefined)
+    refuse(`there are two references, ${argument} and --reference ${given.reference}; expected one`);
+  if (given.referenceRows !== undefined)
+    refuse('--reference-rows is for a stream; fit takes all of its reference');
+  if (given.failOnDrift) refuse('--fail-on-drift is for a stream; give it to monitor');
+  if (output === '-' || statsOf(output)?.isFile() === false)
+    refuse(`--output ${output} is not a regular file; expected the path of one`);
+  const { flags } = await openFlags({ ...given, model: undefined, reference });
+  requireReadable(reference);
+  requireNoInput(given.output === undefined ? '--model' : '--output', output, [reference]);
+  requireFolderOf(output);
+
+  const notices: Notice[] = [];
+  const onNotice = noticeSink(flags, notices, terminal);
+  const model = await fitReference(reference, flags, { ...withProgress(terminal), onNotice });
+  [...(metadataOf(model).notices ?? []), ...calibrationNotices(model)].forEach(onNotice);
+  await replaceFile(output, saveModel(model), `${output}.${process.pid}.draft`);
+
+  const rows = model.reference?.rows ?? 0;
+  const columns = metadataOf(model).layout?.features ?? [];
+  await terminal.print(
+    flags.json
+      ? JSON.stringify({ model: output, rows, columns, settings: model.settings, notices })
+      : printable(
+          `wrote ${output}: calibrated on ${counted(rows, 'row')} of ${counted(columns.length, 'column')}`,
+        ),
+  );
+}

@@ -1,0 +1,171 @@
+import { type Frame, MongeflowError } from '@mongeflow/base';
+import { sliceFrame } from '@mongeflow/base/internal';
+import { fingerprint } from '@mongeflow/drift/internal';
+import { statsOf } from '../files.js';
+import { nameOf } from '../inputs.js';
+import type { Source } from '../monitoring/source.js';
+import { counted, formatCount } from '../output/text.js';
+
+/** An input is known again by so many of its first rows. */
+const MARKED_ROWS = 1000;
+
+/** Where an input began among all the rows that the monitor has had. */
+interface Start {
+  readonly row: number;
+  /** The bad rows of the inputs before it. */
+  readonly skipped: number;
+  /** One for each of its first rows, so that other input is told at its first other row, and need not wait. */
+  readonly marks: string[];
+}
+
+export interface SavedPosition {
+  readonly rows: number;
+  readonly skipped: number;
+  /** The stream's own start, and that of its latest continuation. */
+  readonly starts: readonly Start[];
+  /** How much had been read, if the input was a file. */
+  readonly bytes?: number;
+}
+
+/** Leaves out missing cells and label codes, which depend on how the rows were cut into batches. */
+function markOf({ columns }: Frame, row: number): string {
+  const numbers: number[] = [];
+  const labels: string[] = [];
+  for (const column of columns) {
+    if (column.kind === 'category') {
+      if (column.codes[row] >= 0) labels.push(column.labels[column.codes[row]]);
+      continue;
+    }
+    const width = column.kind === 'embedding' ? column.dims : 1;
+    for (const value of column.values.subarray(row * width, (row + 1) * width))
+      if (!Number.isNaN(value)) numbers.push(value);
+  }
+  return fingerprint([Float64Array.from(numbers), labels]);
+}
+
+/** Finds where an input stands to the rows that a state covers, and lets only the later rows through. */
+export class Position {
+  /** The rows that the monitor has been given, in all its runs. */
+  rows: number;
+  bytesRead = 0;
+  badRows = 0;
+  readonly #starts: Start[];
+  /** The starts that the input has agreed with so far. */
+  #candidates: Start[];
+  #start: Start | undefined;
+  #held: Frame[] = [];
+  #rowsRead = 0;
+
+  constructor(
+    private readonly source: Source,
+    private readonly folder: string,
+    private readonly say: (message: string) => void,
+    readonly saved: SavedPosition = { rows: 0, skipped: 0, starts: [] },
+  ) {
+    this.rows = saved.rows;
+    this.#starts = [...saved.starts];
+    this.#candidates = [...saved.starts];
+    if (saved.rows === 0 || source.kind === 'feed') this.#continue();
+    // A followed file has no end at which to count its rows.
+    const size = source.follows ? (statsOf(source.name)?.size ?? Infinity) : Infinity;
+    if (size < (saved.bytes ?? 0))
+      throw this.#otherFile(
+        `it is shorter, with ${counted(size, 'byte')} where ${formatCount(saved.bytes ?? 0)} had been read`,
+      );
+  }
+
+  get skipped(): number {
+    return Math.max(this.saved.skipped, (this.#start?.skipped ?? 0) + this.badRows);
+  }
+
+  /** The rows that are new to the monitor, of this frame and of any that were held back. */
+  *take(frame: Frame): Generator<Frame> {
+    this.#held.push(frame);
+    if (!this.#start) this.#recognise(frame);
+    this.#rowsRead += frame.rows;
+    if (!this.#start) return;
+    const held = this.#held.splice(0);
+    let first = this.#start.row + this.#rowsRead - held.reduce((rows, part) => rows + part.rows, 0);
+    for (const part of held) {
+      const covered = this.rows - first;
+      first += part.rows;
+      if (covered < part.rows) yield this.#count(covered > 0 ? sliceFrame(part, covered, part.rows) : part);
+    }
+  }
+
+  /** Refuses an input that has ended before the saved place. */
+  end(): void {
+    const wanted = this.saved.rows - ((this.#start ?? this.#candidates.at(-1))?.row ?? 0);
+    const isPipe = this.source.kind !== 'file';
+    if (this.#rowsRead >= wanted || (isPipe && this.#rowsRead === 0)) return;
+    const fault = `it is shorter, with ${counted(this.#rowsRead, 'row')} where ${formatCount(wanted)} had been read`;
+    if (!isPipe) throw this.#otherFile(fault);
+    throw new MongeflowError(
+      'invalid-input',
+      `${nameOf(this.source.name)} starts as the stream of the state in ${this.folder} did, but ${fault}; expected all of it again, or only new rows`,
+    );
+  }
+
+  save(rows: number): SavedPosition {
+    const starts = this.#starts
+      .filter(({ row }) => row < rows)
+      .filter((_, place, all) => place === 0 || place === all.length - 1)
+      .map((start) => ({ ...start, marks: start.marks.slice(0, rows - start.row) }));
+    const bytes = this.source.kind === 'file' ? this.bytesRead : undefined;
+    return { rows, skipped: this.skipped, starts, bytes };
+  }
+
+  #recognise(frame: Frame): void {
+    for (let row = 0; row < frame.rows && !this.#start; row++) {
+      const place = this.#rowsRead + row;
+      const mark = markOf(frame, row);
+      this.#candidates = this.#candidates.filter(({ marks }) => marks[place] === mark);
+      const match = this.#candidates.find(({ marks }) => marks.length === place + 1);
+      if (match) this.#replay(match);
+      else if (this.#candidates.length > 0) continue;
+      else if (this.source.kind === 'file')
+        throw this.#otherFile(`its first rows differ, from row ${place} on`);
+      else this.#continue();
+    }
+  }
+
+  #replay(start: Start): void {
+    this.#start = start;
+    const name = nameOf(this.source.name);
+    const skipping = `skipping ${counted(this.rows - start.row, 'row')}`;
+    this.#sayResuming(
+      this.source.kind === 'file'
+        ? `${skipping} of ${name}`
+        : `${name} starts with the same rows as before, so it is a replay: ${skipping}`,
+    );
+  }
+
+  #continue(): void {
+    this.#start = { row: this.rows, skipped: this.saved.skipped, marks: [] };
+    this.#starts.push(this.#start);
+    if (this.rows === 0) return;
+    const reason = this.source.kind === 'pipe' ? ' starts with other rows than before, so it' : '';
+    this.#sayResuming(`${nameOf(this.source.name)}${reason} is the continuation: no row is skipped`);
+  }
+
+  #sayResuming(how: string): void {
+    this.say(`resuming from ${this.folder} at row ${formatCount(this.rows)}; ${how}`);
+  }
+
+  #count(frame: Frame): Frame {
+    for (const { row: first, marks } of this.#starts) {
+      const end = Math.min(frame.rows, first + MARKED_ROWS - this.rows);
+      for (let row = 0; row < end; row++) marks.push(markOf(frame, row));
+    }
+    this.rows += frame.rows;
+    return frame;
+  }
+
+  #otherFile(fault: string): MongeflowError {
+    return new MongeflowError(
+      'invalid-input',
+      `${this.source.name} is not the file that the state in ${this.folder} was reading: ${fault}. ` +
+        'Name another --state folder or, if these are new rows, pipe them in',
+    );
+  }
+}

@@ -1,0 +1,18 @@
+import type { Notice } from '@mongeflow/base';
+import { readSpan } from '@mongeflow/base/internal';
+import { referenceRemarks } from '../notices.js';
+import { calibrationsOf, type MonitorModel } from './model.js';
+
+/** How many rows a duration holds is known only from a stream. Windows are then taken to have so many. */
+const ASSUMED_WINDOW_ROWS = 200;
+
+/** What a monitor will say of its reference at each key's first window, told before there is a stream. */
+export function calibrationNotices(model: MonitorModel): (Notice & { key?: string })[] {
+  const [window = ASSUMED_WINDOW_ROWS, every] = (['window', 'falseAlarmEvery'] as const).map((name) => {
+    const span = model.settings[name] === undefined ? undefined : readSpan(model.settings[name], name);
+    return span?.unit === 'rows' ? span.length : undefined;
+  });
+  return [...calibrationsOf(model)].flatMap(([key, calibration]) =>
+    referenceRemarks(calibration, window, every).map(({ code, message }) => ({ code, message, key })),
+  );
+}
