@@ -2,7 +2,6 @@ import type { Comparison, Frame, Notice } from '@mongeflow/base';
 import type { MonitorModel, NoticeEvent, SummaryEvent } from '@mongeflow/drift';
 import { runMonitor } from '@mongeflow/drift/rx';
 import type { Threads } from '@mongeflow/pipeline';
-import type { Threads } from '@mongeflow/pipeline';
 import { concatMap, identity, map, Observable, type OperatorFunction, pipe, tap } from 'rxjs';
 import { columnNamed, type Listeners, nameOf, type Selection } from '../inputs.js';
 import type { Estimate } from '../methods.js';
@@ -18,7 +17,6 @@ import type { Source } from './source.js';
 export interface Extras extends Pick<Listeners, 'onProgress'> {
   /** The distances that each update carries. No verdict depends on them. */
   readonly estimates?: Record<string, OperatorFunction<Comparison, Estimate>>;
-  readonly threads?: Threads;
   readonly threads?: Threads;
   /** Sees the stream's rows, with their times, keys and labels. */
   readonly onFrame?: (frame: Frame) => void;
@@ -99,7 +97,6 @@ export function monitorEvents(source: Source, setup: Fitted, extras: Extras): Ob
           }),
         runMonitor(model, {
           estimates,
-          threads,
           threads,
           onComparison,
           checkpoints,
