@@ -1,23 +1,31 @@
 import { type EstimatorSpec, MongeflowError } from '@mongeflow/base';
 import type { MonitorModel } from '@mongeflow/drift';
-import { referenceIdOf, requireSameSettings, seal, unseal } from '@mongeflow/drift/internal';
+import { fingerprint, referenceIdOf, requireSameSettings, seal, unseal } from '@mongeflow/drift/internal';
 import { MONITOR, type MonitorIdentity } from '../formats.js';
 import { requireInLayout, type Site } from '../layout.js';
 import type { WorkerOptions } from './options.js';
 
-function identityOf(
-  model: MonitorModel,
-  { estimates = {}, columns, agreed }: WorkerOptions,
-): MonitorIdentity {
-  const specs = Object.entries<{ spec?: EstimatorSpec }>(estimates as object as Record<string, object>).map(
-    ([name, { spec }]) => [`the estimate ${name}`, spec && { name: spec.name, options: spec.options }],
+const LONGEST_OPTIONS = 200;
+
+/** Without the paths of modules, which vary from machine to machine. */
+function describeEstimator({ spec }: { spec?: EstimatorSpec }): unknown {
+  const text = JSON.stringify(spec?.options ?? {}, (field, value) =>
+    field === 'module' ? undefined : value,
   );
+  return spec && { [spec.name]: text.length > LONGEST_OPTIONS ? fingerprint(text) : JSON.parse(text) };
+}
+
+function identityOf(model: MonitorModel, options: WorkerOptions): MonitorIdentity {
+  const { estimates = {}, columns, estimateSettings } = options;
+  const described = Object.entries<object>(estimates).map(([name, estimator]) => [
+    `the estimate ${name}`,
+    describeEstimator(estimator),
+  ]);
   const settings = {
     ...model.settings,
-    ...agreed,
     columns,
     estimates: Object.keys(estimates),
-    ...Object.fromEntries(specs),
+    ...(estimateSettings ?? Object.fromEntries(described)),
   };
   // Saving puts fields in another order, so both sides of the comparison go through it.
   return unseal(MONITOR, seal(MONITOR, { settings, referenceId: referenceIdOf(model) }), 'the settings');

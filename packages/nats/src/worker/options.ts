@@ -6,11 +6,12 @@ import { LAYOUT_OPTIONS, type LayoutOptions } from '../layout.js';
 import type { PublishedEvent } from '../output/event.js';
 
 /** Options of {@link runWorker}. */
-export interface WorkerOptions extends LayoutOptions, Pick<RunOptions<Record<string, unknown>>, 'estimates'> {
+export interface WorkerOptions
+  extends LayoutOptions, Pick<RunOptions<Record<string, unknown>>, 'estimates' | 'threads'> {
   /** The features, for a model that has no reference to name them. */
   readonly columns?: readonly string[];
-  /** Plain data that all workers must agree on, such as the options of estimators that you have wrapped. */
-  readonly agreed?: Readonly<Record<string, unknown>>;
+  /** Plain data that workers compare in place of the estimators' options, which a wrapped estimator hides. */
+  readonly estimateSettings?: Readonly<Record<string, unknown>>;
   /** How often each partition is saved. */
   readonly checkpoints?: Omit<CheckpointOptions, 'requests'>;
   /** How long this worker may be silent before others take its partitions. Default 15. */
@@ -25,7 +26,7 @@ export interface WorkerOptions extends LayoutOptions, Pick<RunOptions<Record<str
   readonly reword?: (notice: Notice) => Notice;
 }
 
-const OWN = ['estimates', 'columns', 'agreed', 'checkpoints', 'leaseSeconds', 'signal'];
+const OWN = ['estimates', 'threads', 'columns', 'estimateSettings', 'checkpoints', 'leaseSeconds', 'signal'];
 const LISTENERS = ['onEvent', 'onPartitions', 'reword'];
 
 /** A worker with bad options must not get as far as fixing them for all others. */
@@ -34,9 +35,16 @@ export function readWorkerOptions(
   options: WorkerOptions,
 ): WorkerOptions & { leaseSeconds: number } {
   requireKnownOptions(options, [...LAYOUT_OPTIONS, ...OWN, ...LISTENERS], 'runWorker');
-  const { estimates, checkpoints = {}, columns, leaseSeconds = 15, retrySeconds = Infinity } = options;
+  const {
+    estimates,
+    threads,
+    checkpoints = {},
+    columns,
+    leaseSeconds = 15,
+    retrySeconds = Infinity,
+  } = options;
   requireKnownOptions(checkpoints, ['updates', 'seconds'], 'checkpoints');
-  runMonitor(model, { estimates, checkpoints });
+  runMonitor(model, { estimates, threads, checkpoints });
   if (typeof leaseSeconds !== 'number' || !(leaseSeconds >= 0.5 && leaseSeconds <= 3600))
     throw invalidOption('leaseSeconds', leaseSeconds, 'a number from 0.5 to 3600');
   if (model.reference && columns)

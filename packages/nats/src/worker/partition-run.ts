@@ -100,6 +100,7 @@ export class PartitionRun {
       pull((signal) => framesFrom(start.sequence, intake, signal)).pipe(
         runMonitor(model, {
           estimates: options.estimates,
+          threads: options.threads,
           checkpoints: { ...options.checkpoints, requests },
           resume: saved?.state,
         }),
