@@ -10,6 +10,7 @@ import { type MonitorFlags, withMonitorFlags, withStateFlag } from './monitoring
 import { withPublishFlags, withWorkerFlags } from './nats/flags.js';
 import type { PublishFlags } from './nats/publish.js';
 import type { Terminal } from './output/terminal.js';
+import { type ServeFlags, withOutletFlags, withServeFlags } from './serving/flags.js';
 import { withScopeAdvice, withTextFlags } from './text-flags.js';
 
 const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
@@ -55,12 +56,19 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
       conclude(compare(a, b, flags, terminal), flags, true),
     );
 
-  withStateFlag(withMonitorFlags(program.command('monitor')))
+  const monitorCommand = withStateFlag(withMonitorFlags(program.command('monitor')))
     .option('--follow', 'at the end of the file, wait for it to grow')
     .description('judge each window of a stream against a reference, and report incidents')
     .argument('[stream]', 'a file, or - for standard input', '-')
     .action((stream: string, flags: MonitorFlags) =>
       conclude(monitor(stream, flags, terminal), flags, 'reference' in flags),
+    );
+  withWorkerFlags(monitorCommand);
+
+  withServeFlags(withStateFlag(withMonitorFlags(program.command('serve'))))
+    .description('monitor rows that are posted over HTTP, and serve events and metrics')
+    .action(async (flags: MonitorFlags & ServeFlags) =>
+      conclude((await import('./serving/serve.js')).serve(flags, terminal), flags, 'reference' in flags),
     );
 
   withFitFlags(program.command('fit'))
@@ -85,6 +93,7 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
       (await import('./nats/publish.js')).publish(stream, flags, terminal),
     );
 
+  program.commands.filter((command) => command.name() === 'monitor').forEach(withOutletFlags);
   program.commands.forEach(withTextFlags);
   return program;
 }

@@ -1,0 +1,37 @@
+import { openPublisher } from '@mongeflow/nats';
+import { consume } from '@mongeflow/pipeline';
+import { lastValueFrom, reduce } from 'rxjs';
+import { ownSelection } from '../features.js';
+import { type Listeners, readFrames, requireReadable, withProgress } from '../inputs.js';
+import { type SetupFlags, setUp } from '../monitoring/setup.js';
+import type { Terminal } from '../output/terminal.js';
+import { counted } from '../output/text.js';
+import { brokerOptions } from './connection.js';
+import type { NatsFlags } from './flags.js';
+
+export interface PublishFlags extends SetupFlags, NatsFlags {
+  readonly id?: string;
+  readonly end?: boolean;
+}
+
+export async function publish(path: string, given: PublishFlags, terminal: Terminal): Promise<void> {
+  requireReadable(path);
+  const listeners: Listeners = { ...withProgress(terminal), onNotice: (notice) => terminal.notice(notice) };
+  const { flags, selection } =
+    given.model === undefined
+      ? { flags: given, selection: ownSelection(path, given) }
+      : await setUp(path, given, listeners);
+  const publisher = await openPublisher({ ...(await brokerOptions(flags)), by: flags.by, id: flags.id });
+  try {
+    const rows = await lastValueFrom(
+      readFrames(path, { ...selection, follow: flags.follow }, listeners).pipe(
+        consume((frame) => publisher.publish(frame)),
+        reduce((rows, frame) => rows + frame.rows, 0),
+      ),
+    );
+    if (flags.end) await publisher.end();
+    await terminal.print(`${counted(rows, 'row')} published${flags.end ? ', and the stream ended' : ''}`);
+  } finally {
+    await publisher.close();
+  }
+}

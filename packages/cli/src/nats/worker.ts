@@ -1,0 +1,102 @@
+import { MongeflowError, type Notice } from '@mongeflow/base';
+import { fitMonitor } from '@mongeflow/drift';
+import { type PublishedEvent, runWorker } from '@mongeflow/nats';
+import { withFlagNames } from '../flag-names.js';
+import { requireReadable, withProgress } from '../inputs.js';
+import { threadsFor, trackersFor } from '../methods.js';
+import { settingsOf } from '../monitoring/flags.js';
+import type { MonitorRecord } from '../monitoring/records.js';
+import { type SetupFlags, setUp } from '../monitoring/setup.js';
+import { type Outlet, printer, type WatchOptions } from '../monitoring/watch.js';
+import { summaryText } from '../output/monitor-text.js';
+import type { Terminal } from '../output/terminal.js';
+import { Interrupted, signals } from '../state/stopping.js';
+import { brokerOptions } from './connection.js';
+import type { WorkerFlags } from './flags.js';
+
+/** Container runtimes wait ten seconds. After this long, the last checkpoints and the lease's expiry have to do. */
+const STOP_MILLISECONDS = 8000;
+
+function refuse(message: string): never {
+  throw new MongeflowError('invalid-option', message);
+}
+
+function requireWorkable(stream: string, flags: SetupFlags): void {
+  if (stream !== '-' || flags.follow)
+    refuse('a worker takes its rows from --nats; expected no file. Send one with mongeflow publish');
+  if (flags.state !== undefined)
+    refuse('a worker keeps its state on the broker; expected no --state with --nats');
+  if (flags.referenceRows !== undefined)
+    refuse('no worker sees all of the first rows; expected --reference or --model, not --reference-rows');
+}
+
+/** A worker prints the records of its own partitions. */
+function workerPrinter(flags: SetupFlags, terminal: Terminal): Outlet {
+  const plain = printer(flags, terminal);
+  return {
+    send(record: MonitorRecord & { partition?: number }) {
+      if (flags.json || record.type !== 'summary') return plain.send(record);
+      return record.rows > 0
+        ? terminal.print(`partition ${record.partition}: ${summaryText(record)}`)
+        : undefined;
+    },
+  };
+}
+
+/** Resolves to whether this worker found drift, once the stream has ended. */
+export async function work<Flags extends SetupFlags & WorkerFlags>(
+  stream: string,
+  given: Flags,
+  terminal: Terminal,
+  { outlets: openers = [] }: Pick<WatchOptions<Flags>, 'outlets'> = {},
+): Promise<boolean> {
+  requireWorkable(stream, given);
+  requireReadable(given.reference);
+  const onNotice = (notice: Notice): void => terminal.notice(withFlagNames(notice));
+  const { flags, model: fitted } = await setUp('NATS', given, { ...withProgress(terminal), onNotice });
+  requireWorkable(stream, flags);
+  const model = fitted ?? fitMonitor(undefined, settingsOf(flags));
+  const columns = model.reference
+    ? undefined
+    : flags.columns?.filter((name) => !flags.exclude?.includes(name));
+  if (!model.reference && !columns)
+    refuse('without a reference, each partition could choose other features; expected --columns');
+
+  const outlets = [workerPrinter(flags, terminal)];
+  let foundDrift = false;
+  function onEvent({ record }: PublishedEvent): Promise<unknown> {
+    foundDrift ||= record.type === 'incident' || (record.type === 'summary' && record.incidents > 0);
+    return Promise.all(outlets.map((outlet) => outlet.send(record as MonitorRecord)));
+  }
+
+  const stop = new AbortController();
+  const listening = signals().subscribe((signal) => {
+    const interrupted = new Interrupted(signal);
+    stop.abort(interrupted);
+    setTimeout(() => process.exit(interrupted.status), STOP_MILLISECONDS).unref();
+  });
+  try {
+    for (const open of openers) {
+      const outlet = await open(flags);
+      if (outlet) outlets.push(outlet);
+    }
+    await runWorker(model, {
+      ...(await brokerOptions(flags)),
+      estimates: trackersFor(flags),
+      estimateSettings: { '--p': flags.p ?? 2, '--slices': flags.slices ?? 128, '--epsilon': flags.epsilon },
+      threads: await threadsFor(flags),
+      columns,
+      leaseSeconds: flags.lease,
+      signal: stop.signal,
+      reword: withFlagNames,
+      onEvent,
+      onPartitions: (held) =>
+        onNotice({ code: 'partitions', message: `holding partitions: ${held.join(', ') || 'none'}` }),
+    });
+    stop.signal.throwIfAborted();
+    return foundDrift;
+  } finally {
+    listening.unsubscribe();
+    await Promise.all(outlets.map((outlet) => outlet.close?.()));
+  }
+}

@@ -1,0 +1,145 @@
+import { once } from 'node:events';
+import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
+import { describeWithServer, Server, until } from '../../nats/test/server.js';
+import { allRecords, byKey, stateOf } from '../../nats/test/support.js';
+import { csv, expectRefusal, file, noisy, records, run, start } from './support.js';
+
+const HEADER = 'x,y,shop';
+const rowsOf = (count, seed, shiftAt = Infinity) =>
+  noisy(count, seed, (row, normal) => `${normal() + (row >= shiftAt ? 2 : 0)},${normal()},shop ${row % 6}`);
+const ROWS = rowsOf(9000, 2, 5000);
+
+describeWithServer('monitor --nats and publish', () => {
+  const children = [];
+  let server, expected;
+  const on = (name) => `--nats ${server.url} --nats-name ${name} --partitions 4`;
+
+  function launch(commandLine) {
+    const child = start(commandLine);
+    const seen = { child, stdout: '', stderr: '', status: once(child, 'close').then(([status]) => status) };
+    for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => (seen[name] += chunk));
+    children.push(child);
+    return seen;
+  }
+  const heldBy = ({ stderr }) =>
+    stderr
+      .match(/holding partitions: .*/g)
+      ?.at(-1)
+      .match(/\d+/g)?.length ?? 0;
+  const updatesOf = ({ stdout }) => stdout.split('"type":"update"').length - 1;
+
+  /** Two workers with two partitions each, and a publisher that has sent the first third of the rows. */
+  async function startAll(name, flags = '--lease 1') {
+    const workers = ['', ' --threads 1'].map((more) =>
+      launch(`monitor --model model ${on(name)} ${flags} --json${more}`),
+    );
+    const publisher = launch(`publish --model model ${on(name)} --end`);
+    await until(() => workers.every((worker) => heldBy(worker) === 2));
+    const send = (from, to) => publisher.child.stdin.write(`${ROWS.slice(from, to).join('\n')}\n`);
+    publisher.child.stdin.write(`${HEADER}\n`);
+    send(0, 3000);
+    await until(() => updatesOf(workers[0]) > 0);
+
+    async function finish(from, ...survivors) {
+      send(from);
+      publisher.child.stdin.end();
+      for (const { status, stderr } of [publisher, ...survivors]) expect(await status, stderr).toBe(0);
+      const all = await allRecords({ url: server.url, name });
+      expect(byKey(all)).toEqual(expected);
+      expect(all.filter(({ type, key }) => type === 'notice' && key === undefined)).toEqual([]);
+    }
+    return { workers, send, finish };
+  }
+
+  beforeAll(async () => {
+    server = await new Server().start();
+    file('reference.csv', csv(HEADER, rowsOf(1800, 1)));
+    file('stream.csv', csv(HEADER, ROWS));
+    const flags = '--by shop --window 100 --hop 50 --independent --method sliced,exact --slices 8';
+    expect(await run(`fit reference.csv ${flags} --output model`)).toMatchObject({ status: 0 });
+    expected = byKey(await records('monitor stream.csv --model model --state unbroken'));
+    expect(Object.values(expected).filter((all) => all.some(({ state }) => state === 'open'))).toHaveLength(
+      6,
+    );
+  });
+  afterEach(() => {
+    for (const child of children.splice(0)) child.kill('SIGKILL');
+    vi.unstubAllEnvs();
+  });
+  afterAll(() => server.remove());
+
+  it('loses nothing when one of two workers is killed', async () => {
+    const { workers, send, finish } = await startAll('killed');
+    await until(async () => (await stateOf(server.url, 'mongeflow_killed_pieces')).messages >= 4);
+    const before = updatesOf(workers[0]);
+    send(3000, 6000);
+    await until(() => updatesOf(workers[0]) > before);
+    workers[0].child.kill('SIGKILL');
+    await finish(6000, workers[1]);
+  });
+
+  it('takes back a worker that was paused past its lease', async () => {
+    const { workers, send, finish } = await startAll('paused');
+    workers[0].child.kill('SIGSTOP');
+    send(3000, 6000);
+    await until(() => heldBy(workers[1]) === 4);
+    await until(async () => {
+      const states = [0, 1, 2, 3].map((partition) =>
+        stateOf(server.url, `mongeflow_paused_rows_${partition}`),
+      );
+      return (await Promise.all(states)).every(({ messages }) => messages === 0);
+    });
+    workers[0].child.kill('SIGCONT');
+    await until(() => heldBy(workers[1]) === 2);
+    await finish(6000, ...workers);
+  });
+
+  it('outlasts the death of the broker, and hands over on SIGTERM', async () => {
+    const { workers, send, finish } = await startAll('restarted', '--lease 3600');
+    send(3000, 4500);
+    await server.kill();
+    send(4500, 6000);
+    await server.start();
+    await until(() => updatesOf(workers[0]) + updatesOf(workers[1]) >= 6 * 19);
+    workers[0].child.kill('SIGTERM');
+    expect(await workers[0].status).toBe(143);
+    await finish(6000, workers[1]);
+  });
+
+  it('runs on a moving reference, and prints text', async () => {
+    const flags = '--by shop --rolling 200 --window 250 --independent --method sliced --columns x,y';
+    expect((await run(`publish stream.csv --by shop ${on('rolling')} --end`)).stdout).toMatch(/^9,000 rows/);
+    const { status, stdout } = await run(`monitor ${flags} ${on('rolling')} --fail-on-drift`);
+    expect(status).toBe(1);
+    expect(stdout).toMatch(/^partition \d: [\d,]+ rows/m);
+    const alone = byKey(await records(`monitor stream.csv ${flags}`));
+    expect(byKey(await allRecords({ url: server.url, name: 'rolling' }))).toEqual(alone);
+    await expectRefusal(`monitor ${flags} ${on('rolling')} --slices 9`, /--slices is 9, but was 128/);
+  });
+
+  it('refuses what cannot work across partitions', async () => {
+    await expectRefusal(`monitor ${on('no')} --reference-rows 100`, /not --reference-rows/);
+    await expectRefusal(`monitor ${on('no')} --rolling 100 --by shop`, /expected --columns/);
+    await expectRefusal(`monitor ${on('no')} --model model --state folder`, /no --state/);
+    await expectRefusal(`monitor stream.csv ${on('no')} --model model`, /mongeflow publish/);
+    await expectRefusal(`publish stream.csv ${on('no')}`, /partitions is 4; expected 1/);
+    await expectRefusal('monitor stream.csv --model model --lease 3', /--lease needs --nats/);
+    await expectRefusal('publish stream.csv', /--nats/);
+  });
+
+  it('logs in from the URL or the environment, and never prints the password', async ({ onTestFinished }) => {
+    const guarded = await new Server('authorization { user: ann, password: "right@word" }').start();
+    onTestFinished(() => guarded.remove());
+    const as = (login) => `publish reference.csv --nats ${guarded.url.replace('//', `//${login}`)}`;
+    expect((await run(as('ann:right%40word@'))).status).toBe(0);
+    for (const login of ['ann:wrongword@', 'ann:word%@', '']) {
+      const { status, stderr } = await run(as(login));
+      expect(status).toBe(2);
+      expect(stderr).toMatch(/Authorization Violation|URL is not valid/);
+      expect(stderr).not.toMatch(/word/);
+    }
+    vi.stubEnv('NATS_USER', 'ann');
+    vi.stubEnv('NATS_PASSWORD', 'right@word');
+    expect((await run(as(''))).status).toBe(0);
+  });
+});
