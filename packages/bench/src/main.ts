@@ -9,8 +9,11 @@ import { detector } from './suites/drift-speed.js';
 import { exact } from './suites/exact.js';
 import { formats } from './suites/formats.js';
 import { generalized } from './suites/gsw.js';
+import { memory } from './suites/memory.js';
+import { nats } from './suites/nats.js';
 import { entropic } from './suites/sinkhorn.js';
 import { sliced, sliding } from './suites/slicing.js';
+import { threads } from './suites/threads.js';
 
 const SUITES: Record<string, Suite> = {
   sliced,
@@ -25,6 +28,9 @@ const SUITES: Record<string, Suite> = {
   power,
   detector,
   formats,
+  nats,
+  threads,
+  memory,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
