@@ -1,0 +1,132 @@
+import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { contentsOf, HEADER, linesOf, siteRows } from './running.js';
+import { arrowStream, csv, expectRefusal, file, run } from './support.js';
+
+const rows = siteRows(1500, 2, [700, 1200]);
+file('reference.csv', csv(HEADER, siteRows(400, 1)));
+const FIXED = '--reference reference.csv --window 100';
+const COMMON = '--json --method sliced --slices 4';
+
+const asJson = (some) =>
+  some.map(([at, site, x, y, kind]) => `${JSON.stringify({ at, site, x: +x, y: +y, kind })}\n`).join('');
+const WRITERS = {
+  csv: (name, some) => file(name, csv(HEADER, some)),
+  jsonl: (name, some) => file(name, asJson(some)),
+  gzip: (name, some) => file(name, gzipSync(csv(HEADER, some))),
+  arrows: (name, some) =>
+    arrowStream(name, [{ x: some.map((row) => +row[2]), y: some.map((row) => +row[3]) }]),
+};
+
+let folders = 0;
+const withoutSummary = (text) => text.replace(/.*"type":"summary".*\n$/, '');
+
+test.each([
+  ['csv', `${FIXED} --by site --exclude y`],
+  ['jsonl', '--reference-rows 300 --window 100 --hop 30'],
+  ['gzip', '--rolling 200 --window 100 --by site'],
+  ['arrows', '--rolling 300 --window 100'],
+])('a file of %s that has grown goes on, with %s', async (format, flags) => {
+  const command = `monitor growing ${COMMON} ${flags} --fail-on-drift`;
+  const resumable = `${command} --state state-${++folders}`;
+  WRITERS[format]('growing', rows.slice(0, 955));
+  const first = await run(resumable);
+  WRITERS[format]('growing', rows);
+  const [second, third, unbroken] = [await run(resumable), await run(resumable), await run(command)];
+  expect(withoutSummary(first.stdout) + second.stdout).toBe(unbroken.stdout);
+  expect(second.stderr).toBe(
+    `note: resuming from state-${folders} at row 955; skipping 955 rows of growing\n`,
+  );
+  expect(linesOf(third.stdout)).toEqual(linesOf(unbroken.stdout).slice(-1));
+  expect([second.status, third.status, unbroken.status]).toEqual([1, 1, 1]);
+});
+
+test('a run that met a bad row goes on from there when told to skip it', async () => {
+  file('ragged.csv', csv(HEADER, rows.toSpliced(650, 0, ['torn'])));
+  const command = `monitor ragged.csv ${COMMON} ${FIXED}`;
+  const failed = await run(`${command} --state ragged`);
+  const mended = await run(`${command} --state ragged --on-bad-row skip`);
+  const unbroken = await run(`${command} --on-bad-row skip`);
+  expect([failed.status, mended.stderr]).toEqual([2, expect.stringContaining('at row 650')]);
+  expect(linesOf(failed.stdout + mended.stdout).sort()).toEqual(linesOf(unbroken.stdout).sort());
+});
+
+test('a pipe is a replay if it starts with the same rows, and otherwise the continuation', async () => {
+  const command = `monitor ${COMMON} --reference-rows 300 --window 100`;
+  const piped = (text) => run(`${command} --state piped`, text);
+  const first = await piped(csv(HEADER, rows.slice(0, 450)));
+  const replay = await piped(csv(HEADER, rows.slice(0, 820)));
+  const headerless = await piped(rows.slice(820, 1010).join('\n'));
+  const replayOfContinuation = await piped(rows.slice(820).join('\n'));
+  expect(replay.stderr).toMatch(/at row 450; .* a replay: skipping 450 rows/);
+  expect(headerless.stderr).toMatch(/at row 820; .* the continuation/);
+  expect(replayOfContinuation.stderr).toMatch(/at row 1,010; .* a replay: skipping 190 rows/);
+  const joined =
+    [first, replay, headerless].map(({ stdout }) => withoutSummary(stdout)).join('') +
+    replayOfContinuation.stdout;
+  const updates = (text) => linesOf(text).filter((line) => !line.includes('"notice"'));
+  expect(updates(joined)).toEqual(
+    updates((await run(`${command} ${WRITERS.csv('whole.csv', rows)}`)).stdout),
+  );
+}, 60_000);
+
+test('refusals name their cause, and leave every byte as it was', async () => {
+  mkdirSync('kept');
+  writeFileSync('kept/state', 'not ours');
+  WRITERS.csv('stream.csv', rows);
+  const command = (stream = 'stream.csv', flags = FIXED) =>
+    `monitor ${stream} ${COMMON} ${flags} --state kept`;
+  await run(command());
+  async function expectUntouched(commandLine, message) {
+    const before = contentsOf('kept');
+    await expectRefusal(commandLine, message);
+    expect(contentsOf('kept')).toEqual(before);
+  }
+
+  const other = WRITERS.csv('other.csv', rows.with(7, rows[8]));
+  await expectUntouched(command(other), /other.csv is not the file .* from row 7 on/);
+  for (const count of [0, 20, 1400])
+    await expectUntouched(
+      command(WRITERS.csv('cut.csv', rows.slice(0, count))),
+      /cut.csv is not the file .* shorter/,
+    );
+  await expectUntouched(`${command('cut.csv')} --follow`, /cut.csv is not the file .* shorter/);
+  for (const flag of ['--window 50', '--alpha 0.1', '--slices 5', '--method gsw', '--exclude y', '--seed 1'])
+    await expectUntouched(
+      `${command()} ${flag}`,
+      new RegExp(`${flag.split(' ')[0]} is .* in the state in kept`),
+    );
+  await expectUntouched(
+    command(undefined, '--reference other.csv --window 100'),
+    /the reference in other.csv has other rows/,
+  );
+  await expectUntouched(command(undefined, '--reference-rows 400 --window 100'), /--reference-rows is 400/);
+
+  for (const path of ['kept/mongeflow.state', 'kept/mongeflow.model']) {
+    const good = readFileSync(path, 'latin1');
+    for (const [bad, message] of [
+      ['', 'is damaged'],
+      [good.slice(0, -9), 'is damaged'],
+      [good.replace(' 1 ', ' 99 '), 'has format 99, from a newer'],
+    ]) {
+      writeFileSync(path, bad, 'latin1');
+      await expectUntouched(command(), new RegExp(`${path} ${message}`));
+    }
+    writeFileSync(path, good, 'latin1');
+  }
+  rmSync('kept/mongeflow.model');
+  await expectUntouched(command(), /mongeflow.model is missing/);
+  expect(readFileSync('kept/state', 'utf8')).toBe('not ours');
+  await expectRefusal(
+    `monitor stream.csv ${FIXED} --state stream.csv`,
+    /stream.csv: it is a file, not a directory/,
+  );
+});
+
+test('a file with no rows yet leaves the choice of features to a later run', async () => {
+  const command = `monitor ${WRITERS.csv('late.csv', [])} ${COMMON} --rolling 200 --window 100`;
+  expect((await run(`${command} --state late`)).status).toBe(0);
+  appendFileSync('late.csv', rows.join('\n'));
+  expect(await run(`${command} --state late`)).toEqual(await run(command));
+});
