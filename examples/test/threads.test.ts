@@ -3,17 +3,18 @@ import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { type Comparison, type Frame, MongeflowError } from '@mongeflow/base';
+import { sliceFrame } from '@mongeflow/base/internal';
+import type { Split } from '@mongeflow/base/internal-rx';
 import { trackWasserstein } from '@mongeflow/core-lp/rx';
 import { fitMonitor, type MonitorSettings } from '@mongeflow/drift';
 import { detectDrift, runMonitor } from '@mongeflow/drift/rx';
-import { sliceFrame } from '@mongeflow/base/internal';
 import { trackDual } from '@mongeflow/dual/rx';
 import { trackGsw, trackMaxGsw } from '@mongeflow/gsw/rx';
 import { against, consume, estimates, pull, subsample, type Threads, windows } from '@mongeflow/pipeline';
 import { workerThreads } from '@mongeflow/pipeline/node';
 import { trackMaxSliced, trackSliced } from '@mongeflow/radon-slicing/rx';
 import { trackSinkhorn } from '@mongeflow/sinkhorn/rx';
-import { filter, from, lastValueFrom, map, type Observable, of, take, tap, toArray } from 'rxjs';
+import { filter, from, lastValueFrom, map, type Observable, of, take, tap, toArray, zip } from 'rxjs';
 import { expect, test } from 'vitest';
 import { frameOf, normal } from '../../packages/drift/test/support.js';
 
@@ -23,7 +24,7 @@ const printed = (items: unknown[]) => items.map((item) => JSON.stringify(item));
 
 function rowsOf(rows: number, seed: number, { by, time }: MonitorSettings = {}): Frame {
   return frameOf(rows, seed, {
-    a: (random, row) => random.normal() + (row > 300 ? 2 : 0),
+    a: (random, row) => random.normal() + (row > 150 ? 2 : 0),
     b: normal,
     c: normal,
     ...(by && { site: (_: unknown, row: number) => ['p', 'q', `new ${seed}`, `other ${seed}`][row % 4] }),
@@ -66,7 +67,7 @@ test.each<[string, MonitorSettings]>([
   ['durations', { time: 'at', timeUnit: 's', window: '40s', hop: '10s', lateness: '5s', rolling: '90s' }],
 ])('a monitor on threads emits, saves and resumes as one without: %s', async (_, settings) => {
   const model = fitMonitor(rowsOf(120, 1, settings), settings);
-  const stream = rowsOf(500, 2, settings);
+  const stream = rowsOf(settings.hop === 4 ? 240 : 500, 2, settings);
   const run = (rows: Frame, threads?: Threads, resume?: Uint8Array) =>
     all(
       of(rows).pipe(
@@ -194,4 +195,25 @@ test('neither endless work after unsubscribing, nor an idle subscription, keeps 
     timeout: 50_000,
   });
   expect(stdout).toBe('1\n1\n');
+});
+
+test('the parts of a sliced estimate join to the whole, bit for bit, however many there are', async () => {
+  const compared = await all(of(rowsOf(120, 2)).pipe(windows({ size: 60, hop: 5 }), against(rowsOf(90, 1))));
+  const axes = Array.from({ length: 35 }, (_, k) => [Math.cos(k), Math.sin(k), 0]);
+  const operators = [
+    trackSliced({ directions: axes }),
+    trackSliced({ slices: 129, p: 1 }),
+    trackGsw({ slices: 49 }),
+  ];
+  for (const operator of operators) {
+    const { split } = operator as unknown as { split: Split<unknown> };
+    const whole = await all<unknown>(operator(from(compared)));
+    expect(split.most).toBeGreaterThan(2);
+    for (let count = 2; count <= split.most; count++) {
+      const parts = Array.from({ length: count }, (_, index) =>
+        from(compared).pipe(split.part(index, count)),
+      );
+      expect(await all(zip(parts).pipe(map(split.join)))).toStrictEqual(whole);
+    }
+  }
 });

@@ -3,11 +3,13 @@ import { type Estimator, readProblem, readWeights, requireKnownOptions } from '@
 import type { SlicedOptions, SlicedResult } from '@mongeflow/radon-slicing';
 import {
   directionsFor,
+  partEstimator,
   readGradient,
   readSliceSettings,
   SLICED_OPTIONS,
   slicedDistance,
   slicedEstimator,
+  type SlicedPart,
   type SliceSettings,
 } from '@mongeflow/radon-slicing/internal';
 import { defaultSlicer } from './default-slicer.js';
@@ -73,6 +75,30 @@ export function gswEstimator(x: Matrix, settings: SliceSettings, options: GswOpt
       if (!options.gradient) return result;
       const pair = { x, y, xWeights, yWeights: undefined, p: settings.p };
       return withGradient(result, pair, method, settings);
+    },
+    close: () => sliced.close(),
+  };
+}
+
+export interface GswPart extends SlicedPart {
+  readonly slicer: Slicer;
+}
+
+/** One thread's share of the slices of `gswEstimator`. */
+export function gswPartEstimator(
+  x: Matrix,
+  settings: SliceSettings,
+  options: GswOptions,
+  part: readonly [number, number],
+): Estimator<GswPart> {
+  const xWeights = readWeights(options.xWeights, x.rows, 'xWeights');
+  const slicer = options.slicer ?? defaultSlicer([x, xWeights]);
+  const method = sliceMethod(slicer, x, xWeights);
+  const sliced = partEstimator(x, settings, method.sliceFunction, options.xWeights, part);
+  return {
+    update(y, change) {
+      method.check?.(y);
+      return { ...sliced.update(y, change), slicer };
     },
     close: () => sliced.close(),
   };

@@ -4,8 +4,15 @@
  */
 import { requireKnownOptions } from '@mongeflow/base/internal';
 import { track, type Tracker } from '@mongeflow/base/internal-rx';
-import { readGradient, readStreamSettings } from '@mongeflow/radon-slicing/internal';
-import { GSW_OPTIONS, gswEstimator, type GswOptions, type GswResult } from './gsw.js';
+import { joinParts, mostParts, readGradient, readStreamSettings } from '@mongeflow/radon-slicing/internal';
+import {
+  GSW_OPTIONS,
+  gswEstimator,
+  type GswOptions,
+  type GswPart,
+  gswPartEstimator,
+  type GswResult,
+} from './gsw.js';
 import { MAX_GSW_OPTIONS, maxGswSearch, type MaxGswOptions, type MaxGswResult } from './max-gsw.js';
 import { readSlicer } from './slicer.js';
 
@@ -20,10 +27,17 @@ export function trackGsw(options: Omit<GswOptions, 'yWeights'> = {}): Tracker<Gs
   const settings = readStreamSettings(options);
   const gradient = readGradient(options.gradient);
   const checked = { ...options, gradient, slicer: readSlicer(options.slicer, { gradient }) };
-  return track(
+  return track<GswResult, GswPart>(
     { module: import.meta.url, name: 'trackGsw', options },
     (reference) => gswEstimator(reference, settings, checked),
-    { memoryless: true },
+    {
+      memoryless: true,
+      parts: {
+        most: mostParts(settings, gradient),
+        start: (reference, part) => gswPartEstimator(reference, settings, checked, part),
+        join: (parts) => ({ ...joinParts(parts, settings), slicer: parts[0].slicer }),
+      },
+    },
   );
 }
 

@@ -12,6 +12,7 @@ export {
   SLICED_OPTIONS,
   type SliceSettings,
 } from './sliced-options.js';
+export { joinParts, mostParts, partEstimator, type SlicedPart } from './sliced-parts.js';
 export { innerProducts } from './engine/inner-products.js';
 export { Ascent, type Objective } from './maximise/ascent.js';
 export { type Climb, CLIMB_OPTIONS, readClimb } from './maximise/climb-options.js';

@@ -10,6 +10,7 @@ import { maxSlicedEstimator, type MaxSlicedOptions } from './maximise/max-sliced
 import type { MaxSlicedResult } from './maximise/maximiser.js';
 import { freshEstimator, slicedEstimator, slicedWithGradient } from './sliced.js';
 import { readGradient, readStreamSettings, SLICED_OPTIONS, type SlicedOptions } from './sliced-options.js';
+import { joinParts, mostParts, partEstimator, type SlicedPart } from './sliced-parts.js';
 import type { SlicedResult } from './sliced-result.js';
 
 /**
@@ -22,13 +23,21 @@ export function trackSliced(options: Omit<SlicedOptions, 'yWeights'> = {}): Trac
   const settings = readStreamSettings(options);
   const { xWeights } = options;
   const gradient = readGradient(options.gradient);
-  return track(
+  return track<SlicedResult, SlicedPart>(
     { module: import.meta.url, name: 'trackSliced', options },
     (reference) =>
       gradient
         ? freshEstimator(reference, settings, xWeights, (problem) => slicedWithGradient(problem, settings))
         : slicedEstimator(reference, settings, innerProduct(reference.dims), xWeights),
-    { memoryless: true },
+    {
+      memoryless: true,
+      parts: {
+        most: mostParts(settings, gradient),
+        start: (reference, part) =>
+          partEstimator(reference, settings, innerProduct(reference.dims), xWeights, part),
+        join: (parts) => joinParts(parts, settings),
+      },
+    },
   );
 }
 

@@ -24,14 +24,21 @@ export interface Split<Result, Part = unknown> {
   join(parts: Part[]): Result;
 }
 
+/** An estimator's work in parts, from which `track` makes a {@link Split}. */
+export interface Parts<Result, Part> {
+  readonly most: number;
+  start(reference: Matrix, part: readonly [index: number, count: number]): Estimator<Part>;
+  join(parts: Part[]): Result;
+}
+
 /**
  * Wraps a package's estimator as an operator. Each subscription, key and new reference, gets its own. One that is
  * `memoryless` gives the same bits whichever windows came before, and so need not restart.
  */
-export function track<Result extends object>(
+export function track<Result extends object, Part extends object = never>(
   spec: EstimatorSpec,
   start: (reference: Matrix) => Estimator<Result>,
-  { memoryless = false } = {},
+  { memoryless = false, parts }: { memoryless?: boolean; parts?: Parts<Result, Part> } = {},
 ): Tracker<Result> {
   const operator = (source: Observable<Comparison>): Observable<Tracked<Result>> =>
     defer(() => {
@@ -72,5 +79,11 @@ export function track<Result extends object>(
         finalize(() => [...byKey.keys()].forEach(stop)),
       );
     });
-  return Object.assign(operator, { spec });
+  const split: Split<Tracked<Result>, Tracked<Part>> | undefined = parts && {
+    most: parts.most,
+    part: (index, count) =>
+      track(spec, (reference) => parts.start(reference, [index, count]), { memoryless }),
+    join: (results) => ({ ...parts.join(results), ...placeOf(results[0]) }),
+  };
+  return Object.assign(operator, { spec }, split && { split });
 }

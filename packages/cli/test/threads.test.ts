@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { csv, expectRefusal, file, noisy, run } from './support.js';
+
+const rows = (count, seed, shift) =>
+  csv(
+    'a,b,w',
+    noisy(count, seed, (row, normal) => [normal() + shift, normal(), 1 + (row % 3)]),
+  );
+file('a.csv', rows(100, 1, 0));
+file('b.csv', rows(160, 2, 1));
+
+// A thread loads the command's methods as built, so these run as processes.
+test.each([
+  'monitor b.csv --reference a.csv --window 40 --hop 10 --method exact,sliced,gsw,max-gsw',
+  'compare a.csv b.csv --method dual,sinkhorn,sliced,max-sliced',
+  'compare a.csv b.csv --weights w --certificate',
+])('--threads changes no byte of: %s', async (command) => {
+  const expected = await run(`${command} --json`);
+  expect(expected.stdout).toContain('"sliced":{"distance":');
+  expect(await run(`${command} --json --threads 2`, '')).toEqual(expected);
+});
+
+test('--threads takes a count', () => expectRefusal('compare a.csv b.csv --threads 1.5', /from 0 to 256/));
