@@ -9,6 +9,7 @@ const FLAG_WORDING: Record<string, string> = {
   maxKeys: '--max-keys',
   timeUnit: '--time-unit',
   'a time unit': '--time-unit',
+  'expected a token': 'expected --token or MONGEFLOW_TOKEN',
   'more lateness': 'more --lateness',
   'less lateness': 'less --lateness',
   'among the columns': 'in --columns',

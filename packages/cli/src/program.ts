@@ -63,6 +63,7 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
     .action((stream: string, flags: MonitorFlags) =>
       conclude(monitor(stream, flags, terminal), flags, 'reference' in flags),
     );
+  withOutletFlags(monitorCommand);
   withWorkerFlags(monitorCommand);
 
   withServeFlags(withStateFlag(withMonitorFlags(program.command('serve'))))
@@ -93,7 +94,6 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
       (await import('./nats/publish.js')).publish(stream, flags, terminal),
     );
 
-  program.commands.filter((command) => command.name() === 'monitor').forEach(withOutletFlags);
   program.commands.forEach(withTextFlags);
   return program;
 }

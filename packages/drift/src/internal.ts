@@ -3,4 +3,4 @@ export { fingerprint, type Format, seal, unseal } from './saving/envelope.js';
 export { calibrationNotices } from './stream/calibration-notices.js';
 export { referenceIdOf } from './stream/model.js';
 export { completeSettings, requireSameSettings } from './stream/settings.js';
-export { openIncidentKeys } from './saving/saved-run.js';
+export { openIncidentKeys, streamKinds } from './saving/saved-run.js';

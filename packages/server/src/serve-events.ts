@@ -18,7 +18,7 @@ export interface EventServerOptions extends AddressOptions {
 export interface EventServer {
   /** Such as `http://127.0.0.1:40123`. */
   readonly url: string;
-  /** Never waits for a client. */
+  /** Sends an event to the clients, metrics and webhooks, and waits for none of them. */
   publish(event: AnyEvent): void;
   /** Gives clients up to two seconds to read what is left, and stops. */
   close(): Promise<void>;

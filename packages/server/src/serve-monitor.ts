@@ -11,7 +11,12 @@ import { Intake } from './intake/intake.js';
 import { Judge } from './intake/judge.js';
 import type { MonitorOptions } from './intake/live-run.js';
 import { rowReader } from './intake/row-reader.js';
-import { EVENT_SERVER_OPTIONS, type EventServerOptions, outletsFor } from './serve-events.js';
+import {
+  EVENT_SERVER_OPTIONS,
+  type EventServer,
+  type EventServerOptions,
+  outletsFor,
+} from './serve-events.js';
 
 /** Options of {@link serveMonitor}. */
 export interface MonitorServerOptions<Results>
@@ -31,9 +36,7 @@ export interface MonitorServerOptions<Results>
 }
 
 /** Serves `POST /rows`, `/events`, `/metrics` and `/healthz`. */
-export interface MonitorServer {
-  /** Such as `http://127.0.0.1:40123`. */
-  readonly url: string;
+export interface MonitorServer extends EventServer {
   /** Settles once the server has stopped: after `close`, or with the error of an `onEvent` or `onCheckpoint`. */
   readonly closed: Promise<void>;
   /**
@@ -105,7 +108,7 @@ export async function serveMonitor<Results extends Record<string, unknown> = Rec
   const address = readAddress(options);
   const maxBytes = readCount(options.maxBodyBytes ?? 16 * 2 ** 20, 'maxBodyBytes');
   const bodies = new Bodies(maxBytes, readCount(options.maxRequests ?? 64, 'maxRequests'));
-  const readRows = rowReader(model, text, maxBytes);
+  const readRows = rowReader(model, { text, maxBytes, resume });
   const outlets = outletsFor(options);
   const judge = new Judge(model, { estimates, threads } as MonitorOptions, resume);
 
@@ -146,6 +149,7 @@ export async function serveMonitor<Results extends Record<string, unknown> = Rec
     });
   return {
     url,
+    publish: (event) => outlets.publish(event),
     closed,
     close() {
       stop();

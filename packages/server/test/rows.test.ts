@@ -47,6 +47,7 @@ test('a bad request is refused whole, and changes nothing', async () => {
     [arrow(withTimes([{ ...stream[0], x: 'high' }])), /"x" .* categories; expected numbers/],
     [arrow(withTimes([{ ...stream[0], at: 8.64e15 }])), /years 0 to 9999/],
     [arrow(withTimes([{ ...stream[0], site: 'k'.repeat(1001) }])), /at most 1000 characters/],
+    [arrow(withTimes([{ ...stream[0], site: 'north' }])), /whole number/],
     [arrow(withTimes(stream)).slice(0, -100), /cut short/],
     ['', /empty/],
   ];
@@ -55,10 +56,20 @@ test('a bad request is refused whole, and changes nothing', async () => {
       status: 400,
       body: { message: expect.stringMatching(message) },
     });
-    await server.post(jsonLines(stream.slice(50 * turn, 50 * (turn + 1))));
+    await server.post(jsonLines(stream.slice(49 * turn, 49 * (turn + 1))));
   }
   await server.close();
   expect(server.events).toEqual(await eventsOf(keyed, stream));
+});
+
+test('no accepted value can block a moving reference', async () => {
+  const server = await served(await modelOf({ rolling: 100 }));
+  const statuses = [];
+  for (const size of [1e-300, 1e-190, 1e49, 1]) {
+    const rows = stream.slice(0, 210).map((row) => ({ ...row, x: size * row.x }));
+    statuses.push((await server.post(jsonLines(rows))).status);
+  }
+  expect(statuses).toEqual([400, 200, 200, 200]);
 });
 
 test('a request that fails halfway through the monitor is undone', async () => {

@@ -22,7 +22,10 @@ export interface Outlet {
 
 export interface WatchOptions<Flags> {
   /** Each opens an outlet besides standard output, or gives nothing if the flags, a model's among them, ask for none. */
-  readonly outlets?: readonly ((flags: Flags) => Outlet | undefined | Promise<Outlet | undefined>)[];
+  readonly outlets?: readonly ((
+    flags: Flags,
+    resume?: Uint8Array,
+  ) => Outlet | undefined | Promise<Outlet | undefined>)[];
   /** With `--state`: when to save and end, by throwing `Interrupted`. Default: on SIGINT or SIGTERM. */
   readonly stop?: Observable<NodeJS.Signals>;
 }
@@ -64,7 +67,7 @@ export async function watch<Flags extends SetupFlags>(
     const say = (message: string): void => terminal.notice({ code: 'resuming', message });
     const resumption = folder && new Resumption(folder, source, setup, say);
     for (const open of options.outlets ?? []) {
-      const outlet = await open(flags);
+      const outlet = await open(flags, resumption?.resumed?.run);
       if (outlet) outlets.push(outlet);
     }
     const extras = {

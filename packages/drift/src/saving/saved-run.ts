@@ -55,6 +55,12 @@ export function openRun(model: MonitorModel, estimates: readonly string[], bytes
   );
 }
 
+/** The kind of each column that the stream of a state has shown a value in, by name. */
+export function streamKinds(bytes: Uint8Array): { name: string; kind: string }[] {
+  const { cutter } = unseal<SavedRun>(STATE, bytes, 'the state').comparer;
+  return (cutter?.schema.slots ?? []).filter(({ isSettled }) => isSettled).map(({ type }) => type);
+}
+
 /** The keys that have an incident open in a state. A stream without keys counts as `undefined`. */
 export function openIncidentKeys(bytes: Uint8Array): (string | undefined)[] {
   const { segments } = unseal<SavedRun>(STATE, bytes, 'the state');

@@ -32,14 +32,13 @@ function likeOf({ reference, settings }: MonitorModel, given: TextOptions['like'
 /** Makes the function that reads and checks all of a body. A body may hold as many values as `maxBytes`. */
 export function rowReader(
   model: MonitorModel,
-  text: TextOptions,
-  maxBytes: number,
+  { text, maxBytes, resume }: { text: TextOptions; maxBytes: number; resume?: Uint8Array },
 ): (body: Uint8Array) => Promise<BodyRows> {
   const features = featuresOf(model);
   const roles = [model.settings.time, model.settings.by].flatMap((name) => name ?? []);
   const columns = [...features.map(({ name }) => name), ...roles];
   const width = features.reduce((sum, column) => sum + widthOf(column), roles.length);
-  const check = rowChecker(model);
+  const check = rowChecker(model, resume);
   const like = likeOf(model, text.like);
   const options = { ...text, like, columns, name: BODY, live: false, maxExpandedBytes: maxBytes };
   // Refuses bad options now, and not with every request.

@@ -15,7 +15,7 @@ export interface WebhookOptions {
   readonly retryDelay?: number;
   /** The most incidents that wait. Past it, the oldest that is waiting is given up. Default 1,000. */
   readonly maxQueue?: number;
-  /** How long `close` goes on trying. Default 5,000. */
+  /** How long `close` goes on trying. Default 3,000. */
   readonly flushTimeout?: number;
   /** Told of incidents that were given up. Messages name the URL's origin only. */
   readonly onNotice?: (notice: Notice) => void;
@@ -31,7 +31,7 @@ export interface Webhook {
   close(): Promise<void>;
 }
 
-const DEFAULTS = { timeout: 5000, attempts: 5, retryDelay: 250, maxQueue: 1000, flushTimeout: 5000 };
+const DEFAULTS = { timeout: 5000, attempts: 5, retryDelay: 250, maxQueue: 1000, flushTimeout: 3000 };
 const LONGEST_DELAY = 30_000;
 const LONGEST_TIMER = 2 ** 31 - 1;
 

@@ -1,0 +1,66 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import * as parse from '../flag-values.js';
+
+/** Where records go besides standard output. */
+export interface OutletFlags {
+  readonly serve?: number;
+  readonly keepServing?: boolean;
+  readonly host?: string;
+  readonly token?: string;
+  readonly webhook?: string[];
+}
+
+export interface ServeFlags extends OutletFlags {
+  readonly port: number;
+  readonly maxBody?: number;
+  readonly maxRequests?: number;
+}
+
+const port = parse.number(
+  (value) => Number.isInteger(value) && value >= 0 && value <= 65535,
+  'a port from 0 to 65535',
+);
+
+function size(text: string): number {
+  const [, count, prefix = '', binary] = /^(\d+(?:\.\d+)?) ?(?:([kmg])(i)?)?b?$/i.exec(text) ?? [];
+  const bytes = Math.round(
+    Number(count) * (binary ? 1024 : 1000) ** ['', 'k', 'm', 'g'].indexOf(prefix.toLowerCase()),
+  );
+  if (bytes >= 1 && bytes <= 2 ** 30) return bytes;
+  throw new InvalidArgumentError('Expected a size up to 1GiB, such as 65536, 500kB or 16MiB.');
+}
+
+function withSharedFlags(command: Command): Command {
+  return command
+    .option('--host <address>', 'where to listen (default: 127.0.0.1); any but loopback needs a token')
+    .addOption(new Option('--token <secret>', 'requests must carry it').env('MONGEFLOW_TOKEN'))
+    .addOption(
+      // Checked later, since commander would print a bad one.
+      new Option('--webhook <url>', 'post each incident there; may be repeated')
+        .argParser((url, earlier: string[] = []) => [...earlier, url])
+        .env('MONGEFLOW_WEBHOOK'),
+    );
+}
+
+export function withOutletFlags(command: Command): Command {
+  command
+    .optionsGroup('HTTP:')
+    .option('--serve <port>', 'serve /events, /metrics and /healthz; 0 takes any free port', port)
+    .option('--keep-serving', 'after the input has ended, go on serving until interrupted');
+  return withSharedFlags(command).hook('preAction', () => {
+    if (command.getOptionValue('serve') !== undefined) return;
+    const stray = command.options.find(
+      (option) =>
+        ['--keep-serving', '--host', '--token'].includes(option.long ?? '') &&
+        command.getOptionValueSource(option.attributeName()) === 'cli',
+    );
+    if (stray) command.error(`${stray.long} needs --serve PORT`);
+  });
+}
+
+export function withServeFlags(command: Command): Command {
+  command.optionsGroup('HTTP:').option('--port <port>', '0 takes any free port', port, 8080);
+  return withSharedFlags(command)
+    .option('--max-body <size>', 'the largest body, also once decompressed (default: 16MiB)', size)
+    .option('--max-requests <count>', 'the most that wait; others get 429 (default: 64)', parse.count);
+}

@@ -1,0 +1,92 @@
+import { MongeflowError, type Notice } from '@mongeflow/base';
+import type { MonitorModel } from '@mongeflow/drift';
+import { type MonitorServer, serveMonitor } from '@mongeflow/server';
+import { NEVER } from 'rxjs';
+import { withFlagNames } from '../flag-names.js';
+import { requireReadable, withProgress } from '../inputs.js';
+import { threadsFor, trackersFor } from '../methods.js';
+import { metadataOf } from '../monitoring/model-flags.js';
+import { asRecord, withIsoTime } from '../monitoring/records.js';
+import { openFlags, selectionOf, type SetupFlags, withReference } from '../monitoring/setup.js';
+import type { Source } from '../monitoring/source.js';
+import { printer } from '../monitoring/watch.js';
+import type { Terminal } from '../output/terminal.js';
+import { StateFolder } from '../state/folder.js';
+import { Resumption } from '../state/resumption.js';
+import { Interrupted, signals } from '../state/stopping.js';
+import type { ServeFlags } from './flags.js';
+import { announce, startWebhooks } from './outlets.js';
+
+/** With the webhooks' flush, this stays within the ten seconds that container runtimes wait. */
+const DRAIN_MILLISECONDS = 6000;
+
+/** The server reads its rows itself. This tells the state folder that none will come twice. */
+const POSTED: Source = { name: 'what is posted', kind: 'feed', read: () => NEVER };
+
+function noReference(): MongeflowError {
+  return new MongeflowError(
+    'invalid-option',
+    'serve checks posted rows against a reference; expected --reference FILE, or --model FILE fitted on one',
+  );
+}
+
+/** Requests that the drain does not get to have had no answer, so giving up on them breaks no promise. */
+function untilClosed(server: MonitorServer): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const listening = signals().subscribe((signal) => {
+      setTimeout(() => reject(new Interrupted(signal)), DRAIN_MILLISECONDS).unref();
+      server.close().catch(reject);
+    });
+    server.closed.then(resolve, reject).finally(() => listening.unsubscribe());
+  });
+}
+
+/** Resolves, once it has been told to stop, to whether an incident opened. */
+export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal): Promise<boolean> {
+  if ((given.reference ?? given.model) === undefined) throw noReference();
+  requireReadable(given.reference);
+  const opened = await openFlags(given);
+  const { flags } = opened;
+  if (opened.model && !opened.model.reference) throw noReference();
+  const webhooks = await startWebhooks(flags, terminal);
+  const output = printer(flags, terminal);
+  const folder = flags.state === undefined ? undefined : await StateFolder.open(flags.state);
+  try {
+    const onNotice = (notice: Notice): unknown => output.send(asRecord({ type: 'notice', ...notice }));
+    const listeners = { ...withProgress(terminal), onNotice };
+    const setup = await withReference(opened, listeners);
+    const say = (message: string): void => terminal.notice({ code: 'resuming', message });
+    const resumption = folder && new Resumption(folder, POSTED, setup, say);
+    const model = resumption?.resumed?.model ?? (setup.model as MonitorModel);
+    let foundDrift = false;
+
+    const server = await serveMonitor(model, {
+      ...{ host: flags.host, port: flags.port, token: flags.token, webhooks },
+      ...{ maxBodyBytes: flags.maxBody, maxRequests: flags.maxRequests },
+      estimates: trackersFor(flags),
+      threads: await threadsFor(flags),
+      text: selectionOf(POSTED.name, setup, listeners).text,
+      resume: resumption?.resumed?.run,
+      reword: withFlagNames,
+      onEvent(event) {
+        foundDrift ||= event.type === 'incident' && event.state === 'open';
+        return output.send(withIsoTime<typeof event>(event));
+      },
+      onCheckpoint:
+        resumption && ((checkpoint) => terminal.flushed().then(resumption.saveOf(checkpoint, model).store)),
+    });
+    const closed = untilClosed(server);
+    for (const notice of metadataOf(model).notices ?? []) {
+      if (resumption?.isNew(notice) === false) continue;
+      onNotice(notice);
+      server.publish(asRecord({ type: 'notice', ...notice }));
+      resumption?.passed(notice);
+    }
+    announce(server.url, terminal);
+    await closed;
+    return foundDrift;
+  } finally {
+    await folder?.close();
+    await Promise.all(webhooks.map((webhook) => webhook.close()));
+  }
+}
