@@ -1,4 +1,5 @@
-import { MongeflowError } from '@mongeflow/base';
+import { MongeflowError, type Notice } from '@mongeflow/base';
+import type { RecordBatch } from 'apache-arrow';
 import type { ReadOptions } from '../options.js';
 
 /** A line, with the record's number if several records of JSON share it. Both count from 1. */
@@ -20,7 +21,12 @@ export const optionName = (option: string): string =>
 
 /** Tells the caller what is wrong with, or worth knowing of, one text input. */
 export class Reporter {
+  /** Converts the rows that came before this moment, and says how many there are. The table sets it. */
+  catchUp = (): number => 0;
   #skipped = 0;
+  #rowsGiven = 0;
+  /** Notices that wait for the rows before them. */
+  readonly #waiting: { row: number; notice: Notice }[] = [];
   readonly #told = new Set<string>();
 
   constructor(
@@ -37,8 +43,33 @@ export class Reporter {
   notice(code: string, message: string, subject = ''): void {
     const key = `${code} ${subject}`;
     if (this.#told.has(key)) return;
+    const row = this.catchUp();
+    // One of those rows may have given the same notice.
+    if (this.#told.has(key)) return;
     this.#told.add(key);
-    this.options.onNotice?.({ code, message: `${this.file} ${message}` });
+    this.#waiting.push({ row, notice: { code, message: `${this.file} ${message}` } });
+    this.#tellDue();
+  }
+
+  /** Cuts batches where notices belong, so that their place among the rows never depends on the chunks. */
+  *withNotices(batches: Iterable<RecordBatch>): Generator<RecordBatch> {
+    for (const batch of batches) {
+      let start = 0;
+      do {
+        const rows = Math.min(batch.numRows - start, (this.#waiting[0]?.row ?? Infinity) - this.#rowsGiven);
+        yield rows === batch.numRows ? batch : batch.slice(start, start + rows);
+        start += rows;
+        this.#rowsGiven += rows;
+        this.#tellDue();
+      } while (start < batch.numRows);
+    }
+  }
+
+  #tellDue(): void {
+    while (this.#waiting[0]?.row <= this.#rowsGiven) {
+      const [{ notice }] = this.#waiting.splice(0, 1);
+      this.options.onNotice?.(notice);
+    }
   }
 
   /** Throws, unless bad rows are to be skipped. */
@@ -47,7 +78,8 @@ export class Reporter {
     this.notice('bad-row', `${describePlace(place)} ${fault}. This and any later bad rows are skipped`);
     const message = `${this.file} ${describePlace(place)} ${fault}`;
     const line = typeof place === 'number' ? place : place.line;
-    this.options.onSkippedRow?.({ line, message, count: ++this.#skipped });
+    this.#skipped++;
+    this.options.onSkippedRow?.({ line, message, count: this.#skipped });
   }
 
   end(): void {

@@ -39,7 +39,7 @@ export async function* readText(bytes: ByteReader, options: ReadOptions): AsyncG
         const asJson = options.separator === undefined && isJson(start, false);
         if (asJson !== undefined) reader = begin(asJson);
       }
-      if (reader?.table) yield* reader.table.flush();
+      if (reader?.table) yield* reporter.withNotices(reader.table.flush());
     }
     reader ??= begin(isJson(start, true) === true);
     reader.end();
@@ -48,10 +48,10 @@ export async function* readText(bytes: ByteReader, options: ReadOptions): AsyncG
     try {
       reader?.abandon?.();
     } finally {
-      if (reader?.table) yield* reader.table.flush(true);
+      if (reader?.table) yield* reporter.withNotices(reader.table.flush(true));
     }
     throw error;
   }
-  if (reader.table) yield* reader.table.end();
+  if (reader.table) yield* reporter.withNotices(reader.table.end());
   reporter.end();
 }

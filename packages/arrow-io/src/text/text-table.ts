@@ -37,10 +37,12 @@ export class TextTable {
   readonly #readsPlainly: boolean;
   readonly #embeddings: EmbeddingColumn[] = [];
   #lines: Place[] = [];
-  /** Batches of plain rows, which come before any row that is waiting. */
+  /** Batches that are made, which come before any row that is waiting. */
   #ready: RecordBatch[] = [];
   /** The rows of the batch so far. */
   #kept = 0;
+  #rowsInBatches = 0;
+  #isConverting = false;
   #hasBatch = false;
 
   /** A column named `''` is left out. `doubtsPoints` says that 1.234 may well mean 1234, and `dims` marks embeddings. */
@@ -62,6 +64,10 @@ export class TextTable {
     });
     // Reading plainly would not see that a number such as -999 is missing.
     this.#readsPlainly = !options.missingValues?.some((cell) => /\d/.test(cell));
+    reporter.catchUp = () => {
+      this.#convert();
+      return this.#rowsInBatches + this.#kept;
+    };
   }
 
   /** Each position's `plainMark`, or nothing while rows are waiting, since no others may pass them. */
@@ -85,6 +91,7 @@ export class TextTable {
       if (!Number.isNaN(numbers[column.position][row])) return true;
       const cell = plain.cell(row, column.position).trim();
       if (this.#setPlainly(column, row, cell)) return true;
+      this.#kept = row;
       return column.standsAlone(cell) && column.set(row, cell, firstLine + row) === undefined;
     };
     while (row < plain.rows && (plain.numberCounts[row] === columns.length || columns.every(complete))) row++;
@@ -100,24 +107,11 @@ export class TextTable {
 
   /** The rows that can be converted now. Those before a bad one are still given. */
   *flush(isLast = false): Generator<RecordBatch> {
-    const ahead = this.#ahead;
-    ahead.ended = isLast;
-    yield* this.#ready.splice(0);
-    if (ahead.rows.length === 0) return;
-    for (const column of [...this.#columns, ...this.#embeddings]) column.startBatch(ahead.rows.length);
-    this.#kept = 0;
+    this.#ahead.ended = isLast;
     try {
-      this.#setRows();
-    } catch (error) {
-      ahead.position = ahead.rows.length;
-      throw error;
+      this.#convert();
     } finally {
-      if (ahead.position > 0) {
-        ahead.rows = ahead.rows.slice(ahead.position);
-        this.#lines = this.#lines.slice(ahead.position);
-        ahead.position = 0;
-      }
-      if (this.#kept > 0) yield this.#batch(this.#kept);
+      yield* this.#ready.splice(0);
     }
   }
 
@@ -125,6 +119,27 @@ export class TextTable {
     yield* this.flush(true);
     for (const column of this.#columns) column.audit();
     if (!this.#hasBatch) yield this.#batch(0);
+  }
+
+  #convert(): void {
+    const ahead = this.#ahead;
+    if (ahead.rows.length === 0 || this.#isConverting) return;
+    for (const column of [...this.#columns, ...this.#embeddings]) column.startBatch(ahead.rows.length);
+    this.#isConverting = true;
+    try {
+      this.#setRows();
+    } catch (error) {
+      ahead.position = ahead.rows.length;
+      throw error;
+    } finally {
+      this.#isConverting = false;
+      if (ahead.position > 0) {
+        ahead.rows = ahead.rows.slice(ahead.position);
+        this.#lines = this.#lines.slice(ahead.position);
+        ahead.position = 0;
+      }
+      if (this.#kept > 0) this.#ready.push(this.#batch(this.#kept));
+    }
   }
 
   #setRows(): void {
@@ -155,6 +170,8 @@ export class TextTable {
 
   #batch(length: number): RecordBatch {
     this.#hasBatch = true;
+    this.#rowsInBatches += length;
+    this.#kept = 0;
     const fields: Field[] = [];
     let next = 0;
     const children = this.names.flatMap((name, i) => {
