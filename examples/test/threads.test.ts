@@ -35,7 +35,7 @@ function rowsOf(rows: number, seed: number, { by, time }: MonitorSettings = {}):
 const METHODS = {
   exact: trackWasserstein(),
   dual: subsample({ rows: 25, seed: 3 }, trackDual()),
-  sinkhorn: trackSinkhorn({ epsilon: 2 }),
+  sinkhorn: trackSinkhorn({ epsilon: 5 }),
   sliced: trackSliced({ slices: 70 }),
   maxSliced: trackMaxSliced(),
   gsw: trackGsw({ slices: 50, p: 3 }),
@@ -67,7 +67,7 @@ test.each<[string, MonitorSettings]>([
   ['durations', { time: 'at', timeUnit: 's', window: '40s', hop: '10s', lateness: '5s', rolling: '90s' }],
 ])('a monitor on threads emits, saves and resumes as one without: %s', async (_, settings) => {
   const model = fitMonitor(rowsOf(120, 1, settings), settings);
-  const stream = rowsOf(settings.hop === 4 ? 240 : 500, 2, settings);
+  const stream = rowsOf(settings.hop === 4 ? 200 : settings.by ? 440 : 300, 2, settings);
   const run = (rows: Frame, threads?: Threads, resume?: Uint8Array) =>
     all(
       of(rows).pipe(

@@ -49,6 +49,8 @@ export class ThreadSession implements Session {
       tasks: jobs.flatMap((job) => tasksOf(job, threads.length)),
       cancelled: new Int32Array(new SharedArrayBuffer(4)),
     };
+    // These are sure to be needed, and can load while the first rows are read.
+    for (const thread of threads.slice(0, this.#setup.tasks.length)) thread.join(this.#setup);
   }
 
   hasRoom(waiting: number): boolean {

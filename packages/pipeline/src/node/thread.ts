@@ -6,14 +6,19 @@ import type { Outcome, Request, Setup, WorkerCalls } from './protocol.js';
 // Run as a file, a worker would be refused the `--input-type` that it inherits from `node --eval`.
 const BOOT = `import(${JSON.stringify(new URL('./worker.js', import.meta.url).href)})`;
 
-/** Left to itself, V8 takes minutes to grow a worker's nursery to 48 MB, for no gain in speed. */
+/** A small nursery is collected often, which frees the rows of past windows before they pile up. */
 const NURSERY_MEGABYTES = 6;
 
-/** One worker. It starts at the first request, and keeps the process alive only while it owes an answer. */
+interface Running {
+  readonly worker: Worker;
+  readonly calls: BirpcReturn<WorkerCalls>;
+}
+
+/** One worker. It starts when a session joins, and keeps the process alive only while it owes an answer. */
 export class Thread {
   /** The milliseconds of work that it is thought to have in hand, for all sessions. */
   load = 0;
-  #running: { readonly worker: Worker; readonly calls: BirpcReturn<WorkerCalls> } | undefined;
+  #running: Running | undefined;
   #failure: MongeflowError | undefined;
   #owed = 0;
   readonly #sessions = new Set<number>();
@@ -22,11 +27,17 @@ export class Thread {
     return this.#failure === undefined;
   }
 
+  /** Has the worker start and load a session's operators, unless it has. */
+  join(setup: Setup): Running {
+    const running = (this.#running ??= this.#start());
+    if (!this.#sessions.has(setup.session)) void running.calls.open(setup);
+    this.#sessions.add(setup.session);
+    return running;
+  }
+
   async estimate(setup: Setup, request: Request): Promise<Outcome[]> {
     if (this.#failure) throw this.#failure;
-    const { worker, calls } = (this.#running ??= this.#start());
-    if (!this.#sessions.has(setup.session)) void calls.open(setup);
-    this.#sessions.add(setup.session);
+    const { worker, calls } = this.join(setup);
     if (this.#owed++ === 0) worker.ref();
     try {
       return await calls.estimate(setup.session, request);
@@ -45,7 +56,7 @@ export class Thread {
     void worker.terminate();
   }
 
-  #start(): { worker: Worker; calls: BirpcReturn<WorkerCalls> } {
+  #start(): Running {
     const worker = new Worker(BOOT, {
       eval: true,
       resourceLimits: { maxYoungGenerationSizeMb: NURSERY_MEGABYTES },
@@ -69,6 +80,7 @@ export class Thread {
       this.#running = undefined;
       calls.$close(this.#failure);
     });
+    worker.unref();
     return { worker, calls };
   }
 }
