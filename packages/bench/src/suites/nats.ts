@@ -48,7 +48,7 @@ async function publish(url: string, name: string, batches: readonly Frame[]): Pr
   await publisher.close();
 }
 
-/** From the first row that is published to the last summary, with workers that hold their shares already. */
+/** The time to work off a backlog, for workers that hold their shares already. */
 async function secondsWith(
   count: number,
   url: string,
@@ -70,8 +70,12 @@ async function secondsWith(
     let lastRecordAt = NaN;
     for (const { stdout } of workers) stdout.on('data', () => (lastRecordAt = performance.now()));
     await until(() => logs.every((log) => held(log()) === PARTITIONS / count));
+    // The publisher would otherwise take a core from them.
+    for (const worker of workers) worker.kill('SIGSTOP');
+    await publish(url, name, batches);
     const start = performance.now();
-    await Promise.all([publish(url, name, batches), ...workers.map((worker) => once(worker, 'close'))]);
+    for (const worker of workers) worker.kill('SIGCONT');
+    await Promise.all(workers.map((worker) => once(worker, 'close')));
 
     let updates = 0;
     for await (const { record } of readEvents({ url, name, signal: AbortSignal.timeout(60_000) }))
@@ -79,11 +83,11 @@ async function secondsWith(
     if (updates !== ROWS / WINDOW) throw new Error(`got ${updates} updates; expected ${ROWS / WINDOW}`);
     return (lastRecordAt - start) / 1000;
   } finally {
-    for (const worker of workers) worker.kill();
+    for (const worker of workers) worker.kill('SIGKILL');
   }
 }
 
-/** Workers, publisher and broker all share this machine. */
+/** Workers and broker share this machine. */
 export const nats: Suite = async function* () {
   const program = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin']
     .map((folder) => join(folder, 'nats-server'))

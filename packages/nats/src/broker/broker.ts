@@ -31,12 +31,13 @@ function isPassing(error: unknown): boolean {
 export class Broker {
   readonly client: JetStreamClient;
   readonly messageBytes: number;
+  #lastRetryAt = Infinity;
 
   private constructor(
     private readonly connection: NatsConnection,
     readonly manager: JetStreamManager,
     readonly names: Names,
-    private retrySeconds: number,
+    private readonly retrySeconds: number,
   ) {
     this.client = manager.jetstream();
     const payload = connection.info?.max_payload ?? Infinity;
@@ -63,12 +64,12 @@ export class Broker {
 
   /** A request that timed out may have been carried out, so `request` has to be safe to repeat. */
   async persist<Result>(action: string, request: () => Promise<Result>): Promise<Result> {
-    const startedAt = performance.now();
+    const deadline = performance.now() + 1000 * this.retrySeconds;
     for (;;) {
       try {
         return await request();
       } catch (error) {
-        const isOverdue = performance.now() - startedAt >= 1000 * this.retrySeconds;
+        const isOverdue = performance.now() >= Math.min(deadline, this.#lastRetryAt);
         if (this.connection.isClosed() || !isPassing(error) || isOverdue) {
           const reason = (this.connection.isClosed() && (await this.connection.closed())) || error;
           // The client takes any request that finds no listener for a sign that JetStream is off.
@@ -106,9 +107,9 @@ export class Broker {
     );
   }
 
-  /** For a shutdown, which must not wait for a broker that is away. */
+  /** For a shutdown, which must not wait long for a broker that is away. */
   stopRetrying(): void {
-    this.retrySeconds = 0;
+    this.#lastRetryAt = performance.now() + REQUEST_MILLISECONDS;
   }
 
   close(): Promise<void> {

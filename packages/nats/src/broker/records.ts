@@ -82,6 +82,11 @@ export class Records {
     await this.broker.persist(`write ${key}`, () => this.bucket.put(key, seal(format, value)));
   }
 
+  /** One attempt, whose outcome no one waits for. */
+  tryToWrite(key: string, format: Format, value: object): void {
+    this.bucket.put(key, seal(format, value)).catch(() => {});
+  }
+
   /** The last tokens of the keys `GROUP.*`. */
   async list(group: string): Promise<string[]> {
     const start = `${this.#prefix}${group}.`;

@@ -12,7 +12,7 @@ export interface WorkerOptions
   readonly columns?: readonly string[];
   /** Plain data that workers compare in place of the estimators' options, which a wrapped estimator hides. */
   readonly estimateSettings?: Readonly<Record<string, unknown>>;
-  /** How often each partition is saved. */
+  /** How often each partition is saved. Default: every 200 updates, and every third of the lease or 5 seconds. */
   readonly checkpoints?: Omit<CheckpointOptions, 'requests'>;
   /** How long this worker may be silent before others take its partitions. Default 15. */
   readonly leaseSeconds?: number;
@@ -55,5 +55,6 @@ export function readWorkerOptions(
       'without a reference, each partition could choose other features; expected columns that name them',
     );
   }
-  return { ...options, leaseSeconds, retrySeconds };
+  const { updates, seconds = Math.min(5, leaseSeconds / 3) } = checkpoints;
+  return { ...options, checkpoints: { updates, seconds }, leaseSeconds, retrySeconds };
 }

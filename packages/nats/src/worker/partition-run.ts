@@ -30,6 +30,7 @@ export class PartitionRun {
     private readonly lease: Lease,
     private readonly model: MonitorModel,
     private readonly options: WorkerOptions,
+    private readonly onProgress: () => void,
   ) {
     this.#outlet = new Outlet(site.broker, lease, options);
     this.done = this.#hold().catch((error: unknown) => {
@@ -85,6 +86,7 @@ export class PartitionRun {
 
     // One at a time, so every event is on the broker before the checkpoint that covers it.
     const store = async (event: MonitorEvent | CheckpointEvent): Promise<void> => {
+      this.onProgress();
       if (event.type !== 'checkpoint') {
         await this.#outlet.publish('event', events++, event);
         hasEnded = event.type === 'summary';

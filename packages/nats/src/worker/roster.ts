@@ -12,6 +12,7 @@ export class Roster {
   readonly id = crypto.randomUUID();
   /** From one call to the next. */
   readonly beatSeconds: number;
+  #beatAt = -Infinity;
   #seen = new Map<string, { revision: number; silentSeconds: number }>();
 
   constructor(
@@ -22,7 +23,15 @@ export class Roster {
   }
 
   beat(): Promise<void> {
+    this.#beatAt = performance.now();
     return this.records.write(`worker.${this.id}`, HEARTBEAT, { leaseSeconds: this.leaseSeconds });
+  }
+
+  /** For busy stretches, in which a timer's turn may come only after an update of every partition. */
+  beatIfDue(): void {
+    if (performance.now() - this.#beatAt < 1000 * this.beatSeconds) return;
+    this.#beatAt = performance.now();
+    this.records.tryToWrite(`worker.${this.id}`, HEARTBEAT, { leaseSeconds: this.leaseSeconds });
   }
 
   /** The living, this one among them. Silence is counted in calls, so a broker's absence is held against no one. */
@@ -44,6 +53,7 @@ export class Roster {
   }
 
   leave(): Promise<void> {
+    this.#beatAt = Infinity;
     return this.records.erase(`worker.${this.id}`);
   }
 }

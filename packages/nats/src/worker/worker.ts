@@ -90,7 +90,7 @@ export class Worker {
       if (error instanceof LeaseLost) return false;
       throw error;
     }
-    const run = new PartitionRun(this.site, lease, this.model, this.options);
+    const run = new PartitionRun(this.site, lease, this.model, this.options, () => this.#roster.beatIfDue());
     this.#runs.set(partition, run);
     run.done.catch((error: unknown) => this.#fail(error)).finally(() => this.#runs.delete(partition));
     return true;

@@ -1,0 +1,69 @@
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { sliceFrame } from '@mongeflow/base/internal';
+import { fitMonitor } from '@mongeflow/drift';
+import { seal } from '@mongeflow/drift/internal';
+import { headers } from '@nats-io/transport-node';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { openPublisher, runWorker } from '../src/index.js';
+import { describeWithServer, Server } from './server.js';
+import { allRecords, byKey, publish, rowsOf, unbroken, withManager } from './support.js';
+
+/** A fixture is every stream of a broker, with its messages: bodies in base64, and sequences kept for rows. */
+async function restore(manager, file: string) {
+  const streams = JSON.parse(
+    gunzipSync(readFileSync(new URL(`fixtures/${file}`, import.meta.url))).toString(),
+  );
+  const client = manager.jetstream();
+  for (const { config, firstSequence, messages } of streams) {
+    await manager.streams.add(config);
+    if (config.name.includes('_rows_')) {
+      for (let sequence = 1; sequence < firstSequence; sequence++) await client.publish(config.subjects[0]);
+      await manager.streams.purge(config.name);
+    }
+    for (const { subject, fields, body } of messages) {
+      const head = headers();
+      for (const [field, value] of Object.entries<string>(fields)) head.set(field, value);
+      await client.publish(subject, Buffer.from(body, 'base64'), { headers: head });
+    }
+  }
+}
+
+describeWithServer('what a NATS broker stores', () => {
+  let server;
+  beforeAll(async () => void (server = await new Server().start()));
+  afterAll(() => server.remove());
+
+  // The publisher "kept" had sent 700 rows. A worker had saved part of them, and died holding both partitions.
+  it('is taken up in format 1', async () => {
+    await withManager(server.url, (manager) => restore(manager, 'broker-1.json.gz'));
+    const options = { url: server.url, name: 'kept' };
+    const model = fitMonitor(rowsOf(600, 1), { by: 'shop', window: 40, independent: true });
+    const stream = rowsOf(1000, 2, 300);
+    await publish({ ...options, id: 'kept' }, sliceFrame(stream, 0, 1000));
+    await runWorker(model, options);
+
+    // Later releases may calibrate differently.
+    const outline = (keyed) =>
+      Object.entries<object[]>(keyed)
+        .flatMap(([key, records]) =>
+          records.filter(({ type }) => type === 'update').map(({ rows }) => `${key} ${rows}`),
+        )
+        .sort();
+    const records = await allRecords(options);
+    expect(outline(byKey(records))).toEqual(outline(await unbroken(model, stream)));
+    expect(records.filter(({ partition, type }) => type === 'notice' && partition >= 0)).toEqual([]);
+    expect(records.reduce((sum, { type, rows }) => sum + (type === 'summary' ? rows : 0), 0)).toBe(1000);
+  });
+
+  it('is refused in a newer format', async () => {
+    const options = { url: server.url, name: 'newer' };
+    await (await openPublisher(options)).close();
+    await withManager(server.url, (manager) =>
+      manager
+        .jetstream()
+        .publish('$KV.mongeflow_newer.layout', seal({ kind: 'nats-layout', version: 2 }, {})),
+    );
+    await expect(openPublisher(options)).rejects.toMatchObject({ code: 'newer-format' });
+  });
+});
