@@ -3,7 +3,7 @@ import { saveModel } from '@mongeflow/drift';
 import { calibrationNotices } from '@mongeflow/drift/internal';
 import { type Command, Option } from 'commander';
 import { requireFolderOf, requireNoInput, replaceFile, statsOf } from './files.js';
-import { requireReadable, withProgress } from './inputs.js';
+import { columnNamed, requireReadable, withProgress } from './inputs.js';
 import { type MonitorFlags, withSettingFlags } from './monitoring/flags.js';
 import { metadataOf } from './monitoring/model-flags.js';
 import { fitReference, openFlags } from './monitoring/setup.js';
@@ -55,7 +55,8 @@ export async function fit(argument: string | undefined, given: FitFlags, termina
   await replaceFile(output, saveModel(model), `${output}.${process.pid}.draft`);
 
   const rows = model.reference?.rows ?? 0;
-  const columns = metadataOf(model).layout?.features ?? [];
+  const keys = model.reference && columnNamed(model.reference, flags.by);
+  const columns = (metadataOf(model).layout?.features ?? []).filter((name) => name !== keys?.name);
   await terminal.print(
     flags.json
       ? JSON.stringify({ model: output, rows, columns, settings: model.settings, notices })

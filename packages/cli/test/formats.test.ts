@@ -1,0 +1,41 @@
+// The fixtures were written by the release that brought in their format. Never write them again: add new ones.
+import { cpSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { ofType, opened, records } from './support.js';
+
+cpSync(fileURLToPath(new URL('fixtures/format-1', import.meta.url)), '.', { recursive: true });
+
+/** What has to hold however later releases compute their scores. */
+const outline = (all) =>
+  all
+    .filter(({ type }) => type !== 'notice')
+    .map(({ type, key, rows, time, state }) => ({ type, key, rows, time, state }));
+
+test('a model of format 1 monitors, with its keys, times and methods', async () => {
+  const all = await records('monitor stream.csv --model sites.model');
+  const updates = ofType(all, 'update');
+  expect(updates).toHaveLength(24);
+  expect(Object.keys(updates[0].estimates)).toEqual(['sliced', 'max-sliced']);
+  expect(opened(all)).toMatchObject([{ key: 'north', row: 210 }]);
+});
+
+test('a state of format 1 goes on from within an incident, on its rolling reference', async () => {
+  const unbroken = await records('monitor stream.csv --model sites.model');
+  const resumed = await records('monitor stream.csv --model sites.model --state incident');
+  expect(ofType(resumed, 'update')).toHaveLength(10);
+  expect(ofType(resumed, 'incident')).toMatchObject([{ key: 'north', state: 'resolved' }]);
+  expect(outline(resumed)).toEqual(outline(unbroken.slice(-resumed.length)));
+  const distances = (all) => ofType(all, 'update').map(({ estimates }) => estimates.sliced.distance);
+  expect(distances(resumed)).toEqual(
+    distances(unbroken)
+      .slice(-10)
+      .map((value) => expect.closeTo(value, 4)),
+  );
+  expect(resumed.at(-1)).toEqual(unbroken.at(-1));
+});
+
+test('a state of format 1 goes on gathering its reference', async () => {
+  const command = 'monitor stream.csv --reference-rows 200 --window 100 --method sliced';
+  expect(await records(`${command} --state gathering`)).toEqual(await records(command));
+});
