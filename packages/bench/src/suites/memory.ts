@@ -33,6 +33,18 @@ const CASES: readonly Case[] = [
   { name: '--threads 2, --state, slow consumer', flags: '--threads 2', saves: true, isSlow: true },
 ];
 
+/** Sizes at which different terms of the formula in docs/pipelines.md weigh most. */
+const SHAPES = [
+  { columns: 8, reference: 30_000, window: 5000, slices: 1024, threads: 0 },
+  { columns: 32, reference: 80_000, window: 2000, slices: 64, threads: 0 },
+  { columns: 32, reference: 30_000, window: 15_000, slices: 256, threads: 2 },
+];
+
+function formulaMegabytes({ columns, reference, window, slices, threads }: (typeof SHAPES)[number]): number {
+  const rows = columns * (5 * reference + 10 * window) + threads * columns * (reference + window);
+  return 150 + 40 * threads + (8 * (rows + slices * (reference + 4.25 * window))) / 1e6;
+}
+
 export function writeRows(path: string, rows: number, columns = COLUMNS): void {
   const random = randomFor(`${rows} rows`);
   const line = (cell: (column: number) => string): string =>
@@ -81,6 +93,19 @@ export const memory: Suite = async function* () {
       const [short, long] = peaks;
       const verdict = `${(long / short).toFixed(2)}x (target ${TARGET}${long / short > TARGET ? ', missed' : ''})`;
       yield [name, `${Math.round(short)} MB, and ${Math.round(long)} MB for ten times the rows: ${verdict}`];
+    }
+    for (const shape of SHAPES) {
+      const { columns, reference, window, slices, threads } = shape;
+      for (const rows of [SHORT_ROWS, reference]) writeRows(pathOf(rows), rows, columns);
+      const flags = `--method sliced --window ${window} --slices ${slices} --threads ${threads}`.split(' ');
+      const peak = await peakMegabytes(
+        [pathOf(SHORT_ROWS), '--reference', pathOf(reference), ...flags],
+        SHORT_ROWS,
+      );
+      yield [
+        `d ${columns}, R ${reference}, W ${window}, S ${slices}, T ${threads}`,
+        `${Math.round(peak)} MB; the formula gives ${Math.round(formulaMegabytes(shape))}`,
+      ];
     }
   } finally {
     rmSync(folder, { recursive: true });
