@@ -10,7 +10,6 @@ import {
   map,
   merge,
   NEVER,
-  of,
   type OperatorFunction,
   takeWhile,
   tap,
@@ -23,10 +22,9 @@ export interface Saving extends Required<CheckpointOptions> {
   save(run: Run): Uint8Array;
 }
 
-const START = Symbol('start');
 const WAKE = Symbol('wake');
 const END = Symbol('end');
-type Input = Frame | NoticeEvent | typeof START | typeof WAKE | typeof END;
+type Input = Frame | NoticeEvent | typeof WAKE | typeof END;
 
 /** Drives a run under back-pressure, and puts checkpoints among its steps. */
 export function runSteps(
@@ -40,6 +38,7 @@ export function runSteps(
       let saved = { rows: run.rows, updates: run.counts.updates, at: performance.now() };
       let isRequested = false;
       let isWorking = false;
+      let sourceWaits = false;
 
       function isDue(hasNewRows: boolean): boolean {
         if (!saving) return false;
@@ -68,9 +67,7 @@ export function runSteps(
 
       function* stepsOf(input: Input): Generator<Step | CheckpointEvent> {
         if (input === WAKE) return;
-        if (input === START) {
-          for (const comparison of run.replay.splice(0)) yield { events: [], comparison };
-        } else if (input === END) {
+        if (input === END) {
           // Before the last, unfinished windows, so that a stream that has grown since can go on.
           yield* checkpoint();
           yield* run.end();
@@ -93,12 +90,15 @@ export function runSteps(
             map((): Input => WAKE),
           );
 
-      return merge(of<Input>(START), wakes, source.pipe(endWith<Input, Input[]>(END))).pipe(
+      return merge(wakes, source.pipe(endWith<Input, Input[]>(END))).pipe(
         takeWhile((input) => input !== END, true),
         stage<Input, Step | CheckpointEvent>((gate) => ({
           keep: (input) => (isFrame(input) ? copyBatch(input) : input),
           *step(input) {
             isWorking = true;
+            // The end comes through no gate, but the last windows may be as long a job as any.
+            if (input === END) gate.sourceWaits = sourceWaits;
+            else if (input !== WAKE) sourceWaits = gate.sourceWaits;
             run.counts.dropped = droppedBefore + gate.dropped;
             yield* stepsOf(input);
             while (input !== END && isBehind()) yield* checkpoint();

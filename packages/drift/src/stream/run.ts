@@ -20,8 +20,8 @@ export interface Step {
 /** One monitor's way through one stream, without the estimates. It can be saved between any two calls. */
 export class Run {
   readonly counts: Counts;
-  /** After resuming: the comparisons that new estimators have to see first. */
-  readonly replay: Comparison[] = [];
+  /** After resuming: what each key's new estimators have to see before its next window. */
+  readonly #replays = new Map<string | undefined, Comparison[]>();
   readonly #settings: Settings;
   readonly #comparer: Comparer;
   readonly #rebaselining: Rebaselining;
@@ -97,13 +97,15 @@ export class Run {
     const sides = { reference: prepared.points, frames: { reference: prepared.frame } };
     const { bearings } = takeBearings(sides, this.#settings.independent, calibrationOf(this.model, prepared));
     const trail = new Trail(this.keepsTrails);
-    if (savedTrail) this.replay.push(...trail.resume(savedTrail, key, prepared.points));
+    if (savedTrail) this.#replays.set(key, trail.resume(savedTrail, key, prepared.points));
     this.#segments.set(key, { state: { ...detector, bearings }, trail });
   }
 
   *#judgeAll(windows: Iterable<FrameWindow>): Generator<Step> {
     try {
       for (const window of windows) {
+        for (const comparison of this.#replays.get(window.key) ?? []) yield { events: [], comparison };
+        this.#replays.delete(window.key);
         const comparison = this.#judge(window);
         if (comparison) yield { events: this.#pending.splice(0), comparison };
       }

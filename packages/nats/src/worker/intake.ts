@@ -64,7 +64,8 @@ export async function* framesFrom(from: number, intake: Intake, signal: AbortSig
     const { sequence } = message;
     if (sequence > next) await reportGap(intake, next, sequence - 1);
     next = sequence + 1;
-    if (message.header(END_HEADER)) return;
+    // The empty frame shows a monitor that has had no other that it can give way to heartbeats while it finishes.
+    if (message.header(END_HEADER)) return yield { rows: 0, columns: [] };
     const origin = originOf(message);
     const skipped = ledger.rowsToSkip(sequence, origin);
     const isRepeat = origin !== undefined && origin.first + skipped >= origin.end;

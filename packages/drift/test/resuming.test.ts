@@ -1,0 +1,37 @@
+import { Random } from '@mongeflow/base/internal';
+import { pull } from '@mongeflow/pipeline';
+import { filter, lastValueFrom, map, of } from 'rxjs';
+import { expect, it } from 'vitest';
+import { fitMonitor } from '../src/index.js';
+import { runMonitor } from '../src/rx.js';
+
+const random = new Random(1);
+const rowsOf = (rows: number, keys: number) => ({
+  rows,
+  columns: [
+    { kind: 'number', name: 'x', values: Float64Array.from({ length: rows }, () => random.normal()) },
+    { kind: 'number', name: 'key', values: Float64Array.from({ length: rows }, (_, row) => row % keys) },
+  ],
+});
+
+it('warms up only the keys that go on after resuming, and lets the event loop turn meanwhile', async () => {
+  const model = fitMonitor(rowsOf(400, 2), { by: 'key', window: 50, independent: true });
+  const { state } = await lastValueFrom(
+    of(rowsOf(300, 2)).pipe(
+      runMonitor(model, { estimates: { own: map(() => 0) }, checkpoints: {} }),
+      filter(({ type }) => type === 'checkpoint'),
+    ),
+  );
+  const seen: string[] = [];
+  const slow = map(({ key }) => {
+    seen.push(key);
+    setImmediate(() => seen.push('turn'));
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30);
+    return 0;
+  });
+  await lastValueFrom(
+    pull([rowsOf(50, 1)]).pipe(runMonitor(model, { estimates: { own: slow }, resume: state })),
+  );
+  expect(seen.slice(0, 7)).toEqual(['0', 'turn', '0', 'turn', '0', 'turn', '0']);
+  expect(seen).not.toContain('1');
+});
