@@ -86,8 +86,9 @@ describe('two inputs that were saved differently', () => {
 });
 
 it('has every flag that a message names', async () => {
-  const helps = await Promise.all(['compare', 'backtest'].map((command) => run(`${command} --help`)));
-  const flags = new Set(helps.flatMap(({ stdout }) => stdout.match(/(?<=^ {2})--[a-z-]+/gm)));
+  const commands = (await run('--help')).stdout.match(/(?<=^ {2})[a-z]+(?= \[options\])/gm);
+  const helps = await Promise.all(commands.map((command) => run(`${command} --help`)));
+  const flags = new Set(helps.flatMap(({ stdout }) => stdout.match(/(?<=^ {2}(?:-\w, )?)--[a-z-]+/gm)));
   const source = ['../src/', '../../arrow-io/src/'].flatMap((path) => {
     const folder = new URL(path, import.meta.url);
     const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.ts'));

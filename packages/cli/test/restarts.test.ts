@@ -26,7 +26,7 @@ test.each([
   [1, `ragged.csv ${FIXED} --hop 10 --on-bad-row skip`],
   [
     2,
-    'stream.csv --json --method max-sliced --columns x,y --time at --by site --window 80m --hop 20m --rolling 6h',
+    'stream.csv --json --method sliced,max-sliced --slices 4 --columns x --time at --by site --window 80m --hop 20m --rolling 24h',
   ],
 ])('after kills at random points, the records are those of an unbroken run (%i)', async (seed, flags) => {
   const unbroken = linesOf((await run(`monitor ${flags}`)).stdout);
