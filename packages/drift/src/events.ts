@@ -76,10 +76,66 @@ export interface Explanation {
   readonly unusualRows: readonly { readonly row: number; readonly columns: readonly string[] }[];
 }
 
+/** The share of all rows in each bin, to four digits. With the missing share, a side sums to about 1. */
+export interface Shares {
+  readonly reference: readonly number[];
+  readonly current: readonly number[];
+}
+
+/** Two histograms on the same bins. Bin `k` is from `edges[k]` up to, but not including, `edges[k + 1]`. */
+export interface Histograms extends Shares {
+  /** Evenly spaced, and one more than the bins. They span the bulk of both sides. */
+  readonly edges: readonly number[];
+  /** The shares of rows before the first edge and past the last. */
+  readonly below: BeforeAndAfter;
+  readonly above: BeforeAndAfter;
+}
+
+/** The distribution of a numeric column. For an embedding, that of each row's distance from the reference's mean. */
+export interface NumberProfile extends Histograms {
+  readonly kind: 'number' | 'embedding';
+  readonly name: string;
+  readonly missing: BeforeAndAfter;
+}
+
+/** The shares of the categories that are commonest on either side, one for each of `labels`. */
+export interface CategoryProfile extends Shares {
+  readonly kind: 'category';
+  readonly name: string;
+  /** Long ones are cut short. */
+  readonly labels: readonly string[];
+  /** All other categories together. */
+  readonly rest: BeforeAndAfter;
+  readonly missing: BeforeAndAfter;
+}
+
+export type ColumnProfile = NumberProfile | CategoryProfile;
+
+/** Both sides along a separating direction, in standard deviations. It is fitted to other rows than those drawn. */
+export interface DirectionProfile extends Histograms {
+  /** The columns that weigh most in the unit direction, largest first. An embedding has the length of its part. */
+  readonly weights: readonly { readonly name: string; readonly weight: number }[];
+}
+
+/** What it takes to draw some rows beside the reference. Verdicts do not depend on it. */
+export interface Profile {
+  /**
+   * One for each of the verdict's `columns`, in comparable units: `distance` in the reference's standard deviations
+   * (for categories, as it is) plus the change in the missing share.
+   */
+  readonly changes: readonly number[];
+  /** Up to 12 columns, the blamed and most changed first. Absent from most windows that overlap the one before. */
+  readonly columns?: readonly ColumnProfile[];
+  /** Present with `columns`, where drift was found in numeric columns. */
+  readonly direction?: DirectionProfile;
+}
+
 /** The verdict on one window. */
 export interface UpdateEvent<Results = Record<string, unknown>> extends WindowPlace, Verdict {
   readonly type: 'update';
   readonly estimates: Results;
+  /** Present where the `profile` option asks for it. */
+  readonly profile?: Profile;
 }
 
 /** Drift has begun. */
