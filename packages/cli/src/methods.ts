@@ -130,5 +130,8 @@ export function trackersFor(given: MethodFlags, weights?: Weights): Record<strin
 
 /** The threads of `--threads`, for all of a command's monitors to share. */
 export async function threadsFor({ threads }: MethodFlags): Promise<Threads | undefined> {
-  return threads ? (await import('@mongeflow/pipeline/node')).workerThreads(threads) : undefined;
+  if (!threads) return undefined;
+  // Each thread has a heap. By default V8 lets each grow to several times what is in use before it collects.
+  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=10');
+  return (await import('@mongeflow/pipeline/node')).workerThreads(threads);
 }
