@@ -17,7 +17,8 @@ const MAY_IMPORT = {
   pipeline: [],
   drift: ['pipeline', 'radon-slicing', 'gsw'],
   nats: ['drift', 'arrow-io', 'pipeline'],
-  server: ['drift', 'arrow-io', 'pipeline'],
+  dashboard: ['drift'],
+  server: ['drift', 'arrow-io', 'pipeline', 'dashboard'],
 };
 const MAY_IMPORT_ANY = ['cli', 'bench', 'tooling'];
 /** Packages whose main entry has to load without RxJS. */

@@ -1,0 +1,14 @@
+import type { ComparisonContent } from './comparison-report.js';
+import type { Snapshot } from './history/history.js';
+import type { BacktestScores } from './report.js';
+
+/** What a document hands to its script. */
+export type Content =
+  | { readonly kind: 'live' }
+  | {
+      readonly kind: 'report';
+      readonly title?: string;
+      readonly snapshot: Snapshot;
+      readonly backtest?: BacktestScores;
+    }
+  | ({ readonly kind: 'comparison' } & ComparisonContent);

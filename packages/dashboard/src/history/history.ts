@@ -1,0 +1,128 @@
+import { MongeflowError } from '@mongeflow/base';
+import { describeValue } from '@mongeflow/base/internal';
+import type { MonitorRecord, RecordOf, Update } from '../records.js';
+import { type Detail, Details } from './details.js';
+import { type Incident, Incidents } from './incidents.js';
+import { type Point, pointOf, type Segment, thin } from './points.js';
+
+const MOST_SEGMENTS = 1000;
+const MOST_NOTICES = 100;
+const POINTS_PER_SEGMENT = { least: 16, most: 6000 };
+/** All segments' points share this many numbers. */
+const MOST_NUMBERS = 1e6;
+const NUMBERS_PER_POINT = 40;
+
+/** A history as plain data. */
+export interface Snapshot {
+  readonly segments: readonly Segment[];
+  readonly details: readonly Detail[];
+  readonly incidents: Incident[];
+  readonly forgottenIncidents: number;
+  readonly notices: RecordOf<'notice'>[];
+  readonly summary?: RecordOf<'summary'>;
+}
+
+function requireRecord(record: MonitorRecord): void {
+  const refuse = (found: string, expected: string): never => {
+    throw new MongeflowError('invalid-input', `${found}; expected ${expected}`);
+  };
+  if (typeof record?.type !== 'string')
+    refuse(`a record is ${describeValue(record)}`, 'an object with a type');
+  const lists = { update: ['rows', 'columns'], open: ['causes'] };
+  const kind = record.type === 'incident' ? record.state : record.type;
+  for (const name of kind === 'update' || kind === 'open' ? lists[kind] : []) {
+    const value: unknown = Reflect.get(record, name);
+    if (!Array.isArray(value))
+      refuse(`the ${name} field of an ${record.type} is ${describeValue(value)}`, 'an array');
+  }
+}
+
+/** What a stream of records has told so far, in bounded memory. The live page and the reports both keep one. */
+export class History {
+  readonly segments: Map<string | undefined, Segment>;
+  readonly details: Details;
+  readonly incidents: Incidents;
+  readonly notices: RecordOf<'notice'>[];
+  summary?: RecordOf<'summary'>;
+  #updates = 0;
+  /** The segments that have had no update since the server restarted. */
+  #interrupted = new Set<Segment>();
+
+  constructor(from?: Snapshot) {
+    this.segments = new Map(from?.segments.map((segment) => [segment.key, segment]));
+    this.details = new Details(from?.details);
+    this.incidents = new Incidents(from?.incidents, from?.forgottenIncidents);
+    this.notices = from?.notices ?? [];
+    this.summary = from?.summary;
+  }
+
+  /** Records of unknown types are passed over. */
+  add(record: MonitorRecord): void {
+    requireRecord(record);
+    if (record.type === 'update') this.#addUpdate(record);
+    else if (record.type === 'incident') this.#addIncident(record);
+    else if (record.type === 'notice') this.#addNotice(record);
+    else if (record.type === 'summary') this.summary = record;
+  }
+
+  snapshot(): Snapshot {
+    const { segments, details, incidents, notices, summary } = this;
+    return {
+      segments: [...segments.values()],
+      details: details.all,
+      incidents: incidents.all,
+      forgottenIncidents: incidents.forgotten,
+      notices,
+      summary,
+    };
+  }
+
+  #addUpdate(update: Update): void {
+    const { key } = update;
+    let segment = this.segments.get(key);
+    if (!segment && this.segments.size >= MOST_SEGMENTS) {
+      const message = `only the first ${MOST_SEGMENTS} segments are shown`;
+      return this.#addNotice({ type: 'notice', code: 'segments-omitted', message });
+    }
+    segment ??= { key, methods: [], columns: [], points: [], hasProfiles: true, stride: 1 };
+    if (this.#interrupted.delete(segment)) this.#rewind(segment, update.rows[1]);
+    const point = pointOf(update, ++this.#updates, segment);
+    this.segments.set(key, segment);
+    segment.points.push(point);
+    segment.hasProfiles &&= update.profile !== undefined;
+    this.details.add(point.id, update);
+    this.summary = undefined;
+
+    const share = MOST_NUMBERS / this.segments.size / (NUMBERS_PER_POINT + segment.columns.length);
+    const capacity = Math.max(POINTS_PER_SEGMENT.least, Math.min(POINTS_PER_SEGMENT.most, share));
+    if (segment.points.length > capacity) thin(segment, capacity);
+  }
+
+  /** A restarted monitor may go over rows again, from its last save or from the start. Its new verdicts stand. */
+  #rewind(segment: Segment, row: number): void {
+    const isEarlier = ({ rows }: Pick<Point, 'rows'>): boolean => rows[1] < row;
+    segment.points = segment.points.filter(isEarlier);
+    this.details.retain((detail) => detail.key !== segment.key || isEarlier(detail));
+    this.incidents.rewind(segment.key, row);
+    if (segment.points.length === 0)
+      Object.assign(segment, { methods: [], columns: [], hasProfiles: true, stride: 1 });
+  }
+
+  #addIncident(record: RecordOf<'incident'>): void {
+    const latest = this.segments.get(record.key)?.points.at(-1);
+    if (!latest && this.segments.size >= MOST_SEGMENTS) return;
+    this.incidents.add(record, latest);
+    const detail = record.state === 'open' && latest && this.details.find(latest.id);
+    if (detail) detail.opensIncident = true;
+  }
+
+  #addNotice(notice: RecordOf<'notice'>): void {
+    if (notice.code === 'server-restarted') {
+      this.#interrupted = new Set(this.segments.values());
+      this.summary = undefined;
+    }
+    if (notice.code === 'server-restarted' || notice.code === 'events-missed') this.incidents.doubt();
+    if (this.notices.some(({ key, message }) => key === notice.key && message === notice.message)) return;
+    if (this.notices.push(notice) > MOST_NOTICES) this.notices.shift();
+  }
+}

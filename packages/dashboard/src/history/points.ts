@@ -1,0 +1,93 @@
+import { distancesOf, milliseconds, type Update } from '../records.js';
+
+/** What the charts need of one window. Once thinned, it stands for a run of windows, of which it scored highest. */
+export interface Point {
+  /** Numbers the updates of all segments. */
+  readonly id: number;
+  readonly rows: readonly [number, number];
+  readonly time?: readonly [number, number];
+  readonly score: number;
+  readonly threshold: number;
+  readonly pValue: number;
+  readonly drift: boolean | null;
+  /** In the order of the segment's `methods`. */
+  readonly distances: readonly (number | null)[];
+  /** In the order of the segment's `columns`: the profile's changes, or failing that the columns' own distances. */
+  readonly changes: readonly (number | null)[];
+  readonly windows: number;
+}
+
+/** The windows of one key. */
+export interface Segment {
+  readonly key?: string;
+  readonly methods: string[];
+  readonly columns: string[];
+  points: Point[];
+  /** Whether `changes` can be compared between columns. */
+  hasProfiles: boolean;
+  /** The number of windows that a thinned point may stand for. */
+  stride: number;
+}
+
+/** Puts values in the order of `names`, and adds the names that it lacks. */
+function inOrderOf(
+  names: string[],
+  entries: readonly [string, number | null][],
+  digits: number,
+): (number | null)[] {
+  const values: (number | null)[] = names.map(() => null);
+  entries.forEach(([name, value], k) => {
+    const found = names[k] === name ? k : names.indexOf(name);
+    values[found < 0 ? names.push(name) - 1 : found] =
+      value === null ? null : Number(value.toPrecision(digits));
+  });
+  return values;
+}
+
+export function pointOf(update: Update, id: number, { methods, columns }: Segment): Point {
+  const { rows, time, score, threshold, pValue, drift, profile } = update;
+  const changes = update.columns.map(({ name, distance }, k): [string, number | null] => [
+    name,
+    profile ? (profile.changes[k] ?? null) : distance,
+  ]);
+  return {
+    id,
+    rows: [rows[0], rows[1]],
+    time: time && [milliseconds(time[0]), milliseconds(time[1])],
+    score,
+    threshold,
+    pValue,
+    drift,
+    distances: inOrderOf(methods, distancesOf(update.estimates), 4),
+    changes: inOrderOf(columns, changes, 3),
+    windows: 1,
+  };
+}
+
+function peakOf(a: Point, b: Point): Point {
+  const rank = ({ drift }: Point): number => (drift === null ? -1 : +drift);
+  const isFirst = rank(a) === rank(b) ? a.score > b.score : rank(a) > rank(b);
+  return { ...(isFirst ? a : b), windows: a.windows + b.windows };
+}
+
+/** Leaves the latest quarter of `capacity` as it is, and pools the rest evenly into half of it. No alarm is lost. */
+export function thin(segment: Segment, capacity: number): void {
+  const recent = segment.points.splice(-Math.ceil(capacity / 4));
+  for (;;) {
+    const pooled: Point[] = [];
+    for (const point of segment.points) {
+      const last = pooled.at(-1);
+      if (last && last.windows + point.windows <= segment.stride)
+        pooled[pooled.length - 1] = peakOf(last, point);
+      else pooled.push(point);
+    }
+    segment.points = pooled;
+    if (pooled.length <= capacity / 2) break;
+    segment.stride *= 2;
+  }
+  segment.points.push(...recent);
+}
+
+export function windowsIn({ points }: Segment): number {
+  return points.reduce((sum, { windows }) => sum + windows, 0);
+}

@@ -1,0 +1,8 @@
+/**
+ * The live page and the HTML reports of a drift monitor.
+ * @module @mongeflow/dashboard
+ */
+export { type ComparisonContent, comparisonReport, type Matrix } from './comparison-report.js';
+export { livePage } from './document.js';
+export type { MonitorRecord, Moments } from './records.js';
+export { type BacktestScores, type Report, type ReportOptions, startReport } from './report.js';
