@@ -124,7 +124,7 @@ export interface Profile {
    * (for categories, as it is) plus the change in the missing share.
    */
   readonly changes: readonly number[];
-  /** Up to 12 columns, the blamed and most changed first. Absent from most windows that overlap the one before. */
+  /** Up to 12 columns, the blamed and most changed first. Sliding windows have them about every quarter of a window, and where an incident opens. */
   readonly columns?: readonly ColumnProfile[];
   /** Present with `columns`, where drift was found in numeric columns. */
   readonly direction?: DirectionProfile;

@@ -19,6 +19,12 @@ export interface MonitorOptions extends DriftOptions {
   readonly falseAlarmEvery?: Span;
 }
 
+/** The option of whatever gives verdicts that are to be drawn. */
+export interface ProfileOption {
+  /** Adds a `profile` to each verdict: the distributions of both sides, for drawing. Default false. */
+  readonly profile?: boolean;
+}
+
 export const DRIFT_OPTIONS = ['alpha', 'minEffect', 'independent', 'seed'];
 export const MONITOR_OPTIONS = [...DRIFT_OPTIONS, 'falseAlarmEvery'];
 export const LEAST_ALPHA = 1e-100;

@@ -1,18 +1,21 @@
 import type { Frame, Notice, Samples } from '@mongeflow/base';
 import { requireKnownOptions } from '@mongeflow/base/internal';
 import { calibrate } from './calibration/calibrate.js';
-import type { Explanation, Verdict } from './events.js';
+import type { Explanation, Profile, Verdict } from './events.js';
 import { explain } from './explain/explain.js';
 import { readCurrent, readReference } from './inputs.js';
 import { Examination } from './judge/examine.js';
 import { judge } from './judge/verdict.js';
 import { referenceRemarks, windowRemarks } from './notices.js';
-import { DRIFT_OPTIONS, type DriftOptions, readSettings } from './options.js';
+import { DRIFT_OPTIONS, type DriftOptions, type ProfileOption, readSettings } from './options.js';
+import { profileOf, readProfileOption } from './profile/profile.js';
 import { type DriftWeights, testWeighted, type WeightedDriftTest } from './weights/test-weighted.js';
 
 /** A verdict and, where there is drift, its explanation. */
 export interface DriftTest extends Verdict, Partial<Explanation> {
   readonly notices: readonly Notice[];
+  /** Present where the `profile` option asks for it. */
+  readonly profile?: Profile;
 }
 
 /**
@@ -22,7 +25,7 @@ export interface DriftTest extends Verdict, Partial<Explanation> {
 export function testDrift(
   reference: Frame | Samples,
   current: Frame | Samples,
-  options?: DriftOptions,
+  options?: DriftOptions & ProfileOption,
 ): DriftTest;
 /**
  * Tests weighted rows, such as two histograms. Whole-number weights are counts: the rows are repeated and judged as
@@ -31,23 +34,24 @@ export function testDrift(
 export function testDrift(
   reference: Frame | Samples,
   current: Frame | Samples,
-  options: DriftOptions & { readonly weights: DriftWeights },
+  options: DriftOptions & ProfileOption & { readonly weights: DriftWeights },
 ): WeightedDriftTest;
 export function testDrift(
   reference: Frame | Samples,
   current: Frame | Samples,
-  options: DriftOptions & { readonly weights?: DriftWeights } = {},
+  options: DriftOptions & ProfileOption & { readonly weights?: DriftWeights } = {},
 ): WeightedDriftTest {
-  requireKnownOptions(options, [...DRIFT_OPTIONS, 'weights'], 'testDrift');
+  requireKnownOptions(options, [...DRIFT_OPTIONS, 'weights', 'profile'], 'testDrift');
   const { alpha, minEffect, independent, seed } = readSettings(options);
+  const profile = readProfileOption(options.profile);
   const read = readReference(reference);
   const frame = readCurrent(current, read.reference, 'the current data');
   if (options.weights !== undefined) {
     const test = testWeighted(
       { reference: read.reference, current: frame },
       options.weights,
-      { alpha, seed },
-      (x, y) => testDrift(x, y, { alpha, minEffect, independent: true, seed }),
+      { alpha, seed, profile },
+      (x, y) => testDrift(x, y, { alpha, minEffect, independent: true, seed, profile }),
     );
     return { ...test, notices: [...read.notices, ...test.notices] };
   }
@@ -62,6 +66,13 @@ export function testDrift(
   return {
     ...verdict,
     ...(verdict.drift && explain(explained, examination, { reference: read.reference, rowNumbers, seed })),
+    ...(profile && {
+      profile: profileOf(
+        { features: calibration.features, reference: read.reference, current: frame },
+        verdict,
+        { seed },
+      ),
+    }),
     notices: [...read.notices, ...remarks.map(({ code, message }) => ({ code, message }))],
   };
 }

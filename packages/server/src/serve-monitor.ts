@@ -20,7 +20,7 @@ import {
 
 /** Options of {@link serveMonitor}. */
 export interface MonitorServerOptions<Results>
-  extends EventServerOptions, Pick<RunOptions<Results>, 'estimates' | 'threads'> {
+  extends EventServerOptions, Pick<RunOptions<Results>, 'estimates' | 'threads' | 'profile'> {
   /** How CSV and JSON bodies are read. */
   readonly text?: TextOptions;
   /** The largest body, as sent and once decompressed. Default 16 MiB. All that wait may take four times this. */
@@ -52,6 +52,7 @@ const OPTIONS = [
   ...CALLBACKS,
   'estimates',
   'threads',
+  'profile',
   'text',
   'maxBodyBytes',
   'maxRequests',
@@ -70,6 +71,7 @@ function checkOptions<Results>(model: MonitorModel, options: MonitorServerOption
   runMonitor(model, {
     estimates: options.estimates as MonitorOptions['estimates'],
     threads: options.threads,
+    profile: options.profile,
     checkpoints: {},
   });
   if (!model.reference)
@@ -110,7 +112,7 @@ export async function serveMonitor<Results extends Record<string, unknown> = Rec
   const bodies = new Bodies(maxBytes, readCount(options.maxRequests ?? 64, 'maxRequests'));
   const readRows = rowReader(model, { text, maxBytes, resume });
   const outlets = outletsFor(options);
-  const judge = new Judge(model, { estimates, threads } as MonitorOptions, resume);
+  const judge = new Judge(model, { estimates, threads, profile: options.profile } as MonitorOptions, resume);
 
   let stop: () => void;
   const stopped = new Promise<void>((resolve) => (stop = resolve));

@@ -3,13 +3,13 @@ import { maxSlicedWasserstein } from '@mongeflow/radon-slicing';
 import type { Explanation } from '../events.js';
 import { lengthOf } from '../judge/column-reports.js';
 import type { Examination } from '../judge/examine.js';
-import type { NumericFeature } from '../signals/features.js';
+import type { Feature, NumericFeature } from '../signals/features.js';
 import { clip } from '../signals/signal.js';
 import type { Explained } from './causes.js';
 import { standardShifts } from './effects.js';
 
 /** In more coordinates than this, a search would fit the noise. */
-const MOST_SEARCHED = 32;
+export const MOST_SEARCHED = 32;
 const MOST_ROWS = 1000;
 /** In standard deviations. Keeps a stray row from choosing the direction. */
 const VALUE_LIMIT = 10;
@@ -20,8 +20,14 @@ interface Axis {
   readonly feature: NumericFeature;
 }
 
+export function axesOf(features: readonly Feature[]): Axis[] {
+  return features.flatMap((feature, place) =>
+    feature.kind === 'category' ? [] : feature.coordinates.map((_, dim) => ({ place, dim, feature })),
+  );
+}
+
 /** Evenly spaced rows, standardised, with the mean for a missing value. */
-function pointsOf(frame: Frame, axes: readonly Axis[]): Matrix {
+export function pointsOf(frame: Frame, axes: readonly Axis[]): Matrix {
   const rows = Math.min(frame.rows, MOST_ROWS);
   const data = new Float64Array(rows * axes.length);
   axes.forEach(({ place, dim, feature: { coordinates } }, k) => {
@@ -49,9 +55,7 @@ export function directionOf(
   seed: number,
 ): Explanation['direction'] {
   const lead = explained.find(({ cause }) => cause.kind !== 'category' && cause.kind !== 'missing');
-  const axes = examination.calibration.features.flatMap((feature, place) =>
-    feature.kind === 'category' ? [] : feature.coordinates.map((_, dim) => ({ place, dim, feature })),
-  );
+  const axes = axesOf(examination.calibration.features);
   if (!lead || axes.length === 0) return undefined;
   const shifts = axes.map(({ place, dim }) => standardShifts(examination, place)[dim]);
   const blamed = new Set(explained.flatMap(lanesBehind));

@@ -23,6 +23,7 @@ const numberOf = ({ rowNumbers, firstRow }: Stretch, row: number): number =>
   rowNumbers?.[row] ?? firstRow + row;
 const positionOf = (stretch: Stretch, row: number): number =>
   (stretch.byTime ? stretch.rowTimes?.[row] : undefined) ?? numberOf(stretch, row);
+export const endRow = (stretch: Stretch): number => numberOf(stretch, stretch.frame.rows - 1) + 1;
 export const lastPosition = (stretch: Stretch): number => positionOf(stretch, stretch.frame.rows - 1);
 
 /** Keeps windows that between them hold all recent rows. The last is always the latest. */

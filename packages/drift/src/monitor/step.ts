@@ -4,10 +4,17 @@ import type { Calibration } from '../calibration/calibrate.js';
 import type { Cause, DriftEvent, IncidentResolved, Verdict } from '../events.js';
 import { judge } from '../judge/verdict.js';
 import { referenceRemarks, type Remark, windowRemarks } from '../notices.js';
-import { MONITOR_OPTIONS, type MonitorOptions, readSettings, type Settings } from '../options.js';
+import {
+  MONITOR_OPTIONS,
+  type MonitorOptions,
+  type ProfileOption,
+  readSettings,
+  type Settings,
+} from '../options.js';
+import { isDueForDrawing, profileOf, readProfileOption } from '../profile/profile.js';
 import { examineWindow, takeBearings } from './examine-window.js';
 import { openIncident } from './open-incident.js';
-import { joinRecent, lastPosition, remember, stretchOf } from './recent-rows.js';
+import { endRow, joinRecent, lastPosition, remember, stretchOf } from './recent-rows.js';
 import type { SegmentState } from './state.js';
 import { hopShare, windowAlpha } from './window-alpha.js';
 
@@ -31,6 +38,11 @@ function furtherCauses(blamed: readonly string[], { causes = [], threshold }: Ve
 const calmWindowsNeeded = (comparison: Comparison): number =>
   Math.max(2, Math.ceil(0.5 / hopShare(comparison)));
 
+function isDrawn(state: SegmentState | undefined, { rows }: Comparison, { drift }: Verdict): boolean {
+  const previous = state?.recent.at(-1);
+  return !previous || (drift && !state?.incident) || isDueForDrawing(rows, endRow(previous));
+}
+
 const layoutOf = ({ columns }: Frame): string =>
   JSON.stringify(columns.map((column) => [column.name, column.kind, 'dims' in column && column.dims]));
 
@@ -53,10 +65,10 @@ function incidentPlace(
 export function stepMonitor(
   previous: MonitorState | undefined,
   comparison: Comparison,
-  options: MonitorOptions = {},
+  options: MonitorOptions & ProfileOption = {},
 ): { state: MonitorState; events: DriftEvent<Record<string, never>>[] } {
-  requireKnownOptions(options, MONITOR_OPTIONS, 'stepMonitor');
-  const settings = readSettings(options);
+  requireKnownOptions(options, [...MONITOR_OPTIONS, 'profile'], 'stepMonitor');
+  const settings = { ...readSettings(options), profile: readProfileOption(options.profile) };
   if (comparison?.reference === undefined) {
     throw new MongeflowError(
       'invalid-input',
@@ -70,7 +82,7 @@ export function stepMonitor(
 export function advance(
   before: SegmentState | undefined,
   comparison: Comparison,
-  settings: Settings,
+  settings: Settings & ProfileOption,
   known?: Calibration,
 ): { state: SegmentState; events: DriftEvent<Record<string, never>>[] } {
   const { key, baseline = 0 } = comparison;
@@ -103,7 +115,20 @@ export function advance(
   const tell = (code: string, message: string): void =>
     void events.push({ type: 'notice', ...(key !== undefined && { key }), code, message });
   for (const { code, message } of remarks) tell(code, message);
-  events.push({ type: 'update', ...placeOf(comparison), estimates: {}, ...judgement.verdict });
+  const profile =
+    settings.profile &&
+    profileOf(
+      { features: bearings.calibration.features, reference: bearings.reference, current: examination.frame },
+      judgement.verdict,
+      { seed: settings.seed, isDrawn: isDrawn(state, comparison, judgement.verdict) },
+    );
+  events.push({
+    type: 'update',
+    ...placeOf(comparison),
+    estimates: {},
+    ...judgement.verdict,
+    ...(profile && { profile }),
+  });
 
   const stretch = stretchOf(comparison, examination.frame);
   const comparable = state && (!fresh || layoutOf(state.bearings.reference) === layoutOf(bearings.reference));

@@ -5,10 +5,11 @@ import { attachEstimates, type Trackers } from '@mongeflow/pipeline/internal';
 import { concatMap, defer, map, type OperatorFunction } from 'rxjs';
 import type { DriftEvent } from '../events.js';
 import { type MonitorState, stepMonitor } from '../monitor/step.js';
-import { MONITOR_OPTIONS, type MonitorOptions, readSettings } from '../options.js';
+import { MONITOR_OPTIONS, type MonitorOptions, type ProfileOption, readSettings } from '../options.js';
+import { readProfileOption } from '../profile/profile.js';
 
 /** Options of {@link detectDrift}. */
-export interface DetectOptions<Results> extends MonitorOptions {
+export interface DetectOptions<Results> extends MonitorOptions, ProfileOption {
   /** `track...` operators whose results each update carries, as for `estimates`. Verdicts do not depend on them. */
   readonly estimates?: { readonly [Name in keyof Results]: OperatorFunction<Comparison, Results[Name]> };
   /** Runs the estimates on other threads, while this one judges the next windows. Events stay the same. */
@@ -22,9 +23,10 @@ export interface DetectOptions<Results> extends MonitorOptions {
 export function detectDrift<Results extends Record<string, unknown> = Record<string, never>>(
   options: DetectOptions<Results> = {},
 ): OperatorFunction<Comparison, DriftEvent<Results>> {
-  requireKnownOptions(options, [...MONITOR_OPTIONS, 'estimates', 'threads'], 'detectDrift');
+  requireKnownOptions(options, [...MONITOR_OPTIONS, 'estimates', 'threads', 'profile'], 'detectDrift');
   const { estimates = {}, threads, ...monitorOptions } = options;
   readSettings(monitorOptions);
+  readProfileOption(options.profile);
   const estimate = attachEstimates<{ comparison: Comparison; events: DriftEvent<object>[] }, Results>(
     estimates as Trackers<Results>,
     ({ comparison }) => comparison,

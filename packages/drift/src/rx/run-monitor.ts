@@ -4,6 +4,7 @@ import { stage } from '@mongeflow/base/internal-rx';
 import { attachEstimates, requirePlainOptions, type Trackers } from '@mongeflow/pipeline/internal';
 import { type OperatorFunction, pipe } from 'rxjs';
 import type { MonitorEvent, NoticeEvent } from '../events.js';
+import { readProfileOption } from '../profile/profile.js';
 import { openRun, saveRun } from '../saving/saved-run.js';
 import { type MonitorModel, requireModel } from '../stream/model.js';
 import { Run, type Step } from '../stream/run.js';
@@ -12,7 +13,10 @@ import type { DetectOptions } from './detect-drift.js';
 import { runSteps } from './run-steps.js';
 
 /** Options of {@link runMonitor}. */
-export interface RunOptions<Results> extends Pick<DetectOptions<Results>, 'estimates' | 'threads'> {
+export interface RunOptions<Results> extends Pick<
+  DetectOptions<Results>,
+  'estimates' | 'threads' | 'profile'
+> {
   /** Asks for checkpoints among the events; `{}` takes the defaults. The last comes when the stream completes. */
   readonly checkpoints?: CheckpointOptions;
   /** A checkpoint's `state`, from a run of the same model and estimates. */
@@ -41,10 +45,11 @@ export function runMonitor<Results extends Record<string, unknown>>(
   requireModel(model);
   requireKnownOptions(
     options,
-    ['estimates', 'threads', 'checkpoints', 'resume', 'onComparison'],
+    ['estimates', 'threads', 'checkpoints', 'resume', 'onComparison', 'profile'],
     'runMonitor',
   );
   const { estimates = {}, threads, checkpoints, resume, onComparison } = options;
+  const profile = readProfileOption(options.profile);
   const estimate = attachEstimates<Step | CheckpointEvent, Results>(
     estimates as Trackers<Results>,
     (step) => ('events' in step ? step.comparison : undefined),
@@ -63,6 +68,7 @@ export function runMonitor<Results extends Record<string, unknown>>(
       model,
       isSaved && names.length > 0,
       resume === undefined ? undefined : openRun(model, names, resume),
+      profile,
     );
 
   return pipe(

@@ -5,7 +5,7 @@ import type { DriftEvent, SummaryEvent } from '../events.js';
 import { takeBearings } from '../monitor/examine-window.js';
 import type { SegmentState } from '../monitor/state.js';
 import { advance } from '../monitor/step.js';
-import { readSettings, type Settings } from '../options.js';
+import { type ProfileOption, readSettings, type Settings } from '../options.js';
 import type { Counts, SavedRun } from '../saving/saved-run.js';
 import { calibrationOf, type MonitorModel, rowsByKey } from './model.js';
 import { Rebaselining } from './rebaselining.js';
@@ -22,7 +22,7 @@ export class Run {
   readonly counts: Counts;
   /** After resuming: what each key's new estimators have to see before its next window. */
   readonly #replays = new Map<string | undefined, Comparison[]>();
-  readonly #settings: Settings;
+  readonly #settings: Settings & ProfileOption;
   readonly #comparer: Comparer;
   readonly #rebaselining: Rebaselining;
   readonly #leadingRows: Map<string | undefined, number> | undefined;
@@ -34,9 +34,10 @@ export class Run {
     /** Whether estimators have to be brought back after saving. */
     private readonly keepsTrails: boolean,
     saved?: SavedRun,
+    profile = false,
   ) {
     const { settings, reference } = model;
-    this.#settings = readSettings(settings);
+    this.#settings = { ...readSettings(settings), profile };
     this.counts = saved?.counts ?? { updates: 0, incidents: 0, straddling: 0, dropped: 0 };
     this.#comparer = new Comparer(comparerOptions(settings, reference, this.#tell), saved?.comparer);
     this.#rebaselining = new Rebaselining(

@@ -2,7 +2,8 @@ import type { Frame } from '@mongeflow/base';
 import { invalidOption, Random, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
 import { pickRows, widthOf } from '@mongeflow/pipeline/internal';
 import type { ColumnReport } from '../events.js';
-import type { Settings } from '../options.js';
+import type { ProfileOption, Settings } from '../options.js';
+import { weightedProfile } from '../profile/weighted.js';
 import type { DriftTest } from '../test-drift.js';
 import { weightedReport } from './column-reports.js';
 import { repeatedRows, totalCount } from './counts.js';
@@ -41,7 +42,7 @@ function withSourceRows(test: DriftTest, sources: readonly number[]): DriftTest 
 export function testWeighted(
   frames: Record<Side, Frame>,
   weights: DriftWeights,
-  { alpha, seed }: Pick<Settings, 'alpha' | 'seed'>,
+  { alpha, seed, profile }: Pick<Settings, 'alpha' | 'seed'> & ProfileOption,
   test: (reference: Frame, current: Frame) => DriftTest,
 ): WeightedDriftTest {
   requireKnownOptions(weights, SIDES, 'weights');
@@ -53,17 +54,19 @@ export function testWeighted(
   const reports = (): ColumnReport[] =>
     frames.reference.columns.map((column, k) => weightedReport(column, frames.current.columns[k], shares));
 
+  const width = frames.reference.columns.reduce((sum, column) => sum + widthOf(column), 0);
+  const mostRepeats = Math.min(MOST_ROWS, Math.floor(MOST_VALUES / width));
   const counts = bySide((side) => Float64Array.from(weights[side]));
   const totals = bySide((side) => totalCount(counts[side]) ?? NaN);
   const uncounted = SIDES.find((side) => Number.isNaN(totals[side]));
   if (uncounted) {
     const message = `there is no verdict: the ${uncounted} weights are not counts, so they do not say how many observations there were; for one, give whole numbers with a total below 2^53`;
     const verdict = { score: null, threshold: -Math.log10(alpha), pValue: null, drift: null };
-    return { ...verdict, columns: reports(), notices: [{ code: 'weights-not-counts', message }] };
+    const columns = reports();
+    const drawn = profile && { profile: weightedProfile(frames, shares, columns, Math.max(mostRepeats, 1)) };
+    return { ...verdict, columns, ...drawn, notices: [{ code: 'weights-not-counts', message }] };
   }
 
-  const width = frames.reference.columns.reduce((sum, column) => sum + widthOf(column), 0);
-  const mostRepeats = Math.min(MOST_ROWS, Math.floor(MOST_VALUES / width));
   // Equal data stays equal. Otherwise the draws are independent, as the test takes the sides to be.
   const areAlike =
     totals.reference === totals.current &&

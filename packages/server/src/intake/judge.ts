@@ -61,7 +61,7 @@ export class Judge {
     const { estimates = {} } = this.options;
     const blanks = Object.fromEntries(Object.keys(estimates).map((name) => [name, map(() => undefined)]));
     this.#isWithoutEstimates = isWithoutEstimates;
-    const options = isWithoutEstimates ? { estimates: blanks } : this.options;
+    const options = isWithoutEstimates ? { estimates: blanks, profile: this.options.profile } : this.options;
     const run = (this.#run = new LiveRun(this.model, options, this.state));
     await run.push(this.#journal, () => undefined);
     return run;

@@ -5,7 +5,7 @@ import { pull } from '@mongeflow/pipeline';
 import { Subject, type Subscription } from 'rxjs';
 
 export type Results = Record<string, unknown>;
-export type MonitorOptions = Pick<RunOptions<Results>, 'estimates' | 'threads'>;
+export type MonitorOptions = Pick<RunOptions<Results>, 'estimates' | 'threads' | 'profile'>;
 
 /** The monitor passes notices on in their turn, so this one comes out once all rows before it are judged. */
 const DONE: NoticeEvent = { type: 'notice', code: 'done', message: '' };
