@@ -86,6 +86,11 @@ test('refusals name their cause, and leave every byte as it was', async () => {
 
   const other = WRITERS.csv('other.csv', rows.with(7, rows[8]));
   await expectUntouched(command(other), /other.csv is not the file .* from row 7 on/);
+  for (const changed of [rows.with(1200, rows[1200].with(4, 'c')), rows.toSpliced(1300, 0, rows[0])])
+    await expectUntouched(
+      command(WRITERS.csv('edited.csv', changed)),
+      /edited.csv is not the file .* differs somewhere before row 1,500/,
+    );
   for (const count of [0, 20, 1400])
     await expectUntouched(
       command(WRITERS.csv('cut.csv', rows.slice(0, count))),
@@ -113,15 +118,35 @@ test('refusals name their cause, and leave every byte as it was', async () => {
       writeFileSync(path, bad, 'latin1');
       await expectUntouched(command(), new RegExp(`${path} ${message}`));
     }
+    rmSync(path);
+    await expectUntouched(command(), new RegExp(`${path} is missing`));
     writeFileSync(path, good, 'latin1');
   }
-  rmSync('kept/mongeflow.model');
-  await expectUntouched(command(), /mongeflow.model is missing/);
   expect(readFileSync('kept/state', 'utf8')).toBe('not ours');
   await expectRefusal(
     `monitor stream.csv ${FIXED} --state stream.csv`,
     /stream.csv: it is a file, not a directory/,
   );
+});
+
+test('a last line that was half written does not make its file another one', async () => {
+  const text = csv(
+    'x',
+    rows.map((row) => [row[2]]),
+  );
+  const command = `monitor half.csv ${COMMON} --reference-rows 300 --window 100 --state half`;
+  for (const length of [text.indexOf('\n', 7500) - 1, text.indexOf('\n', 8500) - 1, text.length]) {
+    file('half.csv', text.slice(0, length));
+    expect((await run(command)).status).toBe(0);
+  }
+});
+
+test('a first save that fails halfway leaves a folder to start from', async () => {
+  const command = `monitor ${WRITERS.csv('first.csv', rows.slice(0, 300))} ${COMMON} ${FIXED}`;
+  mkdirSync('first/mongeflow.model.draft', { recursive: true });
+  expect((await run(`${command} --state first`)).status).toBe(2);
+  rmSync('first/mongeflow.model.draft', { recursive: true });
+  expect(await run(`${command} --state first`)).toEqual(await run(command));
 });
 
 test('a file with no rows yet leaves the choice of features to a later run', async () => {

@@ -7,7 +7,7 @@ import { type MonitorModel, openModel, saveModel } from '@mongeflow/drift';
 import { seal, unseal } from '@mongeflow/drift/internal';
 import { fileError, readBytes, replaceFile } from '../files.js';
 import { tryLock } from './lock.js';
-import type { SavedPosition } from './position.js';
+import { NOTHING_READ, type SavedPosition } from './position.js';
 
 const PROGRESS = { kind: 'progress', version: 1 };
 
@@ -39,15 +39,17 @@ async function readSaved(folder: string): Promise<{ progress?: Progress; model?:
   const [stateBytes, modelBytes] = await Promise.all([statePath, modelPath].map(readIfThere));
   const progress = stateBytes && unseal<Progress>(PROGRESS, stateBytes, statePath);
   const model = modelBytes && openModel(modelBytes, modelPath);
-  if (!progress?.run || model) return { progress, model };
+  if (model ? progress : !progress?.run) return { progress, model };
+  const [missing, left] = model ? [statePath, modelPath] : [modelPath, statePath];
   throw new MongeflowError(
     'damaged-state',
-    `${modelPath} is missing; ${statePath} cannot be used without it`,
+    `${missing} is missing, and ${left} is of no use without it; bring it back, or delete both to start afresh`,
   );
 }
 
 /** The folder of `--state`, held by this process alone. Only files named `mongeflow.*` are touched. */
 export class StateFolder {
+  #hasState: boolean;
   #hasModel: boolean;
   #isClosed = false;
   #writing: Promise<unknown> = Promise.resolve();
@@ -57,6 +59,7 @@ export class StateFolder {
     readonly saved: { readonly progress?: Progress; readonly model?: MonitorModel },
     private readonly release: () => void,
   ) {
+    this.#hasState = saved.progress !== undefined;
     this.#hasModel = saved.progress?.run !== undefined;
   }
 
@@ -81,7 +84,7 @@ export class StateFolder {
   prepare(progress: Progress, model: MonitorModel | undefined): () => Promise<void> {
     const bytes = seal(PROGRESS, progress);
     return async () => {
-      if (!this.#isClosed) await (this.#writing = this.#write(bytes, model));
+      if (!this.#isClosed) await (this.#writing = this.#write(progress, bytes, model));
     };
   }
 
@@ -91,10 +94,20 @@ export class StateFolder {
     this.release();
   }
 
-  async #write(state: Uint8Array, model: MonitorModel | undefined): Promise<void> {
+  async #write(
+    { flags, referenceId }: Progress,
+    state: Uint8Array,
+    model: MonitorModel | undefined,
+  ): Promise<void> {
     const replace = (path: string, bytes: Uint8Array): Promise<void> =>
       replaceFile(path, bytes, `${path}.draft`);
     try {
+      // No kill may leave a model on its own, so that one on its own means that the state was lost.
+      if (model && !this.#hasState) {
+        const unstarted: Progress = { flags, referenceId, position: NOTHING_READ, told: [] };
+        await replace(pathIn(this.path, 'state'), seal(PROGRESS, unstarted));
+      }
+      this.#hasState = true;
       if (model && !this.#hasModel) await replace(pathIn(this.path, 'model'), saveModel(model));
       this.#hasModel ||= model !== undefined;
       await replace(pathIn(this.path, 'state'), state);

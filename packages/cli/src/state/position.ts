@@ -5,6 +5,7 @@ import { statsOf } from '../files.js';
 import { nameOf } from '../inputs.js';
 import type { Source } from '../monitoring/source.js';
 import { counted, formatCount } from '../output/text.js';
+import { RowSums, type Sums } from './row-sums.js';
 
 /** An input is known again by so many of its first rows. */
 const MARKED_ROWS = 1000;
@@ -14,6 +15,8 @@ interface Start {
   readonly row: number;
   /** The bad rows of the inputs before it. */
   readonly skipped: number;
+  /** The checksum of the rows before it. */
+  readonly sum?: number;
   /** One for each of its first rows, so that other input is told at its first other row, and need not wait. */
   readonly marks: string[];
 }
@@ -25,7 +28,10 @@ export interface SavedPosition {
   readonly starts: readonly Start[];
   /** How much had been read, if the input was a file. */
   readonly bytes?: number;
+  readonly sums?: Sums;
 }
+
+export const NOTHING_READ: SavedPosition = { rows: 0, skipped: 0, starts: [] };
 
 /** Leaves out missing cells and label codes, which depend on how the rows were cut into batches. */
 function markOf({ columns }: Frame, row: number): string {
@@ -53,6 +59,7 @@ export class Position {
   /** The starts that the input has agreed with so far. */
   #candidates: Start[];
   #start: Start | undefined;
+  #sums: RowSums | undefined;
   #held: Frame[] = [];
   #rowsRead = 0;
 
@@ -60,7 +67,7 @@ export class Position {
     private readonly source: Source,
     private readonly folder: string,
     private readonly say: (message: string) => void,
-    readonly saved: SavedPosition = { rows: 0, skipped: 0, starts: [] },
+    readonly saved: SavedPosition = NOTHING_READ,
   ) {
     this.rows = saved.rows;
     this.#starts = [...saved.starts];
@@ -69,7 +76,7 @@ export class Position {
     // A followed file has no end at which to count its rows.
     const size = source.follows ? (statsOf(source.name)?.size ?? Infinity) : Infinity;
     if (size < (saved.bytes ?? 0))
-      throw this.#otherFile(
+      throw this.#otherInput(
         `it is shorter, with ${counted(size, 'byte')} where ${formatCount(saved.bytes ?? 0)} had been read`,
       );
   }
@@ -84,11 +91,14 @@ export class Position {
     if (!this.#start) this.#recognise(frame);
     this.#rowsRead += frame.rows;
     if (!this.#start) return;
+    const sums = (this.#sums ??= new RowSums(this.#start.row, this.#start.sum ?? 0));
     const held = this.#held.splice(0);
     let first = this.#start.row + this.#rowsRead - held.reduce((rows, part) => rows + part.rows, 0);
     for (const part of held) {
       const covered = this.rows - first;
       first += part.rows;
+      sums.add(part);
+      if (covered > 0) this.#requireSameRows(sums.advanceTo(this.saved.rows));
       if (covered < part.rows) yield this.#count(covered > 0 ? sliceFrame(part, covered, part.rows) : part);
     }
   }
@@ -96,13 +106,9 @@ export class Position {
   /** Refuses an input that has ended before the saved place. */
   end(): void {
     const wanted = this.saved.rows - ((this.#start ?? this.#candidates.at(-1))?.row ?? 0);
-    const isPipe = this.source.kind !== 'file';
-    if (this.#rowsRead >= wanted || (isPipe && this.#rowsRead === 0)) return;
-    const fault = `it is shorter, with ${counted(this.#rowsRead, 'row')} where ${formatCount(wanted)} had been read`;
-    if (!isPipe) throw this.#otherFile(fault);
-    throw new MongeflowError(
-      'invalid-input',
-      `${nameOf(this.source.name)} starts as the stream of the state in ${this.folder} did, but ${fault}; expected all of it again, or only new rows`,
+    if (this.#rowsRead >= wanted || (this.source.kind !== 'file' && this.#rowsRead === 0)) return;
+    throw this.#otherInput(
+      `it is shorter, with ${counted(this.#rowsRead, 'row')} where ${formatCount(wanted)} had been read`,
     );
   }
 
@@ -112,7 +118,15 @@ export class Position {
       .filter((_, place, all) => place === 0 || place === all.length - 1)
       .map((start) => ({ ...start, marks: start.marks.slice(0, rows - start.row) }));
     const bytes = this.source.kind === 'file' ? this.bytesRead : undefined;
-    return { rows, skipped: this.skipped, starts, bytes };
+    const sums = this.#sums?.advanceTo(rows) ?? (rows === this.saved.rows ? this.saved.sums : undefined);
+    return { rows, skipped: this.skipped, starts, bytes, sums };
+  }
+
+  /** The latest saved row does not count, since its line may have been half written. */
+  #requireSameRows(found: Sums | undefined): void {
+    const { rows, sums } = this.saved;
+    if (found && sums && found[0] !== sums[0])
+      throw this.#otherInput(`it differs somewhere before row ${formatCount(rows)}`);
   }
 
   #recognise(frame: Frame): void {
@@ -124,7 +138,7 @@ export class Position {
       if (match) this.#replay(match);
       else if (this.#candidates.length > 0) continue;
       else if (this.source.kind === 'file')
-        throw this.#otherFile(`its first rows differ, from row ${place} on`);
+        throw this.#otherInput(`its first rows differ, from row ${place} on`);
       else this.#continue();
     }
   }
@@ -141,7 +155,7 @@ export class Position {
   }
 
   #continue(): void {
-    this.#start = { row: this.rows, skipped: this.saved.skipped, marks: [] };
+    this.#start = { row: this.rows, skipped: this.saved.skipped, sum: this.saved.sums?.[1], marks: [] };
     this.#starts.push(this.#start);
     if (this.rows === 0) return;
     const reason = this.source.kind === 'pipe' ? ' starts with other rows than before, so it' : '';
@@ -161,11 +175,14 @@ export class Position {
     return frame;
   }
 
-  #otherFile(fault: string): MongeflowError {
+  #otherInput(fault: string): MongeflowError {
+    const { kind, name } = this.source;
     return new MongeflowError(
       'invalid-input',
-      `${this.source.name} is not the file that the state in ${this.folder} was reading: ${fault}. ` +
-        'Name another --state folder or, if these are new rows, pipe them in',
+      kind === 'file'
+        ? `${name} is not the file that the state in ${this.folder} was reading: ${fault}. ` +
+            'Name another --state folder or, if these are new rows, pipe them in'
+        : `${nameOf(name)} starts as the stream of the state in ${this.folder} did, but ${fault}; expected all of it again, or only new rows`,
     );
   }
 }

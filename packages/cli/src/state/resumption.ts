@@ -68,11 +68,7 @@ export class Resumption {
     this.#identity = { flags: decidingFlags(flags, settings), referenceId: model && referenceIdOf(model) };
     const owner = `the state in ${folder.path}`;
     if (progress) requireSameFlags(this.#identity.flags, progress.flags, owner);
-    // A model with no state is left by a kill during the first save, and is then this very one.
-    else if (savedModel)
-      requireSameFlags(this.#identity.flags, decidingFlags(flags, savedModel.settings), owner);
-    const savedId = progress ? progress.referenceId : model && referenceIdOf(savedModel ?? model);
-    if (savedId !== this.#identity.referenceId) {
+    if (progress && progress.referenceId !== this.#identity.referenceId) {
       throw new MongeflowError(
         'other-settings',
         `the reference in ${flags.reference ?? flags.model ?? 'the stream'} has other rows or columns than that of ${owner}; expected the same reference, or another --state folder`,
