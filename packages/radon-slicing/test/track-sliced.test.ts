@@ -77,6 +77,18 @@ describe('trackSliced', () => {
     expectRecomputed(comparisons(smooth, restless(2)), { slices: 5, seed: 3, ...options }),
   );
 
+  // Resuming and threads rest on this: they start new estimators in the middle of a stream.
+  it.each([{ p: 2 }, { p: 1 }, { p: 3.3, xWeights: listOf(300, (i) => i % 5) }])(
+    'gives the same bits from a subscription that starts later (%#)',
+    async (options) => {
+      const items = comparisons(STREAMS.spiked, restless(3));
+      const tracker = trackSliced({ slices: 5, ...options });
+      const unbroken = await run(items, tracker);
+      for (const first of [1, 37, 110])
+        expect(await run(items.slice(first), tracker)).toEqual(unbroken.slice(first));
+    },
+  );
+
   it('starts afresh with a new reference', () => {
     const other = matrixOf(cloud(9, 80, 3, 2));
     const items = comparisons(smooth, steady(100, 5, 10));

@@ -4,6 +4,7 @@ import { TextTable } from '../text/text-table.js';
 import { Head } from './head.js';
 import type { Layout } from './layout.js';
 import { RecordSplitter } from './records.js';
+import { noticeUnitsRow } from './units-row.js';
 
 /** Delimited text: its first lines show the layout, and the others are split by it. */
 export class CsvReader {
@@ -41,6 +42,7 @@ export class CsvReader {
     // Semicolons are what spreadsheets write where the comma is the decimal mark.
     this.table = new TextTable(layout.names, reporter, { isLive, doubtsPoints: layout.separator === ';' });
     this.#splitter = new RecordSplitter(layout, reporter, this.table);
+    noticeUnitsRow(layout, rest, reporter);
     this.#splitter.push(rest);
     return this.#splitter;
   }

@@ -7,7 +7,7 @@ import { fingerprint, seal, unseal } from '../saving/envelope.js';
 import { comparerOptions, completeSettings, type MonitorSettings } from './settings.js';
 
 const MODEL = { kind: 'model', version: 1 };
-/** Raise this with any change to what `calibrate` gives. Older models are then calibrated anew from their rows. */
+/** Raise this with any change to what `calibrate` gives, as its test asks. Older models are then calibrated anew. */
 const CALIBRATION_REVISION = 1;
 
 /** A calibrated monitor that has seen no stream. Make one with {@link fitMonitor} or {@link openModel}. */
