@@ -170,3 +170,11 @@ test('rows that cannot be saved are not accepted, and the server stops', async (
   expect((await server.post(jsonLines(stream))).status).toBe(503);
   await stopped;
 });
+
+test('a line that is no table is refused, and the content type is never a reason', async () => {
+  const server = await served(await modelOf());
+  for (const body of ['hello', 'x=1&y=2&kind=a']) expect((await server.post(body)).status).toBe(400);
+  expect((await server.post('x,y,kind\n')).body).toEqual({ accepted: 0, rows: 0 });
+  for (const type of ['jsonl', ''])
+    expect((await server.post(jsonLines(rowsOf(2, 1)), { 'content-type': type })).body.accepted).toBe(2);
+});

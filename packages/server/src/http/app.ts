@@ -21,12 +21,14 @@ const SAFETY_HEADERS = {
 export function createApp({ token }: Address): FastifyInstance {
   const app = fastify({ requestTimeout: REQUEST_MILLISECONDS, exposeHeadRoutes: false });
   app.server.maxConnections = MOST_CONNECTIONS;
-  // Formats are told by content, and routes read bodies themselves.
+  // Routes read bodies themselves.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', (_request, _body, done) => done(null));
 
   app.addHook('onRequest', (request, reply, done) => {
     for (const [name, value] of Object.entries(SAFETY_HEADERS)) reply.raw.setHeader(name, value);
+    // Formats are told by content, so not even a malformed type is a reason to refuse.
+    delete request.raw.headers['content-type'];
     done(refuseAccess(request, token));
   });
 
@@ -39,7 +41,7 @@ export function createApp({ token }: Address): FastifyInstance {
     throw new Refusal(
       404,
       'not-found',
-      `there is nothing at ${describeValue(path)}; expected ${rows}GET /events, GET /metrics or GET /healthz`,
+      `there is nothing at ${describeValue(path)}; expected ${rows}GET /, GET /events, GET /metrics or GET /healthz`,
     );
   });
 

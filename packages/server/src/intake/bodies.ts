@@ -13,6 +13,7 @@ const asItIs: Expander = async (bytes) => bytes;
 const ENCODINGS = new Map<string, Expander>([
   ['identity', asItIs],
   ['gzip', promisify(gunzip)],
+  ['x-gzip', promisify(gunzip)],
   ['deflate', promisify(inflate)],
   ['br', promisify(brotliDecompress)],
   // The readers know it by its first bytes.

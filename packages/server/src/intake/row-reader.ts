@@ -60,7 +60,9 @@ export function rowReader(
           `${BODY} holds ${rows * width} values or more; expected at most ${maxBytes}. Send fewer rows at a time`,
         );
       }
-      if (batch.numRows > 0) frames.push(check(frameFromArrow(batch, { columns }), rows - batch.numRows));
+      // Even with no rows the columns have to be there, or any stray line of text would pass for a header.
+      const frame = frameFromArrow(batch, { columns });
+      if (frame.rows > 0) frames.push(check(frame, rows - frame.rows));
     });
     return { frames, rows, values: rows * width, skipped, notices };
   };
