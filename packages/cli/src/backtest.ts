@@ -2,7 +2,8 @@ import type { Frame, Notice, Span } from '@mongeflow/base';
 import { type Backtest, type BacktestResult, startBacktest } from '@mongeflow/drift';
 import { keyAt, readTimes } from '@mongeflow/pipeline/internal';
 import { lastValueFrom, tap } from 'rxjs';
-import { columnNamed, requireReadable, withProgress } from './inputs.js';
+import { columnNamed, nameOf, requireReadable, withProgress } from './inputs.js';
+import { threadsFor, trackersFor } from './methods.js';
 import {
   DEFAULT_MAX_KEYS,
   hasReference,
@@ -10,7 +11,7 @@ import {
   requireTimeForDurations,
 } from './monitoring/flags.js';
 import { monitorEvents } from './monitoring/monitor-events.js';
-import { isoTime, type Summary, withIsoTime } from './monitoring/records.js';
+import { asRecord, isoTime, type Summary, withIsoTime } from './monitoring/records.js';
 import { type Detectable, Sensitivity } from './monitoring/sensitivity.js';
 import { openFlags, withReference } from './monitoring/setup.js';
 import { pathSource } from './monitoring/source.js';
@@ -18,6 +19,7 @@ import { backtestText } from './output/backtest-text.js';
 import { noticeSink } from './output/notices.js';
 import type { Terminal } from './output/terminal.js';
 import { counted } from './output/text.js';
+import { reporting, type StreamReport } from './reporting/stream-report.js';
 
 interface BacktestFlags extends MonitorFlags {
   readonly label?: string;
@@ -77,9 +79,27 @@ export interface BacktestReport extends ReturnType<typeof withIsoTimes> {
   readonly notices: readonly Notice[];
 }
 
-export async function backtest(history: string, given: BacktestFlags, terminal: Terminal): Promise<boolean> {
+export function backtest(history: string, flags: BacktestFlags, terminal: Terminal): Promise<boolean> {
+  const subject = {
+    path: flags.report,
+    title: nameOf(history),
+    inputs: [history, flags.reference, flags.model],
+  };
+  return reporting(subject, terminal, (page) => replay(history, flags, terminal, page));
+}
+
+async function replay(
+  history: string,
+  given: BacktestFlags,
+  terminal: Terminal,
+  page?: StreamReport,
+): Promise<boolean> {
   const notices: Notice[] = [];
-  const onNotice = noticeSink(given, notices, terminal);
+  const tell = noticeSink(given, notices, terminal);
+  function onNotice(notice: Notice): void {
+    tell(notice);
+    page?.add(asRecord({ ...notice, type: 'notice' }));
+  }
   let chosen = given;
   if (!hasReference(given)) {
     const referenceRows = defaultReferenceRows(given.window);
@@ -93,22 +113,27 @@ export async function backtest(history: string, given: BacktestFlags, terminal: 
   requireReadable(flags.reference, history);
   const fitted = await withReference(opened, { ...withProgress(terminal), onNotice });
 
+  page?.open();
   const scoring = startBacktest({ period: flags.period });
   const sensitivity = new Sensitivity(flags);
   const events = monitorEvents(pathSource(history), fitted, {
     ...withProgress(terminal),
+    // Only the page shows distances.
+    ...(page && { profile: true, estimates: trackersFor(flags), threads: await threadsFor(flags) }),
     onFrame: labelFeeder(scoring, flags),
     onComparison: (comparison) => sensitivity.observe(comparison),
   }).pipe(
     tap((event) => {
-      if (event.type === 'notice') onNotice(event);
-      else if (event.type === 'update' || event.type === 'incident') scoring.addEvent(event);
+      if (event.type === 'notice') return onNotice(event);
+      if (event.type === 'update' || event.type === 'incident') scoring.addEvent(event);
+      if (event.type !== 'save') page?.add(asRecord(event));
     }),
   );
   const summary = (await lastValueFrom(events)) as Summary;
 
   terminal.showProgress('finding the smallest detectable shifts');
   const report = { summary, ...withIsoTimes(scoring.result()), detectable: sensitivity.measure(), notices };
+  page?.write(report);
   await terminal.print(flags.json ? JSON.stringify(report) : backtestText(report));
   return summary.incidents > 0;
 }

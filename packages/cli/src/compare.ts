@@ -1,5 +1,5 @@
 import type { Frame, Notice } from '@mongeflow/base';
-import { type DriftOptions, testDrift, type WeightedDriftTest } from '@mongeflow/drift';
+import { testDrift, type WeightedDriftTest } from '@mongeflow/drift';
 import { encoder, estimates, type Threads } from '@mongeflow/pipeline';
 import { lastValueFrom, map, type Observable, of, ReplaySubject, share } from 'rxjs';
 import { type ExactPlan, exactPlan, type Points } from './exact-plan.js';
@@ -11,9 +11,12 @@ import { comparisonText } from './output/comparison-text.js';
 import { noticeSink } from './output/notices.js';
 import type { Terminal } from './output/terminal.js';
 import { planFile } from './plan-file.js';
+import { comparisonPage } from './reporting/comparison-report.js';
+import type { ReportFlags } from './reporting/flags.js';
+import { reportFile } from './reporting/report-file.js';
 import { splitWeights } from './weights.js';
 
-export interface CompareFlags extends CommonFlags {
+export interface CompareFlags extends CommonFlags, ReportFlags {
   readonly weights?: string;
   readonly certificate?: boolean;
   readonly plan?: string;
@@ -37,8 +40,12 @@ async function readSides(a: string, b: string, flags: CompareFlags, listeners: L
   ];
 }
 
-function judge(x: Side, y: Side, { alpha, minEffect, independent, seed }: DriftOptions): WeightedDriftTest {
-  const options = { alpha, minEffect, independent, seed };
+function judge(
+  x: Side,
+  y: Side,
+  { alpha, minEffect, independent, seed, report }: CompareFlags,
+): WeightedDriftTest {
+  const options = { alpha, minEffect, independent, seed, profile: report !== undefined };
   if (!x.weights || !y.weights) return testDrift(x.frame, y.frame, options);
   const test = testDrift(x.frame, y.frame, {
     ...options,
@@ -51,7 +58,7 @@ function judge(x: Side, y: Side, { alpha, minEffect, independent, seed }: DriftO
   return { ...test, unusualRows };
 }
 
-function encodeSides(a: Side, b: Side, { scale }: CompareFlags): Points[] {
+function encodeSides(a: Side, b: Side, { scale }: CompareFlags): (Points & Side)[] {
   const encode = encoder(a.frame, { scale, missing: 'fill', weights: a.weights });
   return [a, b].map((side) => ({ ...side, points: encode(side.frame, side.name) }));
 }
@@ -92,11 +99,14 @@ export async function compare(
   requireOneRoleEach(flags);
   requireReadable(a, b);
   const writePlan = flags.plan === undefined ? undefined : planFile(flags.plan, [a, b]);
+  const writeReport = flags.report === undefined ? undefined : reportFile(flags.report, [a, b]);
   const notices: Notice[] = [];
+  const drawnNotices: Notice[] = [];
+  const sinks = [noticeSink(flags, notices, terminal), noticeSink({ json: true }, drawnNotices, terminal)];
   const skippedIn = new Map<string, number>();
   const listeners: Listeners = {
     ...withProgress(terminal),
-    onNotice: noticeSink(flags, notices, terminal),
+    onNotice: (notice) => sinks.forEach((sink) => sink(notice)),
     onSkipped: (path, count) => skippedIn.set(path, count),
   };
   const [x, y] = await readSides(a, b, flags, listeners);
@@ -122,7 +132,7 @@ export async function compare(
     measuring?.unsubscribe();
     throw error;
   }
-  const { notices: advice, ...verdict } = test;
+  const { notices: advice, profile, ...verdict } = test;
   advice.forEach(listeners.onNotice);
   terminal.showProgress(`computing ${methodsOf(flags).join(', ')}`);
   const [reference, current] = [a, b].map((path) => skippedIn.get(path) ?? 0);
@@ -132,6 +142,10 @@ export async function compare(
   const measured = await (early ? lastValueFrom(early) : measure(sides, flags, exact, threads));
   const report = { estimates: measured, certificate, ...verdict, skipped, notices };
   if (exact) await writePlan?.(exact.plan);
+  if (writeReport) {
+    terminal.showProgress('drawing the report');
+    writeReport(await comparisonPage(sides, { ...report, profile, notices: drawnNotices }, flags, exact));
+  }
   const sizes = [x, y].map(({ name, frame, weights }) => ({
     name,
     rows: frame.rows,

@@ -17,11 +17,21 @@ export interface Points {
 /** Bounds are on the cost: the distance to the power `p`. */
 export type PrintedCertificate = Certificate & { readonly method: string; readonly p: number };
 
+/** A plan between the rows that were solved for. */
+export interface SolvedPlan extends Omit<Chosen, 'sampled'> {
+  readonly p: number;
+  readonly plan: WassersteinResult['plan'];
+  readonly isSampled: boolean;
+}
+
+type Size = Partial<typeof EXACT_SIZE> & { readonly rows: number };
+
 export interface ExactPlan {
   readonly method: 'exact' | 'dual';
   readonly estimate: Estimate;
   /** Between the inputs' own rows. */
   readonly plan: WritablePlan;
+  readonly solved: SolvedPlan;
   certify(): PrintedCertificate;
 }
 
@@ -35,7 +45,12 @@ interface Chosen extends Pick<Estimate, 'sampled'> {
 }
 
 /** A subsample does not depend on the rows' values, so that of their positions says which rows it keeps. */
-async function choosePositions(a: Points, b: Points, { seed, certificate }: PlanFlags): Promise<Chosen> {
+async function choosePositions(
+  a: Points,
+  b: Points,
+  { seed, certificate }: PlanFlags,
+  size: Size,
+): Promise<Chosen> {
   const [x, y] = [a, b].map(({ points: { rows } }) => ({
     data: new Float64Array(rows).map((_, row) => row),
     dims: 1,
@@ -43,7 +58,7 @@ async function choosePositions(a: Points, b: Points, { seed, certificate }: Plan
   }));
   // A certificate reads every pair, even on a line.
   const isSorted = a.points.dims === 1 && !certificate;
-  const limits = { ...EXACT_SIZE, oneColumnRows: isSorted ? EXACT_SIZE.oneColumnRows : undefined, seed };
+  const limits = { ...size, oneColumnRows: isSorted ? size.oneColumnRows : undefined, seed };
   if (a.weights && b.weights)
     return subsampleWeighted({ x, y, xWeights: a.weights, yWeights: b.weights }, limits);
   const whole: Comparison = { rows: [0, y.rows], reference: x, samples: y };
@@ -70,11 +85,16 @@ function requireFiniteCost({ cost, potentials: { f, g } }: WassersteinResult, p:
 }
 
 /** Solves as `exact` does, or as `dual` does where only that was asked for, and keeps the plan. */
-export async function exactPlan(a: Points, b: Points, flags: PlanFlags): Promise<ExactPlan> {
+export async function exactPlan(
+  a: Points,
+  b: Points,
+  flags: PlanFlags,
+  size: Size = EXACT_SIZE,
+): Promise<ExactPlan> {
   const methods = methodsOf(flags);
   const method = methods.includes('dual') && !methods.includes('exact') ? 'dual' : 'exact';
   const p = method === 'dual' ? 1 : (flags.p ?? 2);
-  const { x: xKept, y: yKept, xWeights, yWeights, sampled } = await choosePositions(a, b, flags);
+  const { x: xKept, y: yKept, xWeights, yWeights, sampled } = await choosePositions(a, b, flags, size);
   const [x, y] = [pick(a, xKept), pick(b, yKept)];
   const options = { p, xWeights, yWeights };
   const solved = wasserstein(x, y, options);
@@ -83,6 +103,7 @@ export async function exactPlan(a: Points, b: Points, flags: PlanFlags): Promise
     method,
     estimate: { distance: solved.distance, status: solved.status, sampled },
     plan: { xRows: inputRows(xRows, xKept, a), yRows: inputRows(yRows, yKept, b), masses },
+    solved: { x, y, ...options, plan: solved.plan, isSampled: sampled !== undefined },
     certify() {
       requireFiniteCost(solved, p);
       return { method, p, ...wassersteinDual(x, y, options).certify(solved) };

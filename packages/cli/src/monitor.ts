@@ -1,14 +1,29 @@
-import { requireReadable } from './inputs.js';
+import { nameOf, requireReadable } from './inputs.js';
 import type { MonitorFlags } from './monitoring/flags.js';
 import { pathSource } from './monitoring/source.js';
 import { watch } from './monitoring/watch.js';
 import type { WorkerFlags } from './nats/flags.js';
 import type { Terminal } from './output/terminal.js';
+import { reporting, type StreamReport } from './reporting/stream-report.js';
 import { httpOutlet } from './serving/outlets.js';
 
-export async function monitor(stream: string, flags: MonitorFlags, terminal: Terminal): Promise<boolean> {
+export function monitor(stream: string, flags: MonitorFlags, terminal: Terminal): Promise<boolean> {
+  const title = 'nats' in flags ? 'a NATS worker' : nameOf(stream);
+  const subject = { path: flags.report, title, inputs: [stream, flags.reference, flags.model] };
+  return reporting(subject, terminal, (report) => follow(stream, flags, terminal, report));
+}
+
+async function follow(
+  stream: string,
+  flags: MonitorFlags,
+  terminal: Terminal,
+  report?: StreamReport,
+): Promise<boolean> {
   const options = {
-    outlets: [(all: MonitorFlags, resume?: Uint8Array) => httpOutlet(all, terminal, resume)],
+    outlets: [
+      (all: MonitorFlags, resume?: Uint8Array) => httpOutlet(all, terminal, resume),
+      (_: MonitorFlags, resume?: Uint8Array) => report?.open(resume),
+    ],
   };
   if ('nats' in flags)
     return (await import('./nats/worker.js')).work(

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { backtest } from './backtest.js';
 import { compare, type CompareFlags } from './compare.js';
+import { type DemoFlags, withDemoFlags } from './demo/flags.js';
 import { fit, type FitFlags, withFitFlags } from './fit.js';
 import * as parse from './flag-values.js';
 import { type CommonFlags, withCommonFlags } from './flags.js';
@@ -10,6 +11,7 @@ import { type MonitorFlags, withMonitorFlags, withStateFlag } from './monitoring
 import { withPublishFlags, withWorkerFlags } from './nats/flags.js';
 import type { PublishFlags } from './nats/publish.js';
 import type { Terminal } from './output/terminal.js';
+import { withReportFlag } from './reporting/flags.js';
 import { type ServeFlags, withOutletFlags, withServeFlags } from './serving/flags.js';
 import { withScopeAdvice, withTextFlags } from './text-flags.js';
 
@@ -45,7 +47,7 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
         ),
     });
 
-  withCommonFlags(program.command('compare'))
+  const compareCommand = withCommonFlags(program.command('compare'))
     .description('measure how far B is from A, and whether that is more than chance')
     .argument('<A>', 'the reference: a file, or - for standard input')
     .argument('<B>', 'the data to compare with it')
@@ -77,7 +79,7 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
     .argument('[reference]', 'a file, or - for standard input')
     .action((reference: string | undefined, flags: FitFlags) => fit(reference, flags, terminal));
 
-  withMonitorFlags(program.command('backtest'))
+  const backtestCommand = withMonitorFlags(program.command('backtest'))
     .description('replay history, and report what a monitor would have done')
     .argument('<history>', 'a file, or - for standard input')
     .optionsGroup('Scoring:')
@@ -94,6 +96,11 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
       (await import('./nats/publish.js')).publish(stream, flags, terminal),
     );
 
+  [compareCommand, monitorCommand, backtestCommand].forEach(withReportFlag);
   program.commands.forEach(withTextFlags);
+
+  withDemoFlags(program.command('demo'))
+    .description('monitor a built-in stream with a planted change')
+    .action(async (flags: DemoFlags) => (await import('./demo/demo.js')).demo(flags, terminal));
   return program;
 }

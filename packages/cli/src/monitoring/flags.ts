@@ -11,6 +11,7 @@ export const DEFAULT_MAX_KEYS = 100;
 export interface MonitorFlags
   extends CommonFlags, Pick<WindowOptions, 'hop' | 'time' | 'timeUnit' | 'lateness' | 'by' | 'maxKeys'> {
   readonly state?: string;
+  readonly report?: string;
   readonly follow?: boolean;
   readonly model?: string;
   readonly reference?: string;

@@ -6,7 +6,7 @@ import { concatMap, identity, map, Observable, type OperatorFunction, pipe, tap 
 import { columnNamed, type Listeners, nameOf, type Selection } from '../inputs.js';
 import type { Estimate } from '../methods.js';
 import { counted } from '../output/text.js';
-import { type Resumption, type Save, SECONDS_BETWEEN_SAVES } from '../state/resumption.js';
+import type { Resumption, Save } from '../state/resumption.js';
 import { usingFirstRows } from './first-rows.js';
 import { metadataOf } from './model-flags.js';
 import { fitHead, headRows, withoutUnused } from './own-reference.js';
@@ -18,6 +18,7 @@ export interface Extras extends Pick<Listeners, 'onProgress'> {
   /** The distances that each update carries. No verdict depends on them. */
   readonly estimates?: Record<string, OperatorFunction<Comparison, Estimate>>;
   readonly threads?: Threads;
+  readonly profile?: boolean;
   /** Sees the stream's rows, with their times, keys and labels. */
   readonly onFrame?: (frame: Frame) => void;
   readonly onComparison?: (comparison: Comparison) => void;
@@ -83,8 +84,7 @@ export function monitorEvents(source: Source, setup: Fitted, extras: Extras): Ob
     };
 
     function judge(model: MonitorModel, isSaved = true): OperatorFunction<Frame, Output> {
-      const checkpoints =
-        resumption && isSaved ? { seconds: SECONDS_BETWEEN_SAVES, requests: resumption.requests } : undefined;
+      const checkpoints = isSaved ? resumption?.checkpoints() : undefined;
       if (resumption) resumption.waiting = undefined;
       return pipe(
         setup.model ? identity : map(withoutUnused(model, flags)),
@@ -98,6 +98,7 @@ export function monitorEvents(source: Source, setup: Fitted, extras: Extras): Ob
         runMonitor(model, {
           estimates,
           threads,
+          profile: extras.profile,
           onComparison,
           checkpoints,
           resume: resumption?.resumed?.run,

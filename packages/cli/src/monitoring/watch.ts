@@ -14,6 +14,8 @@ import type { Source } from './source.js';
 
 /** Somewhere that a monitor's records go. */
 export interface Outlet {
+  /** Whether it draws updates, which then carry a `profile`. */
+  readonly wantsProfiles?: boolean;
   /** The monitor waits for a promise that this returns. */
   send(record: MonitorRecord): unknown;
   /** Called once, however the run ends. */
@@ -34,7 +36,7 @@ export function printer({ json }: { json?: boolean }, terminal: Terminal): Outle
   const asText = monitorText();
   return {
     send(record) {
-      if (json) return terminal.print(JSON.stringify(record));
+      if (json) return terminal.print(JSON.stringify({ ...record, profile: undefined }));
       return record.type === 'notice' ? terminal.notice(record) : terminal.print(asText(record));
     },
   };
@@ -74,6 +76,7 @@ export async function watch<Flags extends SetupFlags>(
       ...withProgress(terminal),
       estimates: trackersFor(flags),
       threads: await threadsFor(flags),
+      profile: outlets.some(({ wantsProfiles }) => wantsProfiles),
       resumption,
     };
     const last = await lastValueFrom(

@@ -16,7 +16,7 @@ export interface ServeFlags extends OutletFlags {
   readonly maxRequests?: number;
 }
 
-const port = parse.number(
+export const port = parse.number(
   (value) => Number.isInteger(value) && value >= 0 && value <= 65535,
   'a port from 0 to 65535',
 );

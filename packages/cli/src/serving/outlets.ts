@@ -43,6 +43,7 @@ export async function httpOutlet(
   if (server) announce(server.url, terminal);
 
   return {
+    wantsProfiles: server !== undefined,
     send(record) {
       hasEnded = record.type === 'summary';
       if (!closing) for (const receiver of server ? [server] : webhooks) receiver.publish(record);

@@ -64,6 +64,7 @@ export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal):
       ...{ host: flags.host, port: flags.port, token: flags.token, webhooks },
       ...{ maxBodyBytes: flags.maxBody, maxRequests: flags.maxRequests },
       estimates: trackersFor(flags),
+      profile: true,
       threads: await threadsFor(flags),
       text: selectionOf(POSTED.name, setup, listeners).text,
       resume: resumption?.resumed?.run,
