@@ -14,7 +14,7 @@ export interface EventServerOptions extends AddressOptions {
   readonly resume?: Uint8Array;
 }
 
-/** Serves `/events`, `/metrics` and `/healthz`. */
+/** Serves the dashboard, `/events`, `/metrics` and `/healthz`. */
 export interface EventServer {
   /** Such as `http://127.0.0.1:40123`. */
   readonly url: string;

@@ -45,6 +45,7 @@ export class History {
   readonly notices: RecordOf<'notice'>[];
   summary?: RecordOf<'summary'>;
   #updates = 0;
+  #updatesAtRestart = 0;
   /** The segments that have had no update since the server restarted. */
   #interrupted = new Set<Segment>();
 
@@ -63,6 +64,13 @@ export class History {
     else if (record.type === 'incident') this.#addIncident(record);
     else if (record.type === 'notice') this.#addNotice(record);
     else if (record.type === 'summary') this.summary = record;
+  }
+
+  /** Whether a point is still part of the stream's past. Thinning leaves it so; a restart may not. */
+  stillHolds(segment: Segment | undefined, { id, rows }: Point): boolean {
+    if (id > this.#updatesAtRestart) return true;
+    const resumed = segment?.points.find((point) => point.id > this.#updatesAtRestart);
+    return !resumed || rows[1] < resumed.rows[1];
   }
 
   snapshot(): Snapshot {
@@ -92,6 +100,7 @@ export class History {
     segment.hasProfiles &&= update.profile !== undefined;
     this.details.add(point.id, update);
     this.summary = undefined;
+    if (update.drift) delete this.incidents.openFor(key)?.mayHaveEnded;
 
     const share = MOST_NUMBERS / this.segments.size / (NUMBERS_PER_POINT + segment.columns.length);
     const capacity = Math.max(POINTS_PER_SEGMENT.least, Math.min(POINTS_PER_SEGMENT.most, share));
@@ -119,6 +128,7 @@ export class History {
   #addNotice(notice: RecordOf<'notice'>): void {
     if (notice.code === 'server-restarted') {
       this.#interrupted = new Set(this.segments.values());
+      this.#updatesAtRestart = this.#updates;
       this.summary = undefined;
     }
     if (notice.code === 'server-restarted' || notice.code === 'events-missed') this.incidents.doubt();

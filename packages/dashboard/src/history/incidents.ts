@@ -22,7 +22,7 @@ export interface Incident {
     readonly time?: number;
     readonly reason: 'recovered' | 'rebaselined' | 'unseen';
   };
-  /** Records were missed while it was open. */
+  /** Records were missed while it was open, and no window has drifted since. */
   mayHaveEnded?: boolean;
 }
 

@@ -14,7 +14,9 @@ export interface Point {
   readonly distances: readonly (number | null)[];
   /** In the order of the segment's `columns`: the profile's changes, or failing that the columns' own distances. */
   readonly changes: readonly (number | null)[];
+  /** How many windows it stands for, and how many of them drifted. */
   readonly windows: number;
+  readonly flagged: number;
 }
 
 /** The windows of one key. */
@@ -61,13 +63,14 @@ export function pointOf(update: Update, id: number, { methods, columns }: Segmen
     distances: inOrderOf(methods, distancesOf(update.estimates), 4),
     changes: inOrderOf(columns, changes, 3),
     windows: 1,
+    flagged: drift ? 1 : 0,
   };
 }
 
 function peakOf(a: Point, b: Point): Point {
   const rank = ({ drift }: Point): number => (drift === null ? -1 : +drift);
   const isFirst = rank(a) === rank(b) ? a.score > b.score : rank(a) > rank(b);
-  return { ...(isFirst ? a : b), windows: a.windows + b.windows };
+  return { ...(isFirst ? a : b), windows: a.windows + b.windows, flagged: a.flagged + b.flagged };
 }
 
 /** Leaves the latest quarter of `capacity` as it is, and pools the rest evenly into half of it. No alarm is lost. */
@@ -86,8 +89,4 @@ export function thin(segment: Segment, capacity: number): void {
     segment.stride *= 2;
   }
   segment.points.push(...recent);
-}
-
-export function windowsIn({ points }: Segment): number {
-  return points.reduce((sum, { windows }) => sum + windows, 0);
 }

@@ -1,4 +1,5 @@
 import { invalidOption } from '@mongeflow/base/internal';
+import { livePage } from '@mongeflow/dashboard';
 import type { FastifyInstance } from 'fastify';
 import { Refusal } from '../http/refusal.js';
 import { EventStream } from './event-stream.js';
@@ -34,6 +35,7 @@ export class Outlets {
   /** Adds the routes that every server has. */
   route(app: FastifyInstance, isStopping: () => boolean = () => false): void {
     const { registry } = this.metrics;
+    app.get('/', (_request, reply) => reply.type('text/html; charset=utf-8').send(livePage()));
     app.get('/metrics', async (_request, reply) =>
       reply.type(registry.contentType).send(await registry.metrics()),
     );

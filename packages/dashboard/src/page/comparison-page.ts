@@ -1,0 +1,73 @@
+import type { ComparisonContent } from '../comparison-report.js';
+import { distancesOf } from '../records.js';
+import { card, type Child, html, table } from './dom.js';
+import { figures, masthead, type Status, statusText } from './panels/banner.js';
+import { distributions } from './panels/distributions.js';
+import { noticeCard } from './panels/notices.js';
+import { transportCard } from './panels/transport.js';
+import { causeList, columnTable, unusualRows, verdictOf } from './panels/verdict.js';
+import { formatCount, formatNumber, formatPValue, printable } from './text.js';
+
+type Result = ComparisonContent['result'];
+
+function statusOf({ drift, pValue, causes }: Result): Status {
+  if (pValue === null)
+    return { tone: 'neutral', headline: 'No verdict', lines: ['The weights are not counts.'] };
+  const { word, tone } = verdictOf(drift);
+  if (drift === null) return { tone, headline: `${word} for a verdict`, lines: [] };
+  const line = drift
+    ? causes?.[0]?.message
+    : 'No difference was found that is both beyond chance and large enough to matter.';
+  return { tone, headline: `${word} (${formatPValue(pValue)})`, lines: [line] };
+}
+
+function estimateCard(estimates: object = {}): Child {
+  const rows = distancesOf(estimates).map(([method, distance]) => {
+    const { standardError, status, sampled } = Reflect.get(estimates, method);
+    const remarks = [
+      standardError !== undefined && `standard error ${formatNumber(standardError, 2)}`,
+      status === 'iteration-limit' && 'stopped at its iteration limit',
+      sampled && `on ${formatCount(sampled.reference)} and ${formatCount(sampled.current)} of the rows`,
+    ];
+    return [method, formatNumber(distance, 4), remarks.filter(Boolean).join('; ')];
+  });
+  return rows.length > 0 && card('Estimates', table(['Method', 'Distance', 'Remarks'], rows));
+}
+
+export function showComparison({ reference, current, result, transport }: ComparisonContent): void {
+  const { causes = [], columns, profile, notices = [] } = result;
+  const subject = `${reference.name} against ${current.name}`;
+  const status = statusOf(result);
+  const sizes = figures([
+    ['Reference rows', formatCount(reference.rows)],
+    ['Current rows', formatCount(current.rows)],
+  ]);
+  const blamed = causes.flatMap((cause) => cause.columns);
+  document.title = printable(`${subject} · mongeflow`);
+  document.body.append(masthead(html('span', 'subject', subject)));
+  document.body.append(
+    html(
+      'main',
+      '',
+      html('section', `banner ${status.tone}`, html('div', 'status', statusText(status)), sizes),
+      html(
+        'div',
+        'halves',
+        html(
+          'div',
+          'lists',
+          causes.length > 0 && card('Causes', causeList(causes), unusualRows(result.unusualRows)),
+          transport && transportCard(transport),
+          estimateCard(result.estimates),
+          noticeCard(notices),
+        ),
+        html(
+          'div',
+          'lists',
+          profile?.columns && html('section', 'card', distributions(profile, blamed, 'current')),
+          card('Columns', columnTable(columns, profile?.changes)),
+        ),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,124 @@
+import type {
+  BeforeAndAfter,
+  CategoryProfile,
+  ColumnProfile,
+  DirectionProfile,
+  Histograms,
+  Profile,
+} from '@mongeflow/drift';
+import { type Child, html, legendItem, note, styled, svg } from '../dom.js';
+import { formatNumber, formatShare, formatSigned } from '../text.js';
+
+const SIDES = ['reference', 'current'] as const;
+const HEIGHT = 100;
+
+const isAny = ({ reference, current }: BeforeAndAfter, least = 0): boolean =>
+  Math.max(reference, current) > least;
+const change = ({ reference, current }: BeforeAndAfter): string =>
+  `${formatShare(reference)} → ${formatShare(current)}`;
+
+function histogram(name: string, shares: Histograms): Child {
+  const { edges, below, above } = shares;
+  const tallest = Math.max(...shares.reference, ...shares.current) || 1;
+  const outlines = SIDES.map((side) => {
+    const steps = shares[side].map(
+      (share, bin) => `V${(HEIGHT * (1 - share / tallest)).toFixed(1)}H${bin + 1}`,
+    );
+    return svg('path', { class: side, d: `M0 ${HEIGHT}${steps.join('')}V${HEIGHT}` });
+  });
+  const [low, high] = [edges[0], edges[edges.length - 1]];
+  // Enough digits to tell the ends apart, where a narrow range lies far from zero.
+  const digits = Math.min(15, 3 + Math.max(0, Math.floor(Math.log10(Math.abs(high / (high - low))) || 0)));
+  const ticks = [low, low / 2 + high / 2, high].map((tick) =>
+    formatNumber(Math.abs(tick) < 1e-9 * (high - low) ? 0 : tick, digits),
+  );
+  const label = `${name}: reference and current distributions from ${ticks[0]} to ${ticks[2]}`;
+  return [
+    svg(
+      'svg',
+      {
+        viewBox: `0 -2 ${edges.length - 1} ${HEIGHT + 2}`,
+        preserveAspectRatio: 'none',
+        role: 'img',
+        'aria-label': label,
+      },
+      outlines,
+    ),
+    html(
+      'div',
+      'ticks',
+      ticks.map((tick) => html('span', '', tick)),
+    ),
+    isAny(below, 0.02) && note(`below the range: ${change(below)}`),
+    isAny(above, 0.02) && note(`above the range: ${change(above)}`),
+  ];
+}
+
+function categoryBars({ labels, reference, current, rest }: CategoryProfile): Child {
+  const rows = labels.map((label, k) => ({
+    label: (label || '""') as Child,
+    reference: reference[k],
+    current: current[k],
+  }));
+  if (isAny(rest)) rows.push({ label: html('i', '', 'all others'), ...rest });
+  const longest = Math.max(...rows.flatMap((row) => [row.reference, row.current])) || 1;
+  const bars = (row: BeforeAndAfter): Child =>
+    SIDES.map((side) => styled(html('i', side), { width: `${(100 * row[side]) / longest}%` }));
+  return html(
+    'div',
+    'categories',
+    rows.map((row) => [
+      html('span', '', row.label),
+      html('span', 'bars', bars(row)),
+      html('span', 'note', change(row)),
+    ]),
+  );
+}
+
+function columnFigure(profile: ColumnProfile, isBlamed: boolean): HTMLElement {
+  const { name, kind, missing } = profile;
+  return html(
+    'figure',
+    kind,
+    html('figcaption', '', name, isBlamed && html('span', 'blamed', 'cause')),
+    profile.kind === 'category' ? categoryBars(profile) : histogram(name, profile),
+    kind === 'embedding' && note("distance from the reference's mean"),
+    isAny(missing) && note(`missing: ${change(missing)}`),
+  );
+}
+
+function directionFigure(direction: DirectionProfile): HTMLElement {
+  const title = 'Along the separating direction';
+  const terms = direction.weights
+    .slice(0, 5)
+    .map(({ name, weight }) =>
+      html('span', 'term', html('b', '', formatSigned(+weight.toFixed(2))), ' ', name),
+    );
+  return html('figure', 'direction', html('figcaption', '', title), histogram(title, direction), note(terms));
+}
+
+export function distributions(
+  { columns = [], direction }: Profile,
+  blamed: readonly string[],
+  currentName: string,
+): Child {
+  return [
+    html(
+      'div',
+      'chart-head',
+      html('h3', '', 'Distributions'),
+      html(
+        'span',
+        'legend',
+        legendItem('area reference', 'reference'),
+        legendItem('area current', currentName),
+      ),
+    ),
+    html(
+      'div',
+      'figures',
+      direction && directionFigure(direction),
+      columns.map((column) => columnFigure(column, blamed.includes(column.name))),
+    ),
+  ];
+}

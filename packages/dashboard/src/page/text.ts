@@ -1,0 +1,55 @@
+/** Spells out control and direction characters, which could otherwise hide or reorder text. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+const COUNTS = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
+
+export const formatCount = (count: number): string => COUNTS.format(count);
+
+export const counted = (count: number, noun: string): string =>
+  `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export function formatNumber(value: number | null | undefined, digits = 3): string {
+  if (value == null || !Number.isFinite(value)) return '–';
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-4 || size >= 10 ** Math.max(7, digits)))
+    return Number(value.toPrecision(digits)).toExponential();
+  return size >= 10 ** digits ? formatCount(value) : String(Number(value.toPrecision(digits)));
+}
+
+export const formatSigned = (value: number): string => (value > 0 ? '+' : '') + formatNumber(value);
+
+export const formatShare = (share: number): string => `${formatNumber(100 * share)}%`;
+
+export const formatPValue = (pValue: number): string =>
+  pValue < 1e-300 ? 'p < 1e-300' : `p = ${formatNumber(pValue, 2)}`;
+
+export function formatTime(milliseconds: number): string {
+  const date = new Date(milliseconds);
+  return Number.isNaN(+date)
+    ? '–'
+    : date
+        .toISOString()
+        .replace('T', ' ')
+        .replace(/(:00)?\.000Z$|Z$/, '');
+}
+
+/** A time where there is one, else a row. */
+export const formatPlace = (row: number, time?: number): string =>
+  time === undefined ? `row ${formatCount(row)}` : `${formatTime(time)} UTC`;
+
+export const formatRows = ([start, end]: readonly [number, number]): string =>
+  `${formatCount(start)}–${formatCount(end)}`;
+
+const DURATION_UNITS = Object.entries({ d: 864e5, h: 36e5, min: 6e4, s: 1e3 });
+
+export function formatDuration(milliseconds: number): string {
+  const [unit, length] = DURATION_UNITS.find(([, length]) => milliseconds >= length) ?? ['ms', 1];
+  return `${formatNumber(milliseconds / length, 2)} ${unit}`;
+}
+
+export const keyName = (key: string | undefined): string => (key === '' ? '""' : (key ?? 'all rows'));

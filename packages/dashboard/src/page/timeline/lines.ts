@@ -1,0 +1,121 @@
+import uPlot from 'uplot';
+import type { Incident } from '../../history/incidents.js';
+import { html, legendItem } from '../dom.js';
+import { formatNumber } from '../text.js';
+import { colour } from '../theme.js';
+import type { Range } from '../view.js';
+import type { Axis } from './axis.js';
+import { type Drawing, fillBetween } from './chart.js';
+
+const SERIES_COLOURS = 6;
+const SCORE_TICKS = [0, 1, 3, 10, 30, 100, 300];
+
+function paintIncidents(plot: uPlot, axis: Axis, incidents: readonly Incident[]): void {
+  for (const { opened, ended } of incidents) {
+    const start = opened ? axis.xOfRow(opened.onset) : axis.extent[0];
+    plot.ctx.fillStyle = colour('band');
+    fillBetween(plot, start, ended ? axis.xOfRow(ended.row) : axis.extent[1], 2);
+  }
+}
+
+/** A dot on each flagged window, and a mark on the floor for each that has no verdict. */
+function paintVerdicts(plot: uPlot, axis: Axis): void {
+  const { ctx, bbox } = plot;
+  const { min = 0, max = 0 } = plot.scales.x;
+  const [first, last] = [axis.indexAt(min), axis.indexAt(max)];
+  const radius = (last - first > 150 ? 1.5 : 2.5) * uPlot.pxRatio;
+  const dots = new Path2D();
+  let drawn = -Infinity;
+  ctx.fillStyle = colour('reference');
+  for (let k = first; k <= last; k++) {
+    const { drift, score } = axis.points[k];
+    if (drift === null)
+      fillBetween(plot, axis.startOf(k), axis.xs[k], 2, bbox.top + bbox.height - 2 * radius, 2 * radius);
+    if (!drift) continue;
+    const [x, y] = [plot.valToPos(axis.xs[k], 'x', true), plot.valToPos(score, 'y', true)];
+    if (x - drawn < 1) continue;
+    drawn = x;
+    dots.moveTo(x + radius, y);
+    dots.arc(x, y, radius, 0, 2 * Math.PI);
+  }
+  ctx.fillStyle = colour('alarm');
+  ctx.fill(dots);
+}
+
+/** A lone point has no line, and needs a dot. */
+const dotsIfFew: uPlot.Series.Points = { size: 4, space: 24, width: 2 };
+
+export function scoreDrawing(axis: Axis, incidents: readonly Incident[], faults: readonly Range[]): Drawing {
+  const { points } = axis;
+  const hasUndecided = points.some(({ drift }) => drift === null);
+  return {
+    height: 170,
+    series: [
+      { stroke: () => colour('series-0'), width: 1.5, points: dotsIfFew },
+      { stroke: () => colour('alarm'), width: 1, dash: [5, 4], points: { show: () => points.length === 1 } },
+    ],
+    values: [
+      points.map(({ score, drift }) => (drift === null ? null : score)),
+      points.map(({ threshold }) => threshold),
+    ],
+    // Scores run to hundreds, while the threshold is near 3.
+    scale: { distr: 4, asinh: 2, range: (_plot, _least, most) => [0, 1.3 * (most || 3)] },
+    axis: {
+      splits: (_plot, _axis, _least, most) =>
+        SCORE_TICKS.filter((tick) => tick <= most && (tick !== 1 || most < 30)),
+      filter: (_plot, ticks) => ticks,
+      values: (_plot, ticks) => ticks.map(String),
+    },
+    under(plot) {
+      paintIncidents(plot, axis, incidents);
+      plot.ctx.fillStyle = colour('fault');
+      for (const [start, end] of faults)
+        fillBetween(
+          plot,
+          axis.xOfRow(start),
+          axis.xOfRow(end),
+          2,
+          plot.bbox.top - 4 * uPlot.pxRatio,
+          4 * uPlot.pxRatio,
+        );
+    },
+    over: (plot) => paintVerdicts(plot, axis),
+    readout: (k) => [
+      legendItem(
+        'line series-0',
+        'score',
+        html('b', '', points[k].drift === null ? '–' : formatNumber(points[k].score)),
+      ),
+      legendItem('dashed', 'threshold', html('b', '', formatNumber(points[k].threshold))),
+      legendItem('dot', 'flagged'),
+      legendItem('band', 'incident'),
+      hasUndecided && legendItem('line reference', 'too little data'),
+      faults.length > 0 && legendItem('line fault', 'labelled'),
+    ],
+  };
+}
+
+export function estimatesDrawing(
+  axis: Axis,
+  methods: readonly string[],
+  incidents: readonly Incident[],
+): Drawing {
+  const colourOf = (method: number): string => `series-${(method + 1) % SERIES_COLOURS}`;
+  const values = methods.map((_, method) => axis.points.map(({ distances }) => distances[method] ?? null));
+  return {
+    height: 120,
+    series: methods.map((_, method) => ({
+      stroke: () => colour(colourOf(method)),
+      width: 1.5,
+      points: dotsIfFew,
+    })),
+    values,
+    scale: { range: (_plot, least, most) => [Math.min(0, least ?? 0), most > 0 ? 1.1 * most : 1] },
+    axis: { space: 26, values: (_plot, ticks) => ticks.map((tick) => formatNumber(tick)) },
+    under: (plot) => paintIncidents(plot, axis, incidents),
+    readout: (k) =>
+      methods.map((name, method) =>
+        legendItem(`line ${colourOf(method)}`, name, html('b', '', formatNumber(values[method][k]))),
+      ),
+  };
+}

@@ -1,0 +1,112 @@
+import type { Incident } from '../../history/incidents.js';
+import { button, fill, html, note, setAttributes } from '../dom.js';
+import { verdictOf } from '../panels/verdict.js';
+import { formatCount, formatRows, formatTime } from '../text.js';
+import type { Range, View } from '../view.js';
+import { Chart } from './chart.js';
+import { ColumnMap } from './column-map.js';
+import { estimatesDrawing, scoreDrawing } from './lines.js';
+
+function actionsByKey(view: View): Record<string, (() => void) | undefined> {
+  return {
+    ArrowLeft: () => view.step(-1),
+    ArrowRight: () => view.step(1),
+    PageUp: () => view.step(-20),
+    PageDown: () => view.step(20),
+    Home: () => view.step(-Infinity),
+    End: () => view.choose(),
+    '+': () => view.zoomBy(2),
+    '=': () => view.zoomBy(2),
+    '-': () => view.zoomBy(0.5),
+    '0': () => view.zoomTo(),
+  };
+}
+
+/** The score, the estimates and the columns over one axis. To a keyboard or screen reader it is a slider of windows. */
+export class Timeline {
+  readonly element: HTMLElement;
+  readonly #score: Chart;
+  readonly #estimates: Chart;
+  readonly #columns: ColumnMap;
+  readonly #slider: HTMLElement;
+  readonly #unit = html(
+    'select',
+    { 'aria-label': 'Axis' },
+    html('option', '', 'Time (UTC)'),
+    html('option', '', 'Rows'),
+  );
+  readonly #range = html('span', 'note range');
+  readonly #thinning = note();
+
+  constructor(private readonly view: View) {
+    this.#score = new Chart('Drift score', view);
+    this.#estimates = new Chart('Distance from the reference', view);
+    this.#columns = new ColumnMap(view);
+    const charts = [this.#score, this.#estimates, this.#columns].map(({ element }) => element);
+    this.#slider = html(
+      'div',
+      { role: 'slider', tabindex: 0, 'aria-label': 'Window', 'aria-valuemin': 1, 'aria-describedby': 'keys' },
+      charts,
+    );
+    const actions = actionsByKey(view);
+    this.#slider.addEventListener('keydown', (event) => {
+      const action = event.ctrlKey || event.metaKey || event.altKey ? undefined : actions[event.key];
+      if (action) event.preventDefault();
+      action?.();
+    });
+    this.#unit.addEventListener('change', () => view.showTime(this.#unit.selectedIndex === 0));
+    this.element = html(
+      'section',
+      { class: 'card timeline', 'aria-label': 'Timeline' },
+      html(
+        'div',
+        'toolbar',
+        html('h2', '', 'Timeline'),
+        this.#range,
+        html(
+          'span',
+          'group',
+          this.#unit,
+          button('−', () => view.zoomBy(0.5), { 'aria-label': 'Zoom out' }),
+          button('+', () => view.zoomBy(2), { 'aria-label': 'Zoom in' }),
+          button('Show all', () => view.zoomTo()),
+        ),
+      ),
+      this.#slider,
+      this.#columns.controls,
+      this.#thinning,
+      html(
+        'p',
+        { class: 'note keys', id: 'keys' },
+        'Click to choose a window, and drag to zoom. Keys: ← → Home End choose; + − 0 zoom.',
+      ),
+    );
+  }
+
+  draw(incidents: readonly Incident[], faults: readonly Range[]): void {
+    const { axis, segment, point, range } = this.view;
+    if (!segment || !point) return;
+    this.#unit.hidden = !axis.hasTime;
+    const [start, end] = range.map((x) => Math.round(x / 1000) * 1000);
+    fill(
+      this.#range,
+      axis.isTime ? `${formatTime(start)} to ${formatTime(end)}` : `rows ${formatRows(range)}`,
+    );
+    setAttributes(this.#slider, {
+      'aria-valuemax': axis.points.length,
+      'aria-valuenow': axis.indexOf(point) + 1,
+      'aria-valuetext': `rows ${formatRows(point.rows)}: ${verdictOf(point.drift).word}`,
+    });
+    const pooled = axis.points.reduce((most, { windows }) => Math.max(most, windows), 1);
+    this.#thinning.hidden = pooled === 1;
+    fill(
+      this.#thinning,
+      `Older windows are thinned: a point shows the highest scoring of up to ${formatCount(pooled)}.`,
+    );
+    this.#estimates.element.hidden = segment.methods.length === 0;
+
+    this.#score.draw(scoreDrawing(axis, incidents, faults));
+    if (segment.methods.length > 0) this.#estimates.draw(estimatesDrawing(axis, segment.methods, incidents));
+    this.#columns.draw();
+  }
+}
