@@ -105,7 +105,10 @@ export function methodsOf({ method }: MethodFlags): readonly MethodName[] {
   return method ?? DEFAULT_METHODS;
 }
 
-type Tracker = OperatorFunction<Comparison, Estimate> & { readonly split?: Split<Estimate> };
+type Tracker = OperatorFunction<Comparison, Estimate> & {
+  readonly split?: Split<Estimate>;
+  readonly memoryless?: boolean;
+};
 type Weights = Pick<WeightedPair, 'xWeights' | 'yWeights'>;
 
 /** One method's operator. Threads make theirs by calling this with the options in its spec. */
@@ -114,9 +117,10 @@ export function trackMethod(options: { name: MethodName; flags: MethodFlags; wei
   const tracker: Tracker = weights
     ? map(({ reference: x, samples: y }) => METHODS[name].weigh({ x, y, ...weights }, flags))
     : METHODS[name].track(flags);
-  const { split } = tracker;
+  const { split, memoryless } = tracker;
   return Object.assign(pipe(tracker, map(printedPart)), {
     spec: { module: import.meta.url, name: 'trackMethod', options },
+    memoryless,
     split: split && { ...split, join: (parts: unknown[]) => printedPart(split.join(parts)) },
   });
 }

@@ -35,3 +35,22 @@ it('warms up only the keys that go on after resuming, and lets the event loop tu
   expect(seen.slice(0, 7)).toEqual(['0', 'turn', '0', 'turn', '0', 'turn', '0']);
   expect(seen).not.toContain('1');
 });
+
+it('saves no past windows for estimators that have no memory', async () => {
+  const model = fitMonitor(rowsOf(400, 1), { by: 'key', window: 100, independent: true });
+  const stream = rowsOf(650, 1);
+  const stateWith = async (memoryless: boolean, rows = stream, resume?: Uint8Array) => {
+    const own = Object.assign(
+      map(() => 0),
+      { memoryless },
+    );
+    const checkpoints = of(rows).pipe(
+      runMonitor(model, { estimates: { own }, checkpoints: {}, resume }),
+      filter(({ type }) => type === 'checkpoint'),
+    );
+    return (await lastValueFrom(checkpoints)).state;
+  };
+  const [lean, full] = [await stateWith(true), await stateWith(false)];
+  expect(full.length - lean.length).toBeGreaterThanOrEqual(600 * Float64Array.BYTES_PER_ELEMENT);
+  await expect(stateWith(false, rowsOf(1, 1), lean)).resolves.toBeInstanceOf(Uint8Array);
+});

@@ -33,7 +33,7 @@ export class Trail {
   #start = 0;
   #run: { readonly start: number; readonly samples?: Matrix }[] = [];
 
-  /** Without `keepsRows` it restarts estimators just the same, but cannot be saved. */
+  /** Without `keepsRows` it restarts estimators just the same, but saves nothing. */
   constructor(private readonly keepsRows: boolean) {}
 
   /** Marks the restarts, and the overlap with the window before as it follows from row numbers alone. */
@@ -50,7 +50,9 @@ export class Trail {
     return { ...comparison, samples, restart };
   }
 
-  save(): SavedTrail {
+  /** Nothing where there is nothing to show to new estimators. */
+  save(): SavedTrail | undefined {
+    if (!this.keepsRows || this.#run.length === 0) return undefined;
     const origin = this.#run[0].start;
     const windows = this.#run.map(({ start, samples }) => ({
       start: start - origin,

@@ -33,7 +33,7 @@ export interface Parts<Result, Part> {
 
 /**
  * Wraps a package's estimator as an operator. Each subscription, key and new reference, gets its own. One that is
- * `memoryless` gives the same bits whichever windows came before, and so need not restart.
+ * `memoryless` gives the same bits whichever windows came before, and so need not restart or be warmed up.
  */
 export function track<Result extends object, Part extends object = never>(
   spec: EstimatorSpec,
@@ -85,5 +85,5 @@ export function track<Result extends object, Part extends object = never>(
       track(spec, (reference) => parts.start(reference, [index, count]), { memoryless }),
     join: (results) => ({ ...parts.join(results), ...placeOf(results[0]) }),
   };
-  return Object.assign(operator, { spec }, split && { split });
+  return Object.assign(operator, { spec, memoryless }, split && { split });
 }

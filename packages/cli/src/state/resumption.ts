@@ -1,7 +1,7 @@
 import { type Frame, MongeflowError, type Notice } from '@mongeflow/base';
 import type { MonitorModel } from '@mongeflow/drift';
 import { completeSettings, fingerprint, referenceIdOf } from '@mongeflow/drift/internal';
-import type { CheckpointEvent } from '@mongeflow/drift/rx';
+import type { CheckpointEvent, CheckpointOptions } from '@mongeflow/drift/rx';
 import {
   concatWith,
   defer,
@@ -26,7 +26,10 @@ import type { Source } from '../monitoring/source.js';
 import type { Progress, StateFolder } from './folder.js';
 import { Position } from './position.js';
 
-export const SECONDS_BETWEEN_SAVES = 1;
+const SECONDS_BETWEEN_SAVES = { least: 1, most: 5 };
+/** A large state is saved less often, so that saving takes a small share of the time. */
+const BYTES_SAVED_A_SECOND = 4e6;
+const TICK_MILLISECONDS = 250;
 /** Readers give few notices. This only bounds the state of a source that never stops giving them. */
 const MOST_NOTICES_KEPT = 1000;
 const NO_ROWS: Frame = { rows: 0, columns: [] };
@@ -56,6 +59,7 @@ export class Resumption {
   readonly #onTheirWay = new Set<string>();
   readonly #inputCut = new Subject<void>();
   #isCut = false;
+  #latest = { rows: 0, bytes: 0, at: performance.now() };
 
   constructor(
     private readonly folder: StateFolder,
@@ -75,6 +79,7 @@ export class Resumption {
       );
     }
     this.position = new Position(source, folder.path, say, progress?.position);
+    this.#latest.rows = this.position.rows;
     this.resumed = progress?.run && savedModel && { model: savedModel, run: progress.run };
     this.waiting = model || this.resumed ? undefined : [...(progress?.waiting ?? [])];
     this.#told = [...(progress?.told ?? [])];
@@ -123,14 +128,26 @@ export class Resumption {
     this.#inputCut.next();
   }
 
+  checkpoints(): CheckpointOptions {
+    const isDue = ({ rows, bytes, at } = this.#latest): boolean =>
+      this.position.rows > rows &&
+      performance.now() - at >= 1000 * Math.max(SECONDS_BETWEEN_SAVES.least, bytes / BYTES_SAVED_A_SECOND);
+    const due = interval(TICK_MILLISECONDS).pipe(
+      filter(() => isDue()),
+      tap(() => (this.#latest.at = performance.now())),
+    );
+    return { seconds: SECONDS_BETWEEN_SAVES.most, requests: merge(this.requests, due) };
+  }
+
   saveOf({ rows, state }: CheckpointEvent, model: MonitorModel): Save {
+    this.#latest = { rows, bytes: state.length, at: performance.now() };
     return this.#save(rows, { run: state }, model);
   }
 
   /** Saves for the time before there is a model. A pipe may not give its first rows again. */
   earlySaves(): Observable<Save> {
     let savedRows = this.position.rows;
-    return merge(this.requests, interval(1000 * SECONDS_BETWEEN_SAVES)).pipe(
+    return merge(this.requests, interval(1000 * SECONDS_BETWEEN_SAVES.least)).pipe(
       filter(() => this.waiting !== undefined),
       map((): Save => {
         const { rows } = this.position;

@@ -63,10 +63,13 @@ export function runMonitor<Results extends Record<string, unknown>>(
     ...readCheckpointOptions(checkpoints),
     save: (run: Run) => saveRun(model, names, run.save()),
   };
+  const needsWarming = Object.values<object>(estimates).some(
+    (tracker) => !(tracker as { memoryless?: boolean }).memoryless,
+  );
   const start = (): Run =>
     new Run(
       model,
-      isSaved && names.length > 0,
+      isSaved && needsWarming,
       resume === undefined ? undefined : openRun(model, names, resume),
       profile,
     );

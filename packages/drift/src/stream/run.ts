@@ -81,7 +81,7 @@ export class Run {
     const segments = [...this.#segments].map(([key, { state, trail }]) => {
       const { baseline, recent, settled, incident, origin, told } = state as SegmentState;
       const detector = { baseline, recent, settled, incident, origin, told };
-      return { key, detector, trail: this.keepsTrails ? trail.save() : undefined };
+      return { key, detector, trail: trail.save() };
     });
     return {
       counts: this.counts,
