@@ -109,6 +109,7 @@ export interface CategoryProfile extends Shares {
   readonly missing: BeforeAndAfter;
 }
 
+/** The distribution of one column, on both sides. */
 export type ColumnProfile = NumberProfile | CategoryProfile;
 
 /** Both sides along a separating direction, in standard deviations. It is fitted to other rows than those drawn. */

@@ -15,6 +15,8 @@ import { sharesOf } from './masses.js';
 /**
  * The dual of moving masses `a` to masses `b` at the given costs, which are read as `solveTransport` reads them.
  *
+ *     max sum_i a_i f_i + sum_j b_j g_j, over all f and g with f_i + g_j <= C_ij
+ *
  * @example
  * ```ts
  * transportDual(a, b, cost).certify(solveTransport(a, b, cost)).optimal; // true
@@ -32,6 +34,8 @@ export function transportDual(
 /**
  * The dual of the problem that `wasserstein(x, y, options)` solves, where C_ij = d(x_i, y_j)^p. Memory grows with the
  * number of rows, and time with the number of pairs.
+ *
+ *     max sum_i a_i f_i + sum_j b_j g_j, over all f and g with f_i + g_j <= C_ij
  *
  * @example
  * ```ts

@@ -103,6 +103,13 @@ export function* flowSteps<Result extends LossResult>(
  * Moves the cloud `x` towards `y`, down the gradient of a loss. Yields the start, and then the cloud after each
  * step, which is taken only when it is asked for. Throws if the cloud flies off.
  *
+ * With plain descent, where G_i is the loss's gradient for row i and a_i its weight, a step is
+ *
+ *     x_i <- x_i - learningRate G_i / a_i.
+ *
+ * Adam is given the same G_i / a_i. A flow has diverged, and throws `out-of-range`, once a row is further from its
+ * start than 1,000 times the widest column's range.
+ *
  * @example
  * for (const { step, points, result } of flow(x, y, { loss: wasserstein })) console.log(step, result.distance);
  */

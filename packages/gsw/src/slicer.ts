@@ -29,6 +29,19 @@ export interface PolynomialSlicer {
  * g(x, t) is a small network whose activation sorts pairs of units. t holds its parameters: for each layer, the
  * weights (a row for each input) and then the biases. Each layer is divided by the spectral norm of its weights, so
  * g is 1-Lipschitz for every t.
+ *
+ * `gsw` draws random networks. They bend within a few units of the origin, and cannot tell rows apart that differ
+ * by less than about 1e-15, so standardise the data. A few networks tend to carry the cost, so with a few dozen
+ * slices or fewer, `standardError` can understate the error.
+ *
+ * `maxGsw` works at any scale. It trains two networks for `maxIterations` Adam steps each, one from near the best
+ * linear slice and one folded about the middle of the rows, and keeps the best of the three. With `start` it
+ * trains that network alone, and never ends below it; if that gains under 0.1%, it takes as many shorter steps.
+ * `trackMaxGsw` trains the last network for up to 30 steps a window. Gradients hold the trained network fixed.
+ * `status` is `'converged'` if the last 20 steps, which are the smallest, gained under 0.1%; more steps may find
+ * more.
+ *
+ * A result's `direction` can be the next `start`, or a row of `directions`.
  */
 export interface NeuralSlicer {
   readonly kind: 'neural';

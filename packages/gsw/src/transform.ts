@@ -111,6 +111,12 @@ function rangeOf(slices: number, spread: (slice: number, visit: Visit) => void):
  * The generalized Radon transform (Kolouri et al., 2019): for each direction t, how a density's mass is
  * distributed over the values of g(x, t). With the linear slicer it is the Radon transform.
  *
+ *     projections[t][k] = the sum of the masses at the x for which g(x, t) lies in bin k
+ *
+ * An image's total is kept. The slicer is taken to be flat within a pixel, so the linear one gives
+ * `radonTransform` exactly. The limits are 65,536 bins, 2^26 for directions times bins, and 2^29 for directions
+ * times pixels or points.
+ *
  * @example
  * const { projections, offsets } = generalizedRadonTransform({ image }, { slicer: { kind: 'circular', radius: 90 } });
  */

@@ -22,7 +22,13 @@ function readDecay(value: number, name: string): number {
   throw invalidOption(name, value, 'a number of at least 0 and below 1');
 }
 
-/** The optimiser of Kingma and Ba. It changes the array that it is given, in place. */
+/**
+ * The optimiser of Kingma and Ba. It changes the array that it is given, in place.
+ *
+ * With m and v the running means of the gradient and of its square, corrected for their start at 0, a step is
+ *
+ *     values <- values - learningRate m / (sqrt(v) + epsilon).
+ */
 export class Adam {
   readonly #values: Float64Array;
   readonly #options: Required<AdamOptions>;

@@ -39,7 +39,11 @@ function readSizes(sizes: readonly number[], activation: Activation): number[] {
   );
 }
 
-/** A multilayer perceptron that works on batches of rows. */
+/**
+ * A multilayer perceptron that works on batches of rows.
+ *
+ *     output = h_n W_n + b_n, where h_0 is the input and h_(k+1) = activation(h_k W_k + b_k)
+ */
 export class Network {
   /** The widths of the input, of each hidden layer and of the output. */
   readonly sizes: readonly number[];

@@ -97,6 +97,14 @@ function readShapes(xSamples: Samples, ySamples: Samples, { p, seed }: SliceSett
  * The sliced Wasserstein distance: SW_p(x, y)^p is the mean, over unit vectors t, of W_p(<x, t>, <y, t>)^p.
  * It never exceeds the exact distance, and takes time in proportion to rows x columns x slices.
  *
+ * Spread directions come in independent sets, each turned at random, so `cost` is unbiased. A set is a fan at
+ * equal angles in 2 columns, a packing of lines on the sphere in up to 16, and an orthogonal frame in more. They
+ * gain most where slices far outnumber columns, and little where they do not.
+ *
+ * `standardError` comes from the spread between sets (or between slices, where they are nearly independent), and
+ * is widened where there are few: by a fifth for 8 sets. After `precision`, asking for the result's `slices` with
+ * the same seed gives the same distance. Given `directions` must have length 1 to within 0.00001.
+ *
  * @example
  * const { distance, standardError } = slicedWasserstein(x, y, { slices: 256 });
  */

@@ -27,6 +27,10 @@ export interface Wasserstein1dResult {
  * The exact Wasserstein distance on a line: W_p(x, y)^p is the integral over 0 < u < 1 of |F(u) - G(u)|^p,
  * where F and G are the quantile functions of x and y.
  *
+ * In the gradient, a row of weight 0 gets zeros. Where rows tie there is no derivative: they are paired in their
+ * order, so that a descent can part them. At p = 1, a value that lies on its partner is not pulled. A gradient
+ * that overflows is refused. The sliced distances' gradients follow the same rules.
+ *
  * @example
  * wasserstein1d([0, 1, 3], [5, 6, 8], { p: 1 }).distance; // 5
  */

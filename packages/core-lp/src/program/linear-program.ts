@@ -31,7 +31,11 @@ export interface LinearProgram {
   readonly yRows: Int32Array;
 }
 
-/** The problem that {@link solveTransport} solves for the same arguments, as a linear programme in standard form. */
+/**
+ * The problem that {@link solveTransport} solves for the same arguments, as a linear programme in standard form.
+ *
+ *     min c.x, with Ax = b and x >= 0, where x lists the allowed entries of the plan
+ */
 export function toLinearProgram(
   a: ArrayLike<number>,
   b: ArrayLike<number>,

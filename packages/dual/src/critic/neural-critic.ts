@@ -101,6 +101,13 @@ function resultOf({ critic, iterations, status }: Training, x: Cloud, y: Cloud):
  *
  * A step costs the same however many rows there are. The default kind gives a true lower bound.
  *
+ * The step size starts at 0.01 if certified, 0.005 with a penalty, and 0.05 times `clip` with clipping. It halves
+ * when 100 steps gain little, and at the sixth such stall `status` is `'converged'`. Samples are centred and
+ * scaled by the first call, so their units do not matter.
+ *
+ * `gradient` is the derivative of the mean of `witness(x)` with respect to `x`, the critic held fixed: what a
+ * generator descends.
+ *
  * @example
  * ```ts
  * const { distance, witness } = neuralCritic([0, 1], [3, 4]); // just under 3

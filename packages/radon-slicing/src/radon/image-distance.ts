@@ -28,6 +28,10 @@ const rowOf = ({ data, dims }: Matrix, row: number): Float64Array =>
  * The sliced Wasserstein distance between two images of one size, each seen as a density and scaled to total 1.
  * It compares their Radon transforms angle by angle, which needs no sorting.
  *
+ *     distance^p = the mean over angles a of W_p(projection_a(x), projection_a(y))^p
+ *
+ * Detail within a strip is lost; for pixels as points, give `slicedWasserstein` their centres and weights.
+ *
  * @example
  * const { distance } = slicedImageDistance(before, after);
  */

@@ -91,6 +91,11 @@ function requireUnitStrips(offsets: unknown, bins: number): void {
  * Restores an image from its projections by filtered back-projection with a ramp filter. Each angle counts for
  * the arc that is nearest to it, so they may be uneven, repeated or go round a whole turn.
  *
+ *     image(x, y) = the integral over 0 <= a < pi of (ramp * projection_a)(x cos a + y sin a)
+ *
+ * The filter blurs sharp edges by about a pixel. A gap between angles over both 45° and twice the even spacing is
+ * refused.
+ *
  * @example
  * const { data, dims } = inverseRadonTransform(radonTransform(image));
  */

@@ -70,6 +70,9 @@ function readHistograms(histograms: readonly ArrayLike<number>[]): Float64Array[
  * sum_k weight_k divergence(histogram_k, h), with the Sinkhorn divergence (Janati, Cuturi and Gramfort, 2020).
  * Unlike the plain entropic barycentre, it is not blurred by epsilon. Each histogram is normalised. `cost` is
  * between bins, and symmetric; exp(-cost / epsilon) should be positive definite, as for squared distances.
+ *
+ * The default epsilon is half the usual cost between neighbouring bins, or a twentieth of the mean cost if that is
+ * less.
  */
 export function sinkhornBarycentre(
   histograms: readonly ArrayLike<number>[],
