@@ -32,3 +32,4 @@ export { type Length, readSpan } from './span.js';
 export { readWeights } from './weights.js';
 export { KernelModule, Workspace } from './workspace.js';
 export { checkedDistance, groundDistance, type Norm, readGround, readMetric, unitRows } from './ground.js';
+export { printable, printableLines } from './printable.js';

@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import { MongeflowError } from '@mongeflow/base';
+import { printableLines } from '@mongeflow/base/internal';
 import { CommanderError } from 'commander';
 import { withFlagNames } from './flag-names.js';
 import { type Outputs, Terminal } from './output/terminal.js';
@@ -25,7 +26,7 @@ export async function run(args: readonly string[], outputs: Outputs): Promise<nu
       return BAD_USAGE_OR_INPUT;
     }
     terminal.clearProgress();
-    outputs.stderr.write(`${inspect(error)}\n`);
+    outputs.stderr.write(`${printableLines(inspect(error))}\n`);
     return INTERNAL_ERROR;
   } finally {
     terminal.clearProgress();

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { fdatasync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import type { Notice } from '@mongeflow/base';
-import { printable } from './text.js';
+import { printable, printableLines } from '@mongeflow/base/internal';
 
 const REDRAW_MILLISECONDS = 100;
 
@@ -37,7 +37,9 @@ export class Terminal {
   /** Returns a promise where the reader is behind: wait for it before printing more. */
   print(text: string): Promise<unknown> | undefined {
     if (this.outputs.stdout.isTTY) this.clearProgress();
-    return this.outputs.stdout.write(`${text}\n`) ? undefined : once(this.outputs.stdout, 'drain');
+    return this.outputs.stdout.write(`${printableLines(text)}\n`)
+      ? undefined
+      : once(this.outputs.stdout, 'drain');
   }
 
   /** Whether anything that was printed is still waiting for its reader. */

@@ -1,10 +1,6 @@
-/** Spells out control characters, which could otherwise move the cursor or reorder a line. */
-export function printable(text: string): string {
-  return text.replace(
-    /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
+import { printable } from '@mongeflow/base/internal';
+
+export { printable };
 
 export function formatCount(count: number): string {
   return count.toLocaleString('en-US');

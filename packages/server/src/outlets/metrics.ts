@@ -1,3 +1,4 @@
+import { printableLines } from '@mongeflow/base/internal';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { AnyEvent } from './records.js';
 
@@ -9,16 +10,16 @@ const LONGEST_LABEL = 200;
 type Update = Extract<AnyEvent, { type: 'update' }>;
 type Labels = Record<string, string>;
 
-/** Admits names until it is full. */
+/** Admits names until it is full. Of names that would be spelt alike as labels, it admits the first. */
 function admitter(most: number): (...names: string[]) => boolean {
-  const admitted = new Set<string>();
+  const admitted = new Map<string, string>();
   return (...names) => {
     if (names.some((name) => name.length > LONGEST_LABEL)) return false;
     // prom-client tells series apart by joining their labels like this, so it would mix up such a column's.
     if (names[1]?.includes(',key:')) return false;
-    const id = JSON.stringify(names);
-    if (admitted.size < most) admitted.add(id);
-    return admitted.has(id);
+    const [id, spelling] = [JSON.stringify(names), JSON.stringify(names.map(printableLines))];
+    if (admitted.size < most && !admitted.has(spelling)) admitted.set(spelling, id);
+    return admitted.get(spelling) === id;
   };
 }
 
@@ -86,7 +87,7 @@ export class Metrics {
 
   #labelsOf(key: string | undefined): Labels | undefined {
     if (key === undefined) return {};
-    if (this.#admitKey(key)) return { key };
+    if (this.#admitKey(key)) return { key: printableLines(key) };
     return void this.#omitted.inc();
   }
 
@@ -103,8 +104,10 @@ export class Metrics {
     this.#open.inc(labels, 0);
     for (const [method, estimate] of Object.entries(estimates))
       show(this.#distance, { ...labels, method }, estimate?.distance);
-    for (const { name: column, distance, missing } of columns) {
-      if (this.#admitColumn(key ?? '', column)) {
+    for (const { name, distance, missing } of columns) {
+      if (this.#admitColumn(key ?? '', name)) {
+        // The format has escapes for quotes, backslashes and line feeds only.
+        const column = printableLines(name);
         show(this.#columnDistance, { ...labels, column }, distance);
         show(this.#columnMissing, { ...labels, column }, missing);
       } else this.#omitted.inc();
