@@ -11,7 +11,11 @@ import { DRIFT_OPTIONS, type DriftOptions, type ProfileOption, readSettings } fr
 import { profileOf, readProfileOption } from './profile/profile.js';
 import { type DriftWeights, testWeighted, type WeightedDriftTest } from './weights/test-weighted.js';
 
-/** A verdict and, where there is drift, its explanation. */
+/**
+ * A verdict and, where there is drift, its explanation.
+ *
+ * The verdict is `score > threshold`, where score = -log10(pValue) and threshold = -log10(alpha).
+ */
 export interface DriftTest extends Verdict, Partial<Explanation> {
   readonly notices: readonly Notice[];
   /** Present where the `profile` option asks for it. */
