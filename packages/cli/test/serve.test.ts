@@ -15,6 +15,10 @@ const rowsOf = (count, seed, from = Infinity) =>
 const asCsv = (rows) => csv('x,y,shop,t', rows.map(Object.values));
 const asLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
 const parsed = (lines) => (lines.match(/\{.*/g) ?? []).map((line) => JSON.parse(line));
+function withoutProfiles(events) {
+  for (const { type, profile } of events) expect(profile !== undefined).toBe(type === 'update');
+  return events.map((event) => ({ ...event, profile: undefined }));
+}
 const until = (check) => vi.waitFor(check, { timeout: 50_000, interval: 10 });
 
 const stream = rowsOf(900, 2, 500);
@@ -61,7 +65,7 @@ test("serve gives monitor's records on every outlet", async () => {
     await server.post(stream.slice(row, row + 70), authorized);
   expect(await server.stop('SIGTERM')).toBe(0);
   expect(parsed(server.output.stdout)).toEqual(expected);
-  expect(parsed(await events.text())).toEqual(expected);
+  expect(withoutProfiles(parsed(await events.text()))).toEqual(expected);
   expect(incidents.length).toBeGreaterThan(0);
   expect(hook.received).toEqual(incidents);
 });
@@ -91,7 +95,7 @@ test('monitor --serve serves while it reads, and ends with its input unless told
   expect(await (await fetch(`${piped.url}/metrics`)).text()).toContain('mongeflow_incident_open{key="1"} 1');
   expect((await piped.post(stream)).status).toBe(404);
   expect(await piped.stop('SIGINT')).toBe(0);
-  expect(parsed(await events.text())).toEqual(expected);
+  expect(withoutProfiles(parsed(await events.text()))).toEqual(expected);
 
   const [one, other] = [await receiver(), await receiver()];
   expect((await run(`monitor live.csv ${FLAGS} --serve 0 --webhook ${one.url}`)).status).toBe(0);
