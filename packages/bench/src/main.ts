@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { PEER_ADVICE } from './peers.js';
 import type { Suite } from './suite.js';
 import { critics } from './suites/critics.js';
+import { dashboard } from './suites/dashboard.js';
 import { directions } from './suites/directions.js';
 import { budget, calibration, power } from './suites/drift-quality.js';
 import { detector } from './suites/drift-speed.js';
@@ -31,6 +32,7 @@ const SUITES: Record<string, Suite> = {
   nats,
   threads,
   memory,
+  dashboard,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);

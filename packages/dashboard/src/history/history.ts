@@ -102,6 +102,12 @@ export class History {
     this.summary = undefined;
     if (update.drift) delete this.incidents.openFor(key)?.mayHaveEnded;
 
+    // A new segment shrinks the others' shares.
+    for (const each of segment.points.length === 1 ? this.segments.values() : [segment])
+      this.#keepWithinShare(each);
+  }
+
+  #keepWithinShare(segment: Segment): void {
     const share = MOST_NUMBERS / this.segments.size / (NUMBERS_PER_POINT + segment.columns.length);
     const capacity = Math.max(POINTS_PER_SEGMENT.least, Math.min(POINTS_PER_SEGMENT.most, share));
     if (segment.points.length > capacity) thin(segment, capacity);
@@ -118,10 +124,12 @@ export class History {
   }
 
   #addIncident(record: RecordOf<'incident'>): void {
-    const latest = this.segments.get(record.key)?.points.at(-1);
+    const segment = this.segments.get(record.key);
+    if (segment && this.#interrupted.has(segment)) this.incidents.rewind(record.key, record.row);
+    const latest = segment?.points.at(-1);
     if (!latest && this.segments.size >= MOST_SEGMENTS) return;
     this.incidents.add(record, latest);
-    const detail = record.state === 'open' && latest && this.details.find(latest.id);
+    const detail = record.state === 'open' && latest?.rows[1] === record.row && this.details.find(latest.id);
     if (detail) detail.opensIncident = true;
   }
 

@@ -15,9 +15,7 @@ function statusOf({ drift, pValue, causes }: Result): Status {
     return { tone: 'neutral', headline: 'No verdict', lines: ['The weights are not counts.'] };
   const { word, tone } = verdictOf(drift);
   if (drift === null) return { tone, headline: `${word} for a verdict`, lines: [] };
-  const line = drift
-    ? causes?.[0]?.message
-    : 'No difference was found that is both beyond chance and large enough to matter.';
+  const line = drift ? causes?.[0]?.message : 'No change was found that stands out from chance.';
   return { tone, headline: `${word} (${formatPValue(pValue)})`, lines: [line] };
 }
 

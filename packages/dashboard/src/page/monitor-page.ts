@@ -53,8 +53,8 @@ export class MonitorPage {
     const lists = html(
       'div',
       'lists',
-      this.#incidents.element,
       backtest && backtestCard(backtest),
+      this.#incidents.element,
       this.#notices,
     );
     const main = html(
@@ -141,7 +141,8 @@ export class MonitorPage {
     const drifting = new Set(incidents.all.filter(({ ended }) => !ended).map(({ key }) => key));
     this.#segmentsListed.forEach((segment, k) => {
       const option = this.#segments.options[k] ?? this.#segments.appendChild(html('option', ''));
-      const label = printable(keyName(segment.key)) + (drifting.has(segment.key) ? ' (drift)' : '');
+      const label =
+        printable(segment.key || keyName(segment.key)) + (drifting.has(segment.key) ? ' (drift)' : '');
       if (option.textContent !== label) fill(option, label);
       if (segment === this.#view.segment && !option.selected) option.selected = true;
     });

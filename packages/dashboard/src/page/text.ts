@@ -52,4 +52,5 @@ export function formatDuration(milliseconds: number): string {
   return `${formatNumber(milliseconds / length, 2)} ${unit}`;
 }
 
-export const keyName = (key: string | undefined): string => (key === '' ? '""' : (key ?? 'all rows'));
+export const keyName = (key: string | undefined): string =>
+  key === undefined ? 'all rows' : JSON.stringify(key);

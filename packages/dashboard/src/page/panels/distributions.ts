@@ -17,6 +17,20 @@ const isAny = ({ reference, current }: BeforeAndAfter, least = 0): boolean =>
 const change = ({ reference, current }: BeforeAndAfter): string =>
   `${formatShare(reference)} → ${formatShare(current)}`;
 
+function ticksOf(edges: readonly number[]): string[] {
+  const [first, last] = [edges[0], edges[edges.length - 1]];
+  // Bins of whole numbers have their edges halfway between.
+  const isWhole = edges.every((edge) => Math.abs(edge % 1) === 0.5);
+  const [low, high] = isWhole ? [first + 0.5, last - 0.5] : [first, last];
+  const middle = low / 2 + high / 2;
+  const ticks = isWhole && !Number.isInteger(middle) ? [low, high] : [low, middle, high];
+  // Enough digits to tell the ends apart, where a narrow range lies far from zero.
+  const digits = Math.min(15, 3 + Math.max(0, Math.floor(Math.log10(Math.abs(last / (last - first))) || 0)));
+  return [...new Set(ticks)].map((tick) =>
+    formatNumber(Math.abs(tick) < 1e-9 * (last - first) ? 0 : tick, digits),
+  );
+}
+
 function histogram(name: string, shares: Histograms): Child {
   const { edges, below, above } = shares;
   const tallest = Math.max(...shares.reference, ...shares.current) || 1;
@@ -26,13 +40,8 @@ function histogram(name: string, shares: Histograms): Child {
     );
     return svg('path', { class: side, d: `M0 ${HEIGHT}${steps.join('')}V${HEIGHT}` });
   });
-  const [low, high] = [edges[0], edges[edges.length - 1]];
-  // Enough digits to tell the ends apart, where a narrow range lies far from zero.
-  const digits = Math.min(15, 3 + Math.max(0, Math.floor(Math.log10(Math.abs(high / (high - low))) || 0)));
-  const ticks = [low, low / 2 + high / 2, high].map((tick) =>
-    formatNumber(Math.abs(tick) < 1e-9 * (high - low) ? 0 : tick, digits),
-  );
-  const label = `${name}: reference and current distributions from ${ticks[0]} to ${ticks[2]}`;
+  const ticks = ticksOf(edges);
+  const label = `${name}: reference and current distributions from ${ticks[0]} to ${ticks.at(-1)}`;
   return [
     svg(
       'svg',
@@ -49,8 +58,8 @@ function histogram(name: string, shares: Histograms): Child {
       'ticks',
       ticks.map((tick) => html('span', '', tick)),
     ),
-    isAny(below, 0.02) && note(`below the range: ${change(below)}`),
-    isAny(above, 0.02) && note(`above the range: ${change(above)}`),
+    isAny(below, 0.02) && note(`further left: ${change(below)}`),
+    isAny(above, 0.02) && note(`further right: ${change(above)}`),
   ];
 }
 
@@ -80,7 +89,12 @@ function columnFigure(profile: ColumnProfile, isBlamed: boolean): HTMLElement {
   return html(
     'figure',
     kind,
-    html('figcaption', '', name, isBlamed && html('span', 'blamed', 'cause')),
+    html(
+      'figcaption',
+      { title: name },
+      html('span', 'name', name),
+      isBlamed && html('span', 'blamed', 'cause'),
+    ),
     profile.kind === 'category' ? categoryBars(profile) : histogram(name, profile),
     kind === 'embedding' && note("distance from the reference's mean"),
     isAny(missing) && note(`missing: ${change(missing)}`),

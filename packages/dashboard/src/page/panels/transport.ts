@@ -59,7 +59,7 @@ export function transportCard({
     html(
       'div',
       'matrices',
-      matrixFigure('Cost', 'What it costs to move mass from one to the other.', cost, (share) => share),
+      matrixFigure('Cost', 'What each move would cost.', cost, (share) => share),
       // A plan is sparse, and its small entries would not show on an even scale.
       matrixFigure('Plan', 'Where the mass goes, on a square-root scale.', plan, Math.sqrt),
     ),

@@ -64,7 +64,7 @@ export class WindowPanel {
     refresh(this.#body, [point.id, !detail, !incident], () => [
       heading(point),
       incident && this.#opening(incident),
-      detail ? this.#findings(detail, !incident) : this.#absence(point),
+      detail ? this.#findings(detail, incident) : this.#absence(point),
     ]);
     this.#columns.hidden = !detail;
     if (!detail || !this.#columns.open) return;
@@ -84,7 +84,7 @@ export class WindowPanel {
     );
   }
 
-  #findings(detail: Detail, listsCauses: boolean): Child {
+  #findings(detail: Detail, incident: Incident | undefined): Child {
     const { key, rows, causes = [], dropped, profile } = updateOf(detail);
     const drawn = detail.hasDistributions
       ? detail
@@ -94,10 +94,10 @@ export class WindowPanel {
           (other) => other.hasDistributions && other.rows[0] < rows[1] && other.rows[1] > rows[0],
         );
     const drawnProfile = drawn && updateOf(drawn).profile;
-    const blamed = causes.flatMap(({ columns }) => columns);
+    const blamed = (incident?.opened?.causes ?? causes).flatMap(({ columns }) => columns);
     return [
       dropped !== undefined && note(`${counted(dropped, 'row')} had been dropped by a full queue.`),
-      listsCauses && causes.length > 0 && [html('h3', '', 'Causes'), causeList(causes)],
+      !incident && causes.length > 0 && [html('h3', '', 'Causes'), causeList(causes)],
       drawnProfile &&
         distributions(
           drawnProfile,

@@ -72,7 +72,7 @@ export class Chart {
   readonly #frame = html('div', 'plot');
   #plot?: uPlot;
   #drawing!: Drawing;
-  #shape = '';
+  #isTime = false;
 
   constructor(
     title: string,
@@ -94,10 +94,9 @@ export class Chart {
       height: drawing.height + (drawing.showsAxis ? AXIS_HEIGHT : 0),
     };
     const data: uPlot.AlignedData = [axis.xs, ...drawing.values];
-    const shape = JSON.stringify([axis.isTime, drawing.series.length]);
-    if (!this.#plot || shape !== this.#shape) {
+    if (!this.#plot || axis.isTime !== this.#isTime) {
       this.#plot?.destroy();
-      this.#shape = shape;
+      this.#isTime = axis.isTime;
       this.#plot = this.#create(size, data);
     } else {
       const plot = this.#plot;
@@ -107,6 +106,10 @@ export class Chart {
       });
     }
     this.#tell();
+  }
+
+  destroy(): void {
+    this.#plot?.destroy();
   }
 
   #indexAt(plot: uPlot, left: number): number {
@@ -128,7 +131,7 @@ export class Chart {
     const { chosen, axis } = this.view;
     if (!chosen) return;
     plot.ctx.fillStyle = colour('text');
-    fillBetween(plot, axis.xOf(chosen), axis.xOf(chosen), 2);
+    fillBetween(plot, axis.xOf(chosen), axis.xOf(chosen), 1);
   }
 
   #create(size: { width: number; height: number }, data: uPlot.AlignedData): uPlot {
@@ -152,7 +155,7 @@ export class Chart {
         {
           ...common,
           size: showsAxis ? AXIS_HEIGHT : 0,
-          space: 84,
+          space: view.axis.isTime ? 60 : 84,
           values:
             showsAxis && view.axis.isTime
               ? TIME_FORMATS

@@ -27,6 +27,8 @@ function shortened(name: string, width: number): string {
 export class ColumnMap {
   readonly element: HTMLElement;
   readonly controls: HTMLElement;
+  /** These come first, where there are pages. */
+  blamed: ReadonlySet<string> = new Set();
   readonly #chart: Chart;
   readonly #search = html('input', {
     type: 'search',
@@ -98,7 +100,7 @@ export class ColumnMap {
               html('b', '', formatNumber(axis.points[k].changes[column])),
             ),
           hasProfiles
-            ? heatLegend('0', `${hottest}${peak > hottest ? '+' : ''} standard deviations`)
+            ? heatLegend('standard deviations: 0', `${hottest}${peak > hottest ? '+' : ''}`)
             : heatLegend('0', "each column's largest"),
         ];
       },
@@ -111,11 +113,12 @@ export class ColumnMap {
     if (this.controls.hidden) return all;
     const wanted = this.#search.value.toLowerCase();
     const found = all.filter((column) => columns[column].toLowerCase().includes(wanted));
-    if (hasProfiles) found.sort((a, b) => peaks[b] - peaks[a]);
+    const isBlamed = (column: number): number => +this.blamed.has(columns[column]);
+    found.sort((a, b) => isBlamed(b) - isBlamed(a) || (hasProfiles ? peaks[b] - peaks[a] : 0));
     this.#page = Math.min(this.#page, Math.max(0, Math.ceil(found.length / ROWS_PER_PAGE) - 1));
     const start = this.#page * ROWS_PER_PAGE;
     const page = found.slice(start, start + ROWS_PER_PAGE);
-    const place = `${start + 1}–${start + page.length} of ${formatCount(found.length)}${hasProfiles ? ', most changed first' : ''}`;
+    const place = `${start + 1}–${start + page.length} of ${formatCount(found.length)}${hasProfiles ? ', blamed and most changed first' : ''}`;
     fill(this.#place, page.length > 0 ? place : 'No column matches');
     return page;
   }

@@ -49,7 +49,7 @@ export function scoreDrawing(axis: Axis, incidents: readonly Incident[], faults:
   const { points } = axis;
   const hasUndecided = points.some(({ drift }) => drift === null);
   return {
-    height: 170,
+    height: 150,
     series: [
       { stroke: () => colour('series-0'), width: 1.5, points: dotsIfFew },
       { stroke: () => colour('alarm'), width: 1, dash: [5, 4], points: { show: () => points.length === 1 } },
@@ -95,27 +95,24 @@ export function scoreDrawing(axis: Axis, incidents: readonly Incident[], faults:
   };
 }
 
-export function estimatesDrawing(
-  axis: Axis,
-  methods: readonly string[],
-  incidents: readonly Incident[],
-): Drawing {
-  const colourOf = (method: number): string => `series-${(method + 1) % SERIES_COLOURS}`;
-  const values = methods.map((_, method) => axis.points.map(({ distances }) => distances[method] ?? null));
+/** Each method has a scale of its own, since their sizes can differ a hundredfold. */
+export function estimateDrawing(axis: Axis, method: number, incidents: readonly Incident[]): Drawing {
+  const series = `series-${(method + 1) % SERIES_COLOURS}`;
+  const distances = axis.points.map(({ distances }) => distances[method] ?? null);
   return {
-    height: 120,
-    series: methods.map((_, method) => ({
-      stroke: () => colour(colourOf(method)),
-      width: 1.5,
-      points: dotsIfFew,
-    })),
-    values,
-    scale: { range: (_plot, least, most) => [Math.min(0, least ?? 0), most > 0 ? 1.1 * most : 1] },
-    axis: { space: 26, values: (_plot, ticks) => ticks.map((tick) => formatNumber(tick)) },
+    height: 64,
+    series: [{ stroke: () => colour(series), width: 1.5, points: dotsIfFew }],
+    values: [distances],
+    scale: {
+      range: (_plot, least, most) =>
+        most > least ? uPlot.rangeNum(least, most, 0.1, true) : [0, 2 * most || 1],
+    },
+    axis: {
+      space: 1,
+      splits: (_plot, _axis, least, most) => [least, most],
+      values: (_plot, ticks) => ticks.map((tick) => formatNumber(tick, 4)),
+    },
     under: (plot) => paintIncidents(plot, axis, incidents),
-    readout: (k) =>
-      methods.map((name, method) =>
-        legendItem(`line ${colourOf(method)}`, name, html('b', '', formatNumber(values[method][k]))),
-      ),
+    readout: (k) => legendItem(`line ${series}`, html('b', '', formatNumber(distances[k]))),
   };
 }

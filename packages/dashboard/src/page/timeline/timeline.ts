@@ -1,11 +1,11 @@
 import type { Incident } from '../../history/incidents.js';
-import { button, fill, html, note, setAttributes } from '../dom.js';
+import { button, fill, html, note, refresh, setAttributes } from '../dom.js';
 import { verdictOf } from '../panels/verdict.js';
 import { formatCount, formatRows, formatTime } from '../text.js';
 import type { Range, View } from '../view.js';
 import { Chart } from './chart.js';
 import { ColumnMap } from './column-map.js';
-import { estimatesDrawing, scoreDrawing } from './lines.js';
+import { estimateDrawing, scoreDrawing } from './lines.js';
 
 function actionsByKey(view: View): Record<string, (() => void) | undefined> {
   return {
@@ -26,7 +26,7 @@ function actionsByKey(view: View): Record<string, (() => void) | undefined> {
 export class Timeline {
   readonly element: HTMLElement;
   readonly #score: Chart;
-  readonly #estimates: Chart;
+  readonly #estimates = html('div', '');
   readonly #columns: ColumnMap;
   readonly #slider: HTMLElement;
   readonly #unit = html(
@@ -37,12 +37,12 @@ export class Timeline {
   );
   readonly #range = html('span', 'note range');
   readonly #thinning = note();
+  #methodCharts: Chart[] = [];
 
   constructor(private readonly view: View) {
     this.#score = new Chart('Drift score', view);
-    this.#estimates = new Chart('Distance from the reference', view);
     this.#columns = new ColumnMap(view);
-    const charts = [this.#score, this.#estimates, this.#columns].map(({ element }) => element);
+    const charts = [this.#score.element, this.#estimates, this.#columns.element];
     this.#slider = html(
       'div',
       { role: 'slider', tabindex: 0, 'aria-label': 'Window', 'aria-valuemin': 1, 'aria-describedby': 'keys' },
@@ -103,10 +103,16 @@ export class Timeline {
       this.#thinning,
       `Older windows are thinned: a point shows the highest scoring of up to ${formatCount(pooled)}.`,
     );
-    this.#estimates.element.hidden = segment.methods.length === 0;
+    refresh(this.#estimates, segment.methods, () => {
+      for (const chart of this.#methodCharts) chart.destroy();
+      this.#methodCharts = segment.methods.map((method) => new Chart(`Distance: ${method}`, this.view));
+      return this.#methodCharts.map(({ element }) => element);
+    });
 
     this.#score.draw(scoreDrawing(axis, incidents, faults));
-    if (segment.methods.length > 0) this.#estimates.draw(estimatesDrawing(axis, segment.methods, incidents));
+    this.#methodCharts.forEach((chart, method) => chart.draw(estimateDrawing(axis, method, incidents)));
+    const lastInView = incidents.findLast(({ opened }) => opened && axis.xOfRow(opened.onset) <= range[1]);
+    this.#columns.blamed = new Set(lastInView?.opened?.causes.flatMap(({ columns }) => columns));
     this.#columns.draw();
   }
 }

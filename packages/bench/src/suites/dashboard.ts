@@ -1,0 +1,108 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { Random } from '@mongeflow/base/internal';
+import { testDrift, type UpdateEvent } from '@mongeflow/drift';
+import { serveEvents } from '@mongeflow/server';
+import type { Browser, Page } from 'playwright-core';
+import type { Suite } from '../suite.js';
+
+const CASES = [
+  { columns: 10, updates: 1000 },
+  { columns: 10, updates: 100_000 },
+  { columns: 300, updates: 10_000 },
+];
+const WINDOW = 200;
+/** Updates times columns in one batch, which the server's replay has to hold. */
+const BATCH_VALUES = 20_000;
+const KEY_PRESSES = 60;
+
+function findChromium(): string | undefined {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const names = ['chromium', 'chromium-browser', 'google-chrome'];
+  return (
+    process.env.MONGEFLOW_CHROMIUM ??
+    folders.flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync)
+  );
+}
+
+/** Repeats four real verdicts with their profiles, of which one drifts. */
+function updateMaker(columns: number): (index: number) => UpdateEvent<object> {
+  const random = new Random(1);
+  const cloud = (rows: number, shift: number): number[][] =>
+    Array.from({ length: rows }, () =>
+      Array.from({ length: columns }, (_, k) => random.normal() + (k === 0 ? shift : 0)),
+    );
+  const reference = cloud(500, 0);
+  const verdicts = [0, 0, 0, 1].map((shift) =>
+    testDrift(reference, cloud(WINDOW, shift), { profile: true, independent: true }),
+  );
+  return (index) => ({
+    ...verdicts[index % 500 < 480 ? index % 3 : 3],
+    type: 'update',
+    rows: [index * WINDOW, (index + 1) * WINDOW],
+    estimates: Object.fromEntries(
+      ['exact', 'sliced', 'max-gsw'].map((method) => [method, { distance: 5 + random.normal() }]),
+    ),
+  });
+}
+
+/** From frame to frame, with a key press in each. Every press redraws the whole page. */
+function frameTimes(page: Page): Promise<number[]> {
+  return page.getByRole('slider').evaluate(async (slider, presses) => {
+    const times = [];
+    for (let press = 0; press < presses; press++) {
+      const start = performance.now();
+      slider.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowLeft' }));
+      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+      times.push(performance.now() - start);
+    }
+    return times.sort((a, b) => a - b);
+  }, KEY_PRESSES);
+}
+
+async function measure(
+  browser: Browser,
+  columns: number,
+  updates: number,
+): Promise<{ times: number[]; heap: number }> {
+  const updateAt = updateMaker(columns);
+  const server = await serveEvents();
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  try {
+    await page.goto(server.url);
+    for (let sent = 0; sent < updates;) {
+      const end = Math.min(updates, sent + Math.floor(BATCH_VALUES / columns));
+      while (sent < end) server.publish(updateAt(sent++));
+      await page.locator('.numbers div', { hasText: `Windows${sent.toLocaleString('en-US')}` }).waitFor();
+    }
+    const times = await frameTimes(page);
+    const session = await page.context().newCDPSession(page);
+    await session.send('HeapProfiler.collectGarbage');
+    return { times, heap: (await session.send('Runtime.getHeapUsage')).usedSize };
+  } finally {
+    await page.close();
+    await server.close();
+  }
+}
+
+/** The live page in headless Chromium, drawn without a graphics card. */
+export const dashboard: Suite = async function* () {
+  const executablePath = findChromium();
+  if (!executablePath) return yield ['skipped', 'Chromium is not on PATH or in MONGEFLOW_CHROMIUM'];
+  const { chromium } = await import('playwright-core');
+  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  try {
+    let first: number | undefined;
+    for (const { columns, updates } of CASES) {
+      const { times, heap } = await measure(browser, columns, updates);
+      const [median, slow] = [0.5, 0.95].map((share) => times[Math.floor(share * times.length)]);
+      first ??= median;
+      yield [
+        `redraw after ${updates} updates of ${columns} columns`,
+        `${median.toFixed(0)} ms a frame (${(median / first).toFixed(1)}x the first), 95% within ${slow.toFixed(0)} ms; heap ${(heap / 2 ** 20).toFixed(0)} MiB`,
+      ];
+    }
+  } finally {
+    await browser.close();
+  }
+};

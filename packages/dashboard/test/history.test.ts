@@ -1,0 +1,97 @@
+import { expect, it } from 'vitest';
+import { History } from '../src/history/history.js';
+import { comparisonReport, livePage, startReport } from '../src/index.js';
+import { stream, update } from './records.js';
+
+const RESTART = { type: 'notice', code: 'server-restarted', message: 'restarted' };
+
+function historyOf(...streams) {
+  const history = new History();
+  for (const records of streams) for (const record of records) history.add(record);
+  return history;
+}
+const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
+
+it('keeps 100,000 updates within bounds, and loses no alarm or count', () => {
+  const history = historyOf(stream(100_000, [777, 778]));
+  const { points } = history.segments.get(undefined)!;
+  expect(points.length).toBeLessThanOrEqual(6000);
+  expect(sum(points.map(({ windows }) => windows))).toBe(100_000);
+  expect(points.filter(({ drift }) => drift).map(({ rows, flagged }) => [rows[0], flagged])).toEqual([
+    [77_700, 1],
+  ]);
+  expect(points.slice(-1500).every(({ windows }) => windows === 1)).toBe(true);
+
+  const kept = history.details.all.map(({ rows }) => rows[0] / 100);
+  expect(kept).toEqual(expect.arrayContaining([777, 99_000, 99_999]));
+  expect(Math.max(...kept.map((k, index) => k - (kept[index - 1] ?? 0)))).toBeLessThan(100);
+  expect(JSON.stringify(history.snapshot()).length).toBeLessThan(14e6);
+});
+
+it('shares its bounds among many keys and columns, and keeps the latest window of each key', () => {
+  const names = Array.from({ length: 300 }, (_, k) => `c${k}`);
+  const keys = Array.from({ length: 20 }, (_, k) => `k${k}`);
+  const history = historyOf(...keys.map((key) => stream(200, undefined, { key, names })));
+  const segments = [...history.segments.values()];
+  expect(sum(segments.map(({ points }) => points.length * names.length))).toBeLessThan(1e6);
+  for (const { points } of segments) expect(history.details.find(points.at(-1)!.id)).toBeDefined();
+});
+
+it('forgets the oldest incidents, but none that is open', () => {
+  const incident = (row, state, key) => ({
+    type: 'incident',
+    state,
+    key,
+    row,
+    onset: row,
+    causes: [],
+    reason: 'recovered',
+  });
+  const brief = Array.from({ length: 1200 }, (_, k) => [
+    incident(k, 'open', 'b'),
+    incident(k, 'resolved', 'b'),
+  ]);
+  const { incidents } = historyOf([incident(0, 'open', 'a')], ...brief);
+  expect([incidents.all.length, incidents.forgotten, incidents.all[0].key]).toEqual([1000, 201, 'a']);
+});
+
+it.each([0, 3, 5, 9, 10, 12])('is the same after a restart that goes back to record %i', (from) => {
+  const records = [...stream(20, [4, 8])];
+  const plain = ({ segments, incidents }: History) => [
+    segments.get(undefined)!.points.map(({ rows, drift }) => [rows, drift]),
+    incidents.all.map(({ opened, ended }) => [opened?.row, ended]),
+  ];
+  expect(plain(historyOf(records.slice(0, 12), [RESTART], records.slice(from)))).toEqual(
+    plain(historyOf(records)),
+  );
+});
+
+it('doubts an open incident after missed events, until a window drifts', () => {
+  const history = historyOf(stream(3, [1, 9]), [{ ...RESTART, code: 'events-missed' }]);
+  expect(history.incidents.all[0].mayHaveEnded).toBe(true);
+  history.add(update(7, { drift: true }));
+  expect(history.incidents.all[0].mayHaveEnded).toBeUndefined();
+});
+
+it('matches columns and estimates by name', () => {
+  const changed = update(1, { names: ['c', 'a'], drift: true, estimates: { exact: { distance: 3 } } });
+  expect(historyOf([update(0), changed]).segments.get(undefined)).toMatchObject({
+    columns: ['a', 'b', 'c'],
+    methods: ['sliced', 'exact'],
+    points: [{}, { changes: [2, null, 0], distances: [null, 3] }],
+  });
+});
+
+it('refuses what is no record, and matrices that cannot be drawn', () => {
+  expect(() => startReport().add('{}')).toThrow(/a record is "{}"; expected an object/);
+  expect(() => startReport().add({ type: 'update' })).toThrow(/rows field of an update is undefined/);
+  const withCost = (cost) => () => comparisonReport({ transport: { cost, plan: cost } });
+  expect(withCost({ rows: 2, columns: 2, values: [1] })).toThrow(/2 by 2 with 1 values/);
+  expect(withCost({ rows: 1, columns: 1, values: [NaN] })).toThrow(/value 0 of the cost matrix is NaN/);
+  expect(withCost({ rows: 600, columns: 600, values: new Float32Array(360_000) })).toThrow(/at most 262144/);
+});
+
+it("carries its libraries' licences", () => {
+  expect(livePage()).toMatch(/uplot[^]*?Leon Sorokin[^]*?Permission is hereby granted/);
+  expect(livePage()).toMatch(/eventsource-parser\s+MIT License/);
+});
