@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
-import { describeWithServer, Server, until } from '../../nats/test/server.js';
-import { allRecords, byKey, stateOf } from '../../nats/test/support.js';
+import { describeWithServer, PATIENCE, Server, until } from '../../nats/test/server.js';
+import { allRecords, byKey, isCovered, stateOf } from '../../nats/test/support.js';
 import { csv, expectRefusal, file, noisy, records, run, start } from './support.js';
 
 const HEADER = 'x,y,shop';
@@ -26,11 +26,16 @@ describeWithServer('monitor --nats and publish', () => {
       .match(/holding partitions: .*/g)
       ?.at(-1)
       .match(/\d+/g)?.length ?? 0;
-  const updatesOf = ({ stdout }) => stdout.split('"type":"update"').length - 1;
+  // On a slow machine, either worker may outstay a short lease and leave all the work to the other.
+  const updatesOf = (workers) =>
+    workers
+      .map(({ stdout }) => stdout)
+      .join()
+      .split('"type":"update"').length - 1;
 
   /** Two workers with two partitions each, and a publisher that has sent the first third of the rows. */
-  async function startAll(name, flags = '--lease 1') {
-    const workers = ['', ' --threads 1'].map((more) =>
+  async function startAll(name, flags = '--lease 1', ofSecond = '') {
+    const workers = ['', ofSecond].map((more) =>
       launch(`monitor --model model ${on(name)} ${flags} --json${more}`),
     );
     const publisher = launch(`publish --model model ${on(name)} --end`);
@@ -38,7 +43,7 @@ describeWithServer('monitor --nats and publish', () => {
     const send = (from, to) => publisher.child.stdin.write(`${ROWS.slice(from, to).join('\n')}\n`);
     publisher.child.stdin.write(`${HEADER}\n`);
     send(0, 3000);
-    await until(() => updatesOf(workers[0]) > 0);
+    await until(() => updatesOf(workers) > 0);
 
     async function finish(from, ...survivors) {
       send(from);
@@ -61,7 +66,7 @@ describeWithServer('monitor --nats and publish', () => {
     expect(Object.values(expected).filter((all) => all.some(({ state }) => state === 'open'))).toHaveLength(
       6,
     );
-  });
+  }, PATIENCE);
   afterEach(() => {
     for (const child of children.splice(0)) child.kill('SIGKILL');
     vi.unstubAllEnvs();
@@ -69,11 +74,11 @@ describeWithServer('monitor --nats and publish', () => {
   afterAll(() => server.remove());
 
   it('loses nothing when one of two workers is killed', async () => {
-    const { workers, send, finish } = await startAll('killed');
+    const { workers, send, finish } = await startAll('killed', '--lease 1', ' --threads 1');
     await until(async () => (await stateOf(server.url, 'mongeflow_killed_pieces')).messages >= 4);
-    const before = updatesOf(workers[0]);
+    const before = updatesOf(workers);
     send(3000, 6000);
-    await until(() => updatesOf(workers[0]) > before);
+    await until(() => updatesOf(workers) > before);
     workers[0].child.kill('SIGKILL');
     await finish(6000, workers[1]);
   });
@@ -83,12 +88,8 @@ describeWithServer('monitor --nats and publish', () => {
     workers[0].child.kill('SIGSTOP');
     send(3000, 6000);
     await until(() => heldBy(workers[1]) === 4);
-    await until(async () => {
-      const states = [0, 1, 2, 3].map((partition) =>
-        stateOf(server.url, `mongeflow_paused_rows_${partition}`),
-      );
-      return (await Promise.all(states)).every(({ messages }) => messages === 0);
-    });
+    for (const partition of [0, 1, 2, 3])
+      await until(() => isCovered(server.url, `mongeflow_paused_rows_${partition}`));
     workers[0].child.kill('SIGCONT');
     await until(() => heldBy(workers[1]) === 2);
     await finish(6000, ...workers);
@@ -100,7 +101,7 @@ describeWithServer('monitor --nats and publish', () => {
     await server.kill();
     send(4500, 6000);
     await server.start();
-    await until(() => updatesOf(workers[0]) + updatesOf(workers[1]) >= 6 * 19);
+    await until(() => updatesOf(workers) >= 6 * 19);
     workers[0].child.kill('SIGTERM');
     expect(await workers[0].status).toBe(143);
     await finish(6000, workers[1]);
@@ -138,6 +139,9 @@ describeWithServer('monitor --nats and publish', () => {
       expect(stderr).toMatch(/Authorization Violation|URL is not valid/);
       expect(stderr).not.toMatch(/word/);
     }
+    // Were these misread, the host would be the loopback address and the port this server's.
+    const { host } = new URL(guarded.url);
+    for (const mark of '/?#,') await expectRefusal(as(`${host}${mark}word@`), /URL is not valid/);
     vi.stubEnv('NATS_USER', 'ann');
     vi.stubEnv('NATS_PASSWORD', 'right@word');
     expect((await run(as(''))).status).toBe(0);

@@ -58,7 +58,9 @@ async function ensureStreams({ broker, layout }: Site): Promise<void> {
   const { names } = broker;
   const common = { num_replicas: layout.replicas, allow_direct: true };
   const { output, pieces } = names;
-  await broker.ensureStream({ ...common, name: pieces.stream, subjects: [`${pieces.subject}.>`] });
+  // Should an operator limit a stream's size, writers wait, and no checkpoint or unread row is dropped.
+  const lossless = { ...common, discard: DiscardPolicy.New };
+  await broker.ensureStream({ ...lossless, name: pieces.stream, subjects: [`${pieces.subject}.>`] });
   await broker.ensureStream({
     ...common,
     name: output.stream,
@@ -66,10 +68,8 @@ async function ensureStreams({ broker, layout }: Site): Promise<void> {
     duplicate_window: DUPLICATE_WINDOW,
     max_age: OUTPUT_AGE,
   });
-  for (const { stream, subject } of partitionsOf(layout).map((partition) => names.rows(partition))) {
-    // Should an operator limit the stream's size, publishers wait, and no unread row is dropped.
-    await broker.ensureStream({ ...common, name: stream, subjects: [subject], discard: DiscardPolicy.New });
-  }
+  for (const { stream, subject } of partitionsOf(layout).map((partition) => names.rows(partition)))
+    await broker.ensureStream({ ...lossless, name: stream, subjects: [subject] });
 }
 
 /** Connects, and makes the monitor's streams or checks the options against those that are there. */

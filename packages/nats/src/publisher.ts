@@ -41,11 +41,19 @@ export async function openPublisher(options: PublisherOptions): Promise<Publishe
   const inTurn = async (work: () => Promise<unknown>): Promise<void> =>
     void (await (queue = queue.then(work)));
 
-  async function requireOpen(): Promise<void> {
+  async function markEnds(): Promise<void> {
+    const fields = { [ID_HEADER]: 'end', [END_HEADER]: 'true' };
+    for (const partition of partitionsOf(layout))
+      await broker.publish(names.rows(partition), new Uint8Array(), fields);
+  }
+
+  async function requireOpen(problem: string): Promise<void> {
     if (!(await records.read('end', END))) return;
+    // Whoever ended it may have died halfway.
+    await markEnds();
     throw new MongeflowError(
       'invalid-input',
-      `the stream of the monitor "${names.monitor}" has been ended; expected another name for more rows`,
+      `the stream of the monitor "${names.monitor}" ${problem}; expected another name for more rows`,
     );
   }
 
@@ -70,17 +78,16 @@ export async function openPublisher(options: PublisherOptions): Promise<Publishe
       requireWellFormed(frame, 'the batch');
       const parts = [...rowsByPartition(frame, layout, 'the batch')];
       await inTurn(async () => {
-        await requireOpen();
+        await requireOpen('has been ended');
         await Promise.all(parts.map(([partition, rows]) => sendRows(partition, pickRows(frame, rows))));
+        await requireOpen('was ended while rows were being sent, so the last may not be judged');
       });
     },
     end: () =>
       inTurn(async () => {
-        if (await records.read('end', END)) return;
-        const fields = { [ID_HEADER]: 'end', [END_HEADER]: 'true' };
-        for (const partition of partitionsOf(layout))
-          await broker.publish(names.rows(partition), new Uint8Array(), fields);
+        // The record comes first, so rows that are stored while it is absent are before every mark.
         await records.write('end', END, {});
+        await markEnds();
       }),
     async close() {
       await Promise.allSettled([queue]);

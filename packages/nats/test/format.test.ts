@@ -6,7 +6,7 @@ import { seal } from '@mongeflow/drift/internal';
 import { headers } from '@nats-io/transport-node';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { openPublisher, runWorker } from '../src/index.js';
-import { describeWithServer, Server } from './server.js';
+import { describeWithServer, PATIENCE, Server } from './server.js';
 import { allRecords, byKey, publish, rowsOf, unbroken, withManager } from './support.js';
 
 /** A fixture is every stream of a broker, with its messages: bodies in base64, and sequences kept for rows. */
@@ -31,7 +31,7 @@ async function restore(manager, file: string) {
 
 describeWithServer('what a NATS broker stores', () => {
   let server;
-  beforeAll(async () => void (server = await new Server().start()));
+  beforeAll(async () => void (server = await new Server().start()), PATIENCE);
   afterAll(() => server.remove());
 
   // The publisher "kept" had sent 700 rows. A worker had saved part of them, and died holding both partitions.

@@ -4,7 +4,7 @@ import { loadCheckpoint, saveCheckpoint } from '../src/worker/checkpoints.js';
 import { Lease, LeaseLost, readPartition } from '../src/worker/lease.js';
 import { START } from '../src/worker/ledger.js';
 import { fairShare } from '../src/worker/roster.js';
-import { describeWithServer, Server } from './server.js';
+import { describeWithServer, PATIENCE, Server } from './server.js';
 
 it('deals every partition out, evenly', () => {
   const workers = ['c', 'a', 'b'];
@@ -21,7 +21,7 @@ describeWithServer('NATS leases', () => {
   beforeAll(async () => {
     server = await new Server('max_payload: 4096').start();
     site = await openSite({ url: server.url, partitions: 4 }, 'key');
-  });
+  }, PATIENCE);
   afterAll(async () => {
     await site.broker.close();
     await server.remove();

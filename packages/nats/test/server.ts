@@ -22,6 +22,9 @@ export function describeWithServer(name: string, tests: () => void): void {
   describe.skip(name, tests);
 }
 
+/** For hooks, whose default is too short for a slow machine. */
+export const PATIENCE = 60_000;
+
 export const until = (condition: () => unknown) => vi.waitUntil(condition, { timeout: 45_000, interval: 20 });
 
 /** A JetStream server of one's own, on a free port of the loopback address. */

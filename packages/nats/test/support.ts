@@ -67,5 +67,8 @@ export async function withManager(url: string, use) {
   }
 }
 
+/** Whether a checkpoint covers all of a partition's input. The last covered message stays. */
+export const isCovered = async (url: string, stream: string) => (await stateOf(url, stream)).messages <= 1;
+
 export const stateOf = (url: string, stream: string) =>
   withManager(url, async ({ streams }) => (await streams.info(stream, { subjects_filter: '>' })).state);

@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import { sliceFrame } from '@mongeflow/base/internal';
 import { fitMonitor } from '@mongeflow/drift';
@@ -6,8 +5,18 @@ import { trackSliced } from '@mongeflow/radon-slicing/rx';
 import { nanos } from '@nats-io/transport-node';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { openPublisher, runWorker } from '../src/index.js';
-import { describeWithServer, Server, until } from './server.js';
-import { allEvents, allRecords, byKey, publish, rowsOf, stateOf, unbroken, withManager } from './support.js';
+import { describeWithServer, PATIENCE, Server, until } from './server.js';
+import {
+  allEvents,
+  allRecords,
+  byKey,
+  isCovered,
+  publish,
+  rowsOf,
+  stateOf,
+  unbroken,
+  withManager,
+} from './support.js';
 
 describeWithServer('NATS workers', () => {
   const reference = rowsOf(1000, 1);
@@ -35,7 +44,7 @@ describeWithServer('NATS workers', () => {
     server = await new Server('max_payload: 4096').start();
     model = fitMonitor(reference, settings);
     expected = await unbroken(model, stream, estimates);
-  });
+  }, PATIENCE);
   afterAll(() => server.remove());
 
   it.concurrent('share partitions fairly, and hand them over without waiting for a lease', async () => {
@@ -73,14 +82,23 @@ describeWithServer('NATS workers', () => {
       const onEvent = () => (++seen === last ? Promise.reject(new Error('crash')) : undefined);
       const options = { ...at('again'), leaseSeconds: 0.5, checkpoints: { updates: 3 }, onEvent };
       await expect(start(options).done).rejects.toThrow('crash');
-      await setTimeout(250);
+      await withManager(server.url, async (manager) => {
+        const probe = () =>
+          manager.jetstream().publish('mongeflow.again.out.probe', '', { msgID: `${last}` });
+        await probe();
+        await until(async () => !(await probe()).duplicate);
+        await manager.streams.purge('mongeflow_again_out', { filter: 'mongeflow.again.out.probe' });
+      });
     }
     await start({ ...at('again'), checkpoints: { updates: 3 } }).done;
     const records = await allRecords(at('again'));
     expect(byKey(records)).toEqual(expected);
     expect((await stateOf(server.url, 'mongeflow_again_out')).messages).toBeGreaterThan(records.length);
+    // The last covered message, and the end's mark.
     for (const partition of [0, 1, 2])
-      expect((await stateOf(server.url, `mongeflow_again_rows_${partition}`)).messages).toBe(1);
+      expect((await stateOf(server.url, `mongeflow_again_rows_${partition}`)).messages).toBeLessThanOrEqual(
+        2,
+      );
     const { subjects } = await stateOf(server.url, 'mongeflow_again_pieces');
     const checkpoints = new Set(Object.keys(subjects).map((subject) => subject.replace(/\.\d+$/, '')));
     expect(checkpoints.size).toBe(3);
@@ -138,7 +156,7 @@ describeWithServer('NATS workers', () => {
       for (const text of [...Object.keys(bad), `x,y,shop\n1,2,${own}\n3,4,${own}\n`])
         await manager.jetstream().publish('mongeflow.bad.rows.0', text);
     });
-    await until(async () => (await stateOf(server.url, 'mongeflow_bad_rows_0')).messages === 0);
+    await until(() => isCovered(server.url, 'mongeflow_bad_rows_0'));
     await first.stop();
     await publish(at('bad', 2), stream);
     await start(at('bad', 2)).done;

@@ -3,7 +3,7 @@ import { fitMonitor } from '@mongeflow/drift';
 import { type PublishedEvent, runWorker } from '@mongeflow/nats';
 import { withFlagNames } from '../flag-names.js';
 import { requireReadable, withProgress } from '../inputs.js';
-import { threadsFor, trackersFor } from '../methods.js';
+import { collectGarbageSooner, threadsFor, trackersFor } from '../methods.js';
 import { settingsOf } from '../monitoring/flags.js';
 import type { MonitorRecord } from '../monitoring/records.js';
 import { type SetupFlags, setUp } from '../monitoring/setup.js';
@@ -62,6 +62,7 @@ export async function work<Flags extends SetupFlags & WorkerFlags>(
   if (!model.reference && !columns)
     refuse('without a reference, each partition could choose other features; expected --columns');
 
+  await collectGarbageSooner();
   const outlets = [workerPrinter(flags, terminal)];
   let foundDrift = false;
   function onEvent({ record }: PublishedEvent): Promise<unknown> {

@@ -21,9 +21,14 @@ interface Address {
   readonly options: NodeConnectionOptions;
 }
 
-function readAddress(text: string): Address {
+function readAddress(text: string, index: number): Address {
   try {
-    const { protocol, host, username, password } = new URL(text.includes('://') ? text : `nats://${text}`);
+    const { protocol, host, username, password, pathname, search, hash } = new URL(
+      text.includes('://') ? text : `nats://${text}`,
+    );
+    // Where a secret holds a bare / ? # or comma, its start would be taken for a host, looked up and printed.
+    const isCut = /@/.test(pathname + search + hash) || (index > 0 && /^[^/]*@/.test(text));
+    if (isCut) throw new SyntaxError();
     const [user, pass] = [username, password].map(decodeURIComponent);
     const login = pass ? { user, pass } : user ? { token: user } : {};
     if (host && protocol === 'nats:') return { host, options: login };
@@ -33,7 +38,7 @@ function readAddress(text: string): Address {
   }
   throw new MongeflowError(
     'invalid-option',
-    'the NATS URL is not valid; expected nats://HOST:PORT or tls://HOST:PORT',
+    'the NATS URL is not valid; expected nats://HOST:PORT or tls://HOST:PORT, with any login percent-encoded',
   );
 }
 
@@ -44,12 +49,13 @@ export function messageOf(error: unknown): string {
 /** Fails at once if nothing answers. Once connected, the client reconnects for as long as it takes. */
 export async function connectTo({ url, connection = {} }: BrokerOptions): Promise<NatsConnection> {
   if (typeof url !== 'string') throw invalidOption('url', url, 'the address of a NATS server');
-  const addresses = url.split(',').map((text) => readAddress(text.trim()));
+  const addresses = url.split(',').map((text, index) => readAddress(text.trim(), index));
   const servers = addresses.map(({ host }) => host);
   try {
     return await connect({
       name: 'mongeflow',
       maxReconnectAttempts: -1,
+      timeout: 10_000,
       reconnectTimeWait: 250,
       pingInterval: 10_000,
       noAsyncTraces: true,

@@ -7,7 +7,7 @@ const MOST_AHEAD = 32;
 const BYTES_AHEAD = 1 << 20;
 const [SHORTEST_WAIT, LONGEST_WAIT] = [10, 250];
 
-async function firstFrom(
+export async function firstFrom(
   broker: Broker,
   { stream, subject }: Place,
   seq: number,
@@ -16,8 +16,14 @@ async function firstFrom(
     broker.manager.direct.getMessage(stream, { seq, next_by_subj: subject }),
   );
   if (!found) return undefined;
-  const { data, header } = found;
-  return { sequence: found.seq, subject: found.subject, data, header: (field) => header.get(field) };
+  const { data, header, time } = found;
+  return {
+    sequence: found.seq,
+    subject: found.subject,
+    storedAt: time.getTime(),
+    data,
+    header: (field) => header.get(field),
+  };
 }
 
 /**

@@ -11,6 +11,8 @@ export interface Pieces {
 export interface Message {
   readonly sequence: number;
   readonly subject: string;
+  /** Milliseconds, by the broker's clock. */
+  readonly storedAt: number;
   readonly data: Uint8Array;
   /** Empty where the header is absent. */
   header(field: string): string;

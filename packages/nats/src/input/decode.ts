@@ -1,5 +1,5 @@
 import { readFrame } from '@mongeflow/arrow-io';
-import { type Frame, MongeflowError } from '@mongeflow/base';
+import { type Column, type Frame, MongeflowError } from '@mongeflow/base';
 import { columnFinder, describeValue } from '@mongeflow/base/internal';
 import type { MonitorModel } from '@mongeflow/drift';
 import { unseal } from '@mongeflow/drift/internal';
@@ -37,6 +37,18 @@ function requireOwnKeys(frame: Frame, { layout, partition }: Expectation): void 
   }
 }
 
+/** One publisher may read keys as numbers and another as text, which a monitor would take for a change of type. */
+function asCategory(keys: Column, rows: number): Column {
+  if (keys.kind === 'category') return keys;
+  const known = new Map<string, number>();
+  const codes = Int32Array.from({ length: rows }, (_, row) => {
+    const key = keyAt(keys, row, OWNER);
+    if (key === undefined) return -1;
+    return known.get(key) ?? known.set(key, known.size).size - 1;
+  });
+  return { kind: 'category', name: keys.name, codes, labels: [...known.keys()] };
+}
+
 /** A message's features, times and keys. Whatever about it could stop a monitor throws here, before it can. */
 export async function decodeRows(bytes: Uint8Array, expected: Expectation): Promise<Frame> {
   const frame = await frameOf(bytes, expected);
@@ -49,11 +61,13 @@ export async function decodeRows(bytes: Uint8Array, expected: Expectation): Prom
     : (expected.columns ?? [])
         .filter((name) => findRole(name) < 0)
         .map((name) => requireColumn(frame, name, OWNER));
-  if (settings.time !== undefined)
-    readTimes(requireColumn(frame, settings.time, OWNER), frame.rows, settings.timeUnit);
+  const [time, keys] = [settings.time, settings.by].map((name) =>
+    name === undefined ? undefined : requireColumn(frame, name, OWNER),
+  );
+  if (time) readTimes(time, frame.rows, settings.timeUnit);
   requireOwnKeys(frame, expected);
   return {
     rows: frame.rows,
-    columns: [...features, ...roles.map((name) => requireColumn(frame, name, OWNER))],
+    columns: [...features, ...(time ? [time] : []), ...(keys ? [asCategory(keys, frame.rows)] : [])],
   };
 }

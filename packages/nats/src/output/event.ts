@@ -19,7 +19,7 @@ export interface PublishedEvent {
 }
 
 /** `event` counts what the monitor emits. The others are notices, numbered by an input message's sequence. */
-export type Series = 'event' | 'input' | 'halt';
+export type Series = 'event' | 'input' | 'lost' | 'halt';
 
 export function recordOf(event: MonitorEvent, partition: number): EventRecord {
   const time = 'time' in event && event.time?.map((instant) => new Date(instant).toISOString());

@@ -49,7 +49,7 @@ async function decodeOrSetAside(message: Message, intake: Intake): Promise<Frame
 async function reportGap({ lease, outlet }: Intake, from: number, to: number): Promise<void> {
   // A worker that was replaced finds a gap where its successor has been, and must not go on past it.
   await lease.write();
-  await outlet.tell('input', from, {
+  await outlet.tell('lost', to, {
     code: 'input-lost',
     message: `messages ${from} to ${to} of partition ${lease.partition} were removed from the broker unread`,
   });
@@ -71,7 +71,9 @@ export async function* framesFrom(from: number, intake: Intake, signal: AbortSig
     const isRepeat = origin !== undefined && origin.first + skipped >= origin.end;
     const frame = isRepeat ? undefined : await decodeOrSetAside(message, intake);
     const rows = Math.max(0, (frame?.rows ?? 0) - skipped);
-    ledger.add({ sequence, skipped, rows, origin, token: piecesOf(message)?.token });
+    // Rows that were set aside have not been had, so their publisher may send them again, mended.
+    const had = isRepeat || frame ? origin : undefined;
+    ledger.add({ sequence, skipped, rows, origin: had, token: piecesOf(message)?.token });
     if (frame && rows > 0) yield sliceFrame(frame, skipped, frame.rows);
     else intake.onRowless();
   }

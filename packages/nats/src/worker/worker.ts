@@ -1,7 +1,7 @@
 import type { MonitorModel } from '@mongeflow/drift';
 import { pause } from '../broker/pause.js';
 import type { Versioned } from '../broker/records.js';
-import type { PartitionRecord } from '../formats.js';
+import { END, type PartitionRecord } from '../formats.js';
 import { partitionsOf, type Site } from '../layout.js';
 import { Lease, LeaseLost, readPartition } from './lease.js';
 import type { WorkerOptions } from './options.js';
@@ -64,9 +64,7 @@ export class Worker {
     for (const [partition, run] of this.#runs) if (all[partition].value.owner !== id) run.drop();
 
     const open = all.filter(({ value }) => !value.ended);
-    const halts = open.map(({ partition }) => this.#runs.get(partition)?.halt);
     if (open.length === 0) return false;
-    if (halts.every(Boolean)) throw halts[0];
 
     const share = fairShare(open.length, workers, id);
     const held = [...this.#runs.values()].filter((run) => !run.isLeaving);
@@ -79,7 +77,15 @@ export class Worker {
     for (const { partition, ...found } of free)
       if (wanted > 0 && (await this.#claim(partition, found))) wanted--;
     this.#tell();
+    await this.#requireProgress(open.length);
     return true;
+  }
+
+  /** Once the stream has ended, workers that hold only halted partitions would wait for each other for ever. */
+  async #requireProgress(open: number): Promise<void> {
+    const halts = [...this.#runs.values()].map(({ halt }) => halt);
+    if (halts.length === 0 || !halts.every(Boolean)) return;
+    if (halts.length >= open || (await this.site.records.read('end', END))) throw halts[0];
   }
 
   async #claim(partition: number, found: Versioned<PartitionRecord>): Promise<boolean> {
