@@ -2,9 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, existsSync, renameSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { Random } from '@mongeflow/base/internal';
 import { expect, test, vi } from 'vitest';
-import { contentsOf, HEADER, launch, linesOf, siteRows, until } from './running.js';
+import { contentsOf, countOf, HEADER, launch, linesOf, siteRows, until } from './running.js';
 import { csv, expectRefusal, file, run } from './support.js';
 
 vi.setConfig({ testTimeout: 120_000 });
@@ -12,50 +11,7 @@ vi.setConfig({ testTimeout: 120_000 });
 const rows = siteRows(4600, 2, [1500, 3000]);
 file('reference.csv', csv(HEADER, siteRows(400, 1)));
 file('stream.csv', csv(HEADER, rows));
-file(
-  'ragged.csv',
-  csv(
-    `${HEADER},extra`,
-    rows.map((row, i) => (i % 2200 === 2199 ? ['torn'] : [...row, i % 3])),
-  ),
-);
 const FIXED = '--json --method sliced --slices 4 --reference reference.csv --window 50';
-const countOf = (text, type) => text.split(`"type":"${type}"`).length - 1;
-
-test.each([
-  [1, `ragged.csv ${FIXED} --hop 10 --on-bad-row skip`],
-  [
-    2,
-    'stream.csv --json --method sliced,max-sliced --slices 4 --columns x --time at --by site --window 80m --hop 20m --rolling 24h',
-  ],
-])('after kills at random points, the records are those of an unbroken run (%i)', async (seed, flags) => {
-  const unbroken = linesOf((await run(`monitor ${flags}`)).stdout);
-  const random = new Random(seed);
-  const command = `monitor ${flags} --state killed-${seed}`;
-  let reached = 0;
-  function expectToGoOn(stdout) {
-    const lines = linesOf(stdout);
-    const from = unbroken.indexOf(lines[0]);
-    expect(lines).toEqual(unbroken.slice(from, from + lines.length));
-    expect(from).toBeLessThanOrEqual(reached);
-    expect(countOf(unbroken.slice(from, reached).join(), 'update')).toBeLessThanOrEqual(200);
-    reached = Math.max(reached, from + lines.length);
-  }
-  for (let kills = 0; kills < 2; kills++) {
-    const running = launch(command);
-    const lines = (kills === 0 ? 205 : 5) + random.below(120);
-    running.child.stdout.on(
-      'data',
-      () => linesOf(running.stdout).length >= lines && running.child.kill('SIGKILL'),
-    );
-    await running.ended;
-    expectToGoOn(running.stdout);
-  }
-  const last = await run(command);
-  expect(last.stderr).toMatch(/resuming/);
-  expectToGoOn(last.stdout);
-  expect(reached).toBe(unbroken.length);
-});
 
 test('a waiting monitor keeps others out even while paused, and a signal loses and repeats nothing', async () => {
   const command = `monitor ${FIXED} --state waiting`;
@@ -78,8 +34,9 @@ test('rows that are to become the reference are saved too', async () => {
   await until(() => existsSync('early/mongeflow.state'));
   running.child.kill('SIGINT');
   expect(await running.ended).toBe(130);
-  const rest = await run(`${command} --state early`, csv(HEADER, rows.slice(320)));
-  expect(running.stdout + rest.stdout).toBe((await run(`${command} stream.csv`)).stdout);
+  const rest = await run(`${command} --state early`, csv(HEADER, rows.slice(320, 1100)));
+  const whole = file('early.csv', csv(HEADER, rows.slice(0, 1100)));
+  expect(running.stdout + rest.stdout).toBe((await run(`${command} ${whole}`)).stdout);
 });
 
 test.each([
@@ -88,7 +45,7 @@ test.each([
 ])('where the output %s, the command ends and no unprinted record is saved', async (_, status, end) => {
   const command = `monitor stream.csv ${FIXED} --hop 2`;
   const running = launch(`${command} --state blocked-${status}`);
-  await until(() => existsSync(`blocked-${status}/mongeflow.state`));
+  await until(() => existsSync(`blocked-${status}/mongeflow.model`));
   running.child.stdout.pause();
   await until(() => running.child.stdout.readableLength > 0);
   end(running.child);

@@ -18,6 +18,7 @@ export function siteRows(count, seed, fault = [0, 0]) {
 
 export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 5 });
 export const linesOf = (text) => text.split('\n').slice(0, -1);
+export const countOf = (text, type) => text.split(`"type":"${type}"`).length - 1;
 export const contentsOf = (folder) =>
   Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'latin1')]));
 
