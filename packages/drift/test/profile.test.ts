@@ -57,9 +57,14 @@ test.each([
   }
 });
 
-test('stray rows do not stretch the bins, and whole numbers have one each', () => {
+test('stray rows do not stretch the bins but a cluster does, and whole numbers have one each', () => {
   const { edges } = drawn([...draws(300, 1), 1e12], [...draws(200, 2), -1e9]);
   expect(edges.at(-1)! - edges[0]).toBeLessThan(9);
+  const clustered = drawn(
+    draws(300, 1).map((x, row) => x + (row < 45 ? 100 : 0)),
+    draws(200, 2),
+  );
+  expect(clustered.above.reference).toBeLessThan(0.05);
   expect(drawn([1, 2, 2, 3], [3, 4])).toMatchObject({
     edges: [0.5, 1.5, 2.5, 3.5, 4.5],
     reference: [0.25, 0.5, 0.25, 0],
@@ -93,6 +98,21 @@ test('changes are in standard deviations, and the changed column of many comes f
   expect(columns).toHaveLength(12);
   expect([columns![0].name, direction!.weights[0].name]).toEqual(['x33', 'x33']);
   expect(meanOf(direction!, 'current') - meanOf(direction!, 'reference')).toBeCloseTo(2, 0);
+});
+
+test('a flipped correlation is drawn along a diagonal', () => {
+  const [reference, current] = [1, -1].map((sign) => {
+    const x = draws(600, sign);
+    return frameOf(600, 5 + sign, {
+      a: (_, row) => x[row],
+      b: (random, row) => sign * x[row] + 0.3 * normal(random),
+      c: normal,
+    });
+  });
+  const { weights } = profileOf(reference, current).direction!;
+  expect(weights[2].name).toBe('c');
+  for (const { weight } of weights.slice(0, 2))
+    expect(Math.abs(Math.abs(weight) - Math.SQRT1_2)).toBeLessThan(0.1);
 });
 
 test('an embedding is drawn by distance from its mean, and noise shows no gap along a direction', () => {

@@ -15,7 +15,7 @@ const [START, END] = PLANTED.rows;
 const PLANTED_NOTICE = {
   type: 'notice',
   code: 'planted',
-  message: `Planted: "${PLANTED.column}" rises by ${PLANTED.rise}, half its standard deviation, from row ${formatCount(START)} to row ${formatCount(END)}.`,
+  message: `Planted: "${PLANTED.column}" rises by ${PLANTED.rise}, one standard deviation, from row ${formatCount(START)} to row ${formatCount(END)}.`,
 } as const;
 
 const INTRODUCTION = `A made-up pump gives ${counted(ROWS, 'row')} of readings. The first ${formatCount(REFERENCE_ROWS)} are the reference.
@@ -60,10 +60,10 @@ export async function demo(
   terminal: Terminal,
 ): Promise<void> {
   const flags: MonitorFlags = {
-    ...{ json, seed, scale: 'standard', method: ['exact', 'sliced'], alpha: 0.0001 },
+    ...{ json, seed, scale: 'standard', method: ['sliced', 'max-sliced'], alpha: 0.0001 },
     ...{ referenceRows: REFERENCE_ROWS, window: 2 * HOP, hop: HOP },
   };
-  await reporting({ path, title: 'mongeflow demo', inputs: [] }, terminal, async (report) => {
+  await reporting({ path, title: 'the demo stream', inputs: [] }, terminal, async (report) => {
     await terminal.print(json ? JSON.stringify(PLANTED_NOTICE) : INTRODUCTION);
     return watch(demoSource(seed, serve === undefined ? 0 : PAUSE_MILLISECONDS), flags, terminal, {
       outlets: [

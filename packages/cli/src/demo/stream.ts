@@ -6,8 +6,8 @@ import type { Source } from '../monitoring/source.js';
 export const ROWS = 8000;
 export const REFERENCE_ROWS = 2000;
 export const HOP = 200;
-/** The rise is half the column's standard deviation: too little to see in any one row. */
-export const PLANTED = { column: 'temperature', rise: 1, rows: [4500, 6500] } as const;
+/** The rise is one standard deviation, which no single row gives away. */
+export const PLANTED = { column: 'temperature', rise: 2, rows: [4500, 6500] } as const;
 const MODES = ['normal', 'eco', 'boost'];
 
 /** A pump's sensors, which all follow its load to some degree. */

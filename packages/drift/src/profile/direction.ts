@@ -28,10 +28,11 @@ function meansOf({ data, rows, dims }: Matrix): number[] {
 }
 
 /** A unit vector that points the way the mean has moved, unless the sides are alike. */
-function fitDirection(x: Matrix, y: Matrix, seed: number): number[] | undefined {
+function fitDirection(x: Matrix, y: Matrix, isShift: boolean, seed: number): number[] | undefined {
   const before = meansOf(x);
   const shifts = meansOf(y).map((mean, k) => mean - before[k]);
-  const found = x.dims > MOST_SEARCHED ? shifts : Array.from(maxSlicedWasserstein(x, y, { seed }).direction);
+  const found =
+    isShift || x.dims > MOST_SEARCHED ? shifts : Array.from(maxSlicedWasserstein(x, y, { seed }).direction);
   const sign = found.reduce((sum, weight, k) => sum + weight * shifts[k], 0) < 0 ? -1 : 1;
   const length = lengthOf(found);
   return length > 0 ? found.map((weight) => (sign * weight) / length) : undefined;
@@ -55,12 +56,13 @@ export function directionProfile(
   if (numeric.length === 0) return undefined;
   const all = axesOf(features);
   const blamed = new Set(numeric.flatMap(({ columns }) => columns));
-  const takesAll = all.length <= MOST_SEARCHED || numeric[0].kind === 'location';
+  const isShift = numeric[0].kind === 'location';
+  const takesAll = isShift || all.length <= MOST_SEARCHED;
   const axes = takesAll ? all : all.filter(({ feature }) => blamed.has(feature.name));
   if (axes.length === 0) return undefined;
   const random = new Random(seed, 'profile');
   const [x, y] = [frames.reference, frames.current].map((frame) => halves(pointsOf(frame, axes), random));
-  const direction = fitDirection(x.fitted, y.fitted, seed);
+  const direction = fitDirection(x.fitted, y.fitted, isShift, seed);
   if (!direction) return undefined;
 
   const weights = axes.flatMap(({ feature: { name, kind, coordinates }, dim }, k) => {

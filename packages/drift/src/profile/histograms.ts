@@ -3,6 +3,8 @@ import type { Histograms } from '../events.js';
 const MOST_BINS = 24;
 /** In interquartile ranges. Rows further than this from the quartiles do not stretch the bins. */
 const FENCE = 4;
+/** As a share of the rows at either end. More than these are a cluster, which is to be seen. */
+const MOST_STRAYS = 0.04;
 const ROUND_STEPS = [1, 2, 5, 10];
 
 /** The finite values among some rows, in order. */
@@ -29,10 +31,10 @@ function bulkOf(values: Float64Array): number[] {
   const last = values.length - 1;
   const quartile = Math.ceil(last / 4);
   const reach = FENCE * (values[last - quartile] - values[quartile]);
-  const outer = Math.floor(last / 100);
-  if (!(reach > 0)) return [values[outer], values[last - outer]];
+  const strays = reach > 0 ? Math.ceil(last * MOST_STRAYS) : Math.floor(last / 100);
+  const start = countBelow(values, values[quartile] - reach);
   const end = countBelow(values, values[last - quartile] + reach);
-  return [values[countBelow(values, values[quartile] - reach)], values[Math.max(end - 1, last - quartile)]];
+  return [values[Math.min(start, strays)], values[Math.max(end - 1, last - strays)]];
 }
 
 /** Round edges. Whole numbers lie between edges, and equally many of them in each bin. */
