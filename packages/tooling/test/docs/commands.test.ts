@@ -1,0 +1,119 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { run } from '../../../cli/src/run.js';
+import { describeWithServer, Server, until } from '../../../nats/test/server.js';
+import { pages, readJson, root } from './pages.js';
+import { DOCS_BROKER, readersFolder } from './setting.js';
+
+/** Programs that are not ours, or that install or take minutes. Their lines are not run. */
+const NOT_RUN = ['npm', 'node', 'git', 'cd', 'mkdir', 'micromamba', 'nats-server', 'curl'];
+const OURS = /^(?<isPiped>producer \| )?(?:npx )?mongeflow (?<words>.*?)(?: >>? \S+)?(?: &)?$/;
+
+const linesOf = ({ blocks }): string[] =>
+  blocks
+    .filter(({ language }) => language === 'sh')
+    .flatMap(({ text }) => text.replaceAll('\\\n', '').split('\n'))
+    .map((line) =>
+      line
+        .replace(/(^|\s)#.*/, '')
+        .replace(/^[A-Z_]+=\S+ /, '')
+        .trim(),
+    )
+    .filter(Boolean);
+
+async function runHere(args: readonly string[]) {
+  const written = { stdout: '', stderr: '' };
+  const output = (name) => ({ write: (text) => Boolean((written[name] += text)) });
+  const status = await run(args, { stdout: output('stdout'), stderr: output('stderr') });
+  return { ...written, status };
+}
+
+function start(args: readonly string[], input: string) {
+  const child = spawn(process.execPath, [join(root, 'packages/cli/bin/mongeflow.js'), ...args]);
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const written = { stdout: '', stderr: '' };
+  child.stdout.on('data', (chunk) => (written.stdout += chunk));
+  child.stderr.on('data', (chunk) => (written.stderr += chunk));
+  child.stdin.on('error', () => {}).end(input);
+  return { child, written, status: once(child, 'close').then(([status]) => status) };
+}
+
+/**
+ * Runs a page's commands in turn, on free ports, and returns what the plain ones print. Those that would go on for ever
+ * are stopped once they are at work.
+ */
+async function follow(page, broker = ''): Promise<string> {
+  process.chdir(readersFolder(page.path));
+  const workers: ReturnType<typeof start>[] = [];
+  let printed = '';
+  for (const line of linesOf(page).filter((line) => OURS.test(line))) {
+    const { isPiped, words } = OURS.exec(line)!.groups!;
+    expect(words, 'a command that is run here may reach only our own servers').not.toMatch(
+      /(https?|tls):|--host/,
+    );
+    const args = words
+      .replace(DOCS_BROKER, broker)
+      .replace(/(--port|--serve)( \d+)?/, '$1 0')
+      .replace(/^serve(?!.*--port)/, 'serve --port 0')
+      .split(/ +/);
+    const serves = /^serve|^demo.*--serve|--keep-serving/.test(words);
+    if (/^monitor.*--nats /.test(words)) {
+      workers.push(start(args, ''));
+    } else if (serves || args.includes('--follow')) {
+      const { child, written, status } = start(args, isPiped ? readFileSync('live.csv', 'utf8') : '');
+      const isAtWork = () => (serves ? written.stderr.includes('http://127.0.0.1:') : written.stdout);
+      await until(() => isAtWork() || child.exitCode !== null);
+      expect(child.exitCode, `${line}\n${written.stderr}`).toBeNull();
+      child.kill('SIGKILL');
+      await status;
+    } else if (isPiped) {
+      const { written, status } = start(args, readFileSync('live.csv', 'utf8'));
+      expect(await status, `${line}\n${written.stderr}`).toBe(0);
+    } else {
+      const { status, stdout, stderr } = await runHere(args);
+      printed += stdout;
+      expect(status, `${line}\n${stderr}`).toBe(0);
+    }
+  }
+  for (const { status, written } of workers) {
+    expect(await status, written.stderr).toBe(0);
+    expect(written.stdout).not.toBe('');
+  }
+  return printed;
+}
+
+const withCommands = pages.filter((page) => linesOf(page).some((line) => OURS.test(line)));
+const monitoring = pages.find(({ path }) => path === 'docs/monitoring.md')!;
+const needsBroker = (page) => linesOf(page).some((line) => line.includes('--nats '));
+
+for (const page of withCommands.filter((page) => page !== monitoring && !needsBroker(page)))
+  it(`runs the commands of ${page.path}`, () => follow(page));
+
+describeWithServer('commands that need a broker', () => {
+  let server: Server;
+  beforeAll(async () => void (server = await new Server().start()), 60_000);
+  afterAll(() => server.remove());
+  for (const page of withCommands.filter(needsBroker))
+    it(`runs the commands of ${page.path}`, () => follow(page, server.url));
+});
+
+it('leaves out only lines of known programs, whose scripts exist', () => {
+  const { scripts } = readJson('package.json');
+  for (const line of pages.flatMap(linesOf).filter((line) => !OURS.test(line))) {
+    const [program, first, second] = line.split(/ +/);
+    expect(NOT_RUN, line).toContain(program);
+    if (program === 'npm' && first === 'run') expect(scripts, line).toHaveProperty([second]);
+    if (first?.startsWith('examples/')) expect(existsSync(join(root, first)), line).toBe(true);
+  }
+});
+
+it('runs the commands of docs/monitoring.md, and gets the incident that it shows', async () => {
+  const shown = JSON.parse(monitoring.blocks.find(({ language }) => language === 'json')!.text);
+  const stdout = await follow(monitoring);
+  const rounded = (_, value) =>
+    typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(3)) : value;
+  expect(JSON.parse(/^.*"state":"open".*$/m.exec(stdout)![0], rounded)).toEqual(shown);
+});
