@@ -4,7 +4,9 @@ import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
 import { Broker } from '../src/broker/broker.js';
 import * as reading from '../src/broker/follow.js';
 import { Records } from '../src/broker/records.js';
+import { HEARTBEAT, PARTITION } from '../src/formats.js';
 import { openPublisher, runWorker } from '../src/index.js';
+import { openSite } from '../src/layout.js';
 import { describeWithServer, PATIENCE, Server, until } from './server.js';
 import { allRecords, isCovered, publish, rowsOf, stateOf, withManager } from './support.js';
 
@@ -118,6 +120,19 @@ describeWithServer('NATS mishaps', () => {
     await until(() => held.every(({ length }) => length === 1));
     await publish(at('halts', 2), { rows: 0 });
     expect((await results).map(({ reason }) => reason?.code)).toEqual(['damaged-state', 'damaged-state']);
+  });
+
+  it("finish a dead worker's partition before giving up on a halted one", async () => {
+    await publish(at('heir', 2), stream);
+    const { broker, records } = await openSite(at('heir', 2), 'shop');
+    await records.write('worker.0', HEARTBEAT, { leaseSeconds: 1 });
+    await records.write('partition.0', PARTITION, { owner: '0' });
+    await records.write('partition.1', PARTITION, { checkpoint: { token: 'missing', count: 1 } });
+    await broker.close();
+    const types = [];
+    const options = { ...at('heir', 2), leaseSeconds: 0.5, onEvent: ({ record }) => types.push(record.type) };
+    await expect(runWorker(model, options)).rejects.toThrow(/partition 1 has halted/);
+    expect(types).toContain('summary');
   });
 
   it("remove a dead publisher's pieces once they are old, and not before", async () => {

@@ -13,7 +13,7 @@ export class Roster {
   /** From one call to the next. */
   readonly beatSeconds: number;
   #beatAt = -Infinity;
-  #seen = new Map<string, { revision: number; silentSeconds: number }>();
+  #seen = new Map<string, { revision: number; silentSeconds: number; hasBeaten: boolean }>();
 
   constructor(
     private readonly records: Records,
@@ -45,11 +45,17 @@ export class Roster {
         if (!beat) return;
         const last = before.get(id);
         const silentSeconds = last?.revision === beat.revision ? last.silentSeconds + this.beatSeconds : 0;
+        const hasBeaten = last !== undefined && (last.hasBeaten || last.revision !== beat.revision);
         if (silentSeconds >= beat.value.leaseSeconds) await this.records.erase(`worker.${id}`);
-        else this.#seen.set(id, { revision: beat.revision, silentSeconds });
+        else this.#seen.set(id, { revision: beat.revision, silentSeconds, hasBeaten });
       }),
     );
     return [this.id, ...this.#seen.keys()];
+  }
+
+  /** Whether any of the others may have been dead since before this worker came. */
+  get hasDoubts(): boolean {
+    return [...this.#seen.values()].some(({ hasBeaten }) => !hasBeaten);
   }
 
   leave(): Promise<void> {

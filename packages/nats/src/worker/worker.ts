@@ -85,7 +85,8 @@ export class Worker {
   async #requireProgress(open: number): Promise<void> {
     const halts = [...this.#runs.values()].map(({ halt }) => halt);
     if (halts.length === 0 || !halts.every(Boolean)) return;
-    if (halts.length >= open || (await this.site.records.read('end', END))) throw halts[0];
+    if (halts.length >= open) throw halts[0];
+    if (!this.#roster.hasDoubts && (await this.site.records.read('end', END))) throw halts[0];
   }
 
   async #claim(partition: number, found: Versioned<PartitionRecord>): Promise<boolean> {
