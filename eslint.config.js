@@ -95,7 +95,7 @@ export default tseslint.config(
     files: ['packages/*/assembly/**'],
     rules: { 'no-loss-of-precision': 'off', '@typescript-eslint/no-extraneous-class': 'off' },
   },
-  { files: ['**/test/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
+  { files: ['**/{test,checks}/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
   forbid(['packages/cli/src/**', 'examples/src/**', 'packages/*/assembly/**'], NO_ARROW),
   Object.entries(MAY_IMPORT).flatMap(importRules),
 );

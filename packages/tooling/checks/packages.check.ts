@@ -1,0 +1,123 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { delimiter, join } from 'node:path';
+import { build } from 'esbuild';
+import { publint } from 'publint';
+import ts from 'typescript';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { describeInBrowser, visit } from '../../dashboard/test/browser.js';
+import { describeWithServer, Server } from '../../nats/test/server.js';
+import { type Manifest, publishedPackages, readManifest, ROOT, SCOPE } from '../src/workspace.js';
+import { closureOf, installStrictly, type Unpacked } from './strict-install.js';
+import { readmeExample, run, runModule, scratchFolder, USER_ENV } from './support.js';
+
+const scratch = scratchFolder();
+const packages = publishedPackages();
+const unpacked = new Map<string, { folder: string; manifest: Manifest }>();
+const projectOf = (name: string) => join(scratch, 'projects', name);
+
+const needsBroker = ({ folder }) => readmeExample(folder).code.includes('NATS_URL');
+const workspace: Unpacked = new Map(packages.map((member) => [member.manifest.name, member]));
+const solvers = packages.filter(({ manifest }) =>
+  [...closureOf(manifest.name, workspace)].every((name) => name.startsWith(SCOPE)),
+);
+
+beforeAll(async () => {
+  const workspaces = packages.map(({ manifest }) => `--workspace=${manifest.name}`);
+  const report = await run(ROOT, ['npm', 'pack', '--json', '--pack-destination', scratch, ...workspaces]);
+  for (const { name, filename } of JSON.parse(report)) {
+    const folder = join(scratch, 'unpacked', name);
+    mkdirSync(folder, { recursive: true });
+    await run(folder, ['tar', '-xzf', join(scratch, filename), '--strip-components=1']);
+    unpacked.set(name, { folder, manifest: readManifest(folder) });
+  }
+  for (const { name, manifest } of packages) installStrictly(projectOf(name), manifest.name, unpacked);
+});
+
+/** Saves a README's example in a project, as JavaScript. */
+function saveExample(project: string, code: string): string {
+  const compilerOptions = { target: ts.ScriptTarget.ES2022, verbatimModuleSyntax: true };
+  writeFileSync(join(project, 'example.mjs'), ts.transpileModule(code, { compilerOptions }).outputText);
+  return join(project, 'example.mjs');
+}
+
+function runExample(project: string, folder: string, env = {}): Promise<string> {
+  const { language, code } = readmeExample(folder);
+  if (language !== 'sh') return run(project, ['node', saveExample(project, code)], env);
+  return run(project, ['sh', '-ec', code], {
+    PATH: `${project}/node_modules/.bin${delimiter}${USER_ENV.PATH}`,
+  });
+}
+
+/** Sees what no example reaches: lazy imports, other entries and declarations. */
+function undeclaredImports(folder: string, { name, dependencies, peerDependencies }: Manifest): string[] {
+  const declared = [name, ...Object.keys({ ...dependencies, ...peerDependencies })];
+  const specifiers = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((path) => /\.[jt]s$/.test(path))
+    .flatMap((path) => ts.preProcessFile(readFileSync(join(folder, path), 'utf8')).importedFiles)
+    .map(({ fileName }) => fileName);
+  return [...new Set(specifiers)].filter(
+    (specifier) =>
+      !specifier.startsWith('.') &&
+      !isBuiltin(specifier) &&
+      !declared.some((library) => `${specifier}/`.startsWith(`${library}/`)),
+  );
+}
+
+describe.concurrent.each(packages)('$name, packed', (member) => {
+  it('has its licence and README, declares its imports, and passes publint', async () => {
+    const { folder, manifest } = unpacked.get(member.manifest.name)!;
+    expect(readFileSync(join(folder, 'LICENSE'), 'utf8')).toBe(readFileSync(join(ROOT, 'LICENSE'), 'utf8'));
+    expect(readmeExample(folder)).toEqual(readmeExample(member.folder));
+    expect(undeclaredImports(folder, manifest)).toEqual([]);
+    expect((await publint({ pkgDir: folder, pack: false })).messages).toEqual([]);
+  });
+
+  if (needsBroker(member)) return;
+  it("runs its README's example", async () => void (await runExample(projectOf(member.name), member.folder)));
+});
+
+describeWithServer('packages that need a broker', () => {
+  it.each(packages.filter(needsBroker))("$name runs its README's example", async ({ name, folder }) => {
+    const server = await new Server().start();
+    try {
+      expect(await runExample(projectOf(name), folder, { NATS_URL: server.url })).toContain('update');
+    } finally {
+      await server.remove();
+    }
+  });
+});
+
+describe('the solvers', () => {
+  it('install neither RxJS nor Arrow', async () => {
+    expect(solvers.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(['core-lp', 'dual', 'gsw', 'radon-slicing', 'sinkhorn']),
+    );
+    await expect(runModule(projectOf('gsw'), "import 'rxjs'")).rejects.toThrow("Cannot find package 'rxjs'");
+  });
+});
+
+describeInBrowser('the solvers in a browser', () => {
+  it.each(solvers)('$name bundles with no configuration, and runs in Chromium', async ({ name, folder }) => {
+    const entryPoints = [saveExample(projectOf(name), readmeExample(folder).code)];
+    const { outputFiles, warnings } = await build({ entryPoints, bundle: true, write: false });
+    expect(warnings).toEqual([]);
+    const page = await visit('about:blank');
+    expect(await page.evaluate(`${outputFiles[0].text}; 'ran to the end'`)).toBe('ran to the end');
+  });
+});
+
+describe('these checks', () => {
+  // Another of the package's dependencies brings each of these along, so npm's layout would hide the fault.
+  it.each([
+    ['gsw', '@mongeflow/base'],
+    ['server', 'rxjs'],
+  ])('catch %s without its declaration of %s', async (name, dropped) => {
+    const { folder, manifest } = structuredClone(unpacked.get(SCOPE + name)!);
+    Reflect.deleteProperty(manifest.dependencies!, dropped);
+    const project = projectOf(`faulty-${name}`);
+    installStrictly(project, manifest.name, new Map(unpacked).set(manifest.name, { folder, manifest }));
+    await expect(runExample(project, folder)).rejects.toThrow(`Cannot find package '${dropped}'`);
+    expect(undeclaredImports(folder, manifest)).toContain(dropped);
+  });
+});
