@@ -9,12 +9,12 @@ import type { Suite } from '../suite.js';
 const CASES = [
   { columns: 10, updates: 1000 },
   { columns: 10, updates: 100_000 },
-  { columns: 300, updates: 10_000 },
+  { columns: 300, updates: 3000 },
 ];
 const WINDOW = 200;
 /** Updates times columns in one batch, which the server's replay has to hold. */
-const BATCH_VALUES = 20_000;
-const KEY_PRESSES = 60;
+const BATCH_VALUES = 50_000;
+const KEY_PRESSES = 40;
 
 function findChromium(): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter);
@@ -25,8 +25,8 @@ function findChromium(): string | undefined {
   );
 }
 
-/** Repeats four real verdicts with their profiles, of which one drifts. */
-function updateMaker(columns: number): (index: number) => UpdateEvent<object> {
+/** Repeats four real verdicts, of which one drifts. As with a short hop, every tenth carries distributions; so do the last, which are timed. */
+function updateMaker(columns: number, updates: number): (index: number) => UpdateEvent<object> {
   const random = new Random(1);
   const cloud = (rows: number, shift: number): number[][] =>
     Array.from({ length: rows }, () =>
@@ -36,8 +36,14 @@ function updateMaker(columns: number): (index: number) => UpdateEvent<object> {
   const verdicts = [0, 0, 0, 1].map((shift) =>
     testDrift(reference, cloud(WINDOW, shift), { profile: true, independent: true }),
   );
+  const brief = verdicts.map((verdict) => ({
+    ...verdict,
+    profile: { changes: verdict.profile?.changes ?? [] },
+  }));
   return (index) => ({
-    ...verdicts[index % 500 < 480 ? index % 3 : 3],
+    ...(index % 10 === 0 || index >= updates - 2 * KEY_PRESSES ? verdicts : brief)[
+      index % 500 < 480 ? index % 3 : 3
+    ],
     type: 'update',
     rows: [index * WINDOW, (index + 1) * WINDOW],
     estimates: Object.fromEntries(
@@ -46,13 +52,14 @@ function updateMaker(columns: number): (index: number) => UpdateEvent<object> {
   });
 }
 
-/** From frame to frame, with a key press in each. Every press redraws the whole page. */
+/** Each frame zooms in or out, which repaints every chart, and chooses another window. */
 function frameTimes(page: Page): Promise<number[]> {
   return page.getByRole('slider').evaluate(async (slider, presses) => {
     const times = [];
     for (let press = 0; press < presses; press++) {
       const start = performance.now();
-      slider.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowLeft' }));
+      for (const key of [press % 2 ? '0' : '+', 'ArrowLeft'])
+        slider.dispatchEvent(new KeyboardEvent('keydown', { key }));
       await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
       times.push(performance.now() - start);
     }
@@ -65,7 +72,7 @@ async function measure(
   columns: number,
   updates: number,
 ): Promise<{ times: number[]; heap: number }> {
-  const updateAt = updateMaker(columns);
+  const updateAt = updateMaker(columns, updates);
   const server = await serveEvents();
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   try {
@@ -73,7 +80,10 @@ async function measure(
     for (let sent = 0; sent < updates;) {
       const end = Math.min(updates, sent + Math.floor(BATCH_VALUES / columns));
       while (sent < end) server.publish(updateAt(sent++));
-      await page.locator('.numbers div', { hasText: `Windows${sent.toLocaleString('en-US')}` }).waitFor();
+      await page.waitForFunction(
+        (text) => document.querySelector('.numbers')?.textContent?.includes(text),
+        `Windows${sent.toLocaleString('en-US')}`,
+      );
     }
     const times = await frameTimes(page);
     const session = await page.context().newCDPSession(page);

@@ -103,7 +103,7 @@ export class MonitorPage {
     const found = statusOf(history, !report);
     // A calm that may be out of date must not look like calm.
     const status =
-      trouble && history.segments.size > 0
+      connection.state === 'lost' && history.segments.size > 0
         ? {
             ...found,
             tone: found.tone === 'calm' ? ('neutral' as const) : found.tone,

@@ -35,7 +35,7 @@ export function formatTime(milliseconds: number): string {
     : date
         .toISOString()
         .replace('T', ' ')
-        .replace(/(:00)?\.000Z$|Z$/, '');
+        .replace(/(:00)?\.\d+Z$/, '');
 }
 
 /** A time where there is one, else a row. */

@@ -18,7 +18,7 @@ const TIME_FORMATS = [
   [1, '{mm}:{ss}.{fff}', FULL_DATE, null, FULL_DATE, null, null, null, 1],
 ];
 
-/** What one of the timeline's charts draws. They share the horizontal axis, the cursor and the chosen window. */
+/** What one of the timeline's charts draws. uPlot keeps the first callbacks of `series`, `scale` and `axis`. */
 export interface Drawing {
   readonly height: number;
   readonly series: readonly uPlot.Series[];
@@ -70,6 +70,7 @@ export class Chart {
   readonly element: HTMLElement;
   readonly #readout = html('span', 'legend readout');
   readonly #frame = html('div', 'plot');
+  readonly #mark = html('i', 'chosen');
   #plot?: uPlot;
   #drawing!: Drawing;
   #isTime = false;
@@ -101,10 +102,20 @@ export class Chart {
     } else {
       const plot = this.#plot;
       plot.batch(() => {
-        plot.setSize(size);
+        drawing.series.forEach(({ width }, k) => (plot.series[k + 1].width = width));
+        if (plot.width !== size.width || plot.height !== size.height) plot.setSize(size);
         plot.setData(data);
       });
     }
+    this.markChosen();
+  }
+
+  /** The mark lies over the canvas, so moving it paints nothing. */
+  markChosen(): void {
+    const { chosen, axis, range } = this.view;
+    const share = chosen ? (axis.xOf(chosen) - range[0]) / (range[1] - range[0]) : -1;
+    this.#mark.hidden = share < 0 || share > 1;
+    this.#mark.style.left = `${100 * share}%`;
     this.#tell();
   }
 
@@ -125,13 +136,6 @@ export class Chart {
     const index = left < 0 ? view.axis.indexOf(view.point) : this.#indexAt(plot, left);
     const y = left >= 0 && plot.over.matches(':hover') ? plot.posToVal(top, 'y') : undefined;
     fill(this.#readout, this.#drawing.readout(index, y));
-  }
-
-  #markChosen(plot: uPlot): void {
-    const { chosen, axis } = this.view;
-    if (!chosen) return;
-    plot.ctx.fillStyle = colour('text');
-    fillBetween(plot, axis.xOf(chosen), axis.xOf(chosen), 1);
   }
 
   #create(size: { width: number; height: number }, data: uPlot.AlignedData): uPlot {
@@ -172,10 +176,7 @@ export class Chart {
       },
       hooks: {
         drawAxes: [(plot) => clipped(plot, this.#drawing.under)],
-        draw: [
-          (plot) => clipped(plot, this.#drawing.over),
-          (plot) => clipped(plot, () => this.#markChosen(plot)),
-        ],
+        draw: [(plot) => clipped(plot, this.#drawing.over)],
         setCursor: [() => this.#tell()],
         setSelect: [
           (plot) => {
@@ -187,6 +188,7 @@ export class Chart {
       },
     };
     const plot = new uPlot(options, data, this.#frame);
+    plot.over.append(this.#mark);
     plot.over.addEventListener('click', ({ offsetX }) =>
       view.choose(view.axis.points[this.#indexAt(plot, offsetX)]),
     );

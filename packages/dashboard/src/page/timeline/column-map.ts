@@ -25,11 +25,10 @@ function shortened(name: string, width: number): string {
 
 /** The column-by-time heat map. Many columns come a page at a time, the most changed in view first. */
 export class ColumnMap {
-  readonly element: HTMLElement;
   readonly controls: HTMLElement;
   /** These come first, where there are pages. */
   blamed: ReadonlySet<string> = new Set();
-  readonly #chart: Chart;
+  readonly chart: Chart;
   readonly #search = html('input', {
     type: 'search',
     placeholder: 'Find a column',
@@ -42,8 +41,7 @@ export class ColumnMap {
   #page = 0;
 
   constructor(private readonly view: View) {
-    this.#chart = new Chart('Change by column', view);
-    this.element = this.#chart.element;
+    this.chart = new Chart('Change by column', view);
     const turnTo = (page: number): void => {
       this.#page = Math.max(0, page);
       this.draw();
@@ -76,7 +74,7 @@ export class ColumnMap {
     const fullScales = shown.map((column) => (hasProfiles ? hottest : peaks[column] || 1));
     this.#names = shown.map((column) => columns[column]);
 
-    this.#chart.draw({
+    this.chart.draw({
       height: 8 + Math.max(1, shown.length) * (shown.length > 8 ? 16 : 22),
       hasCells: true,
       showsAxis: true,

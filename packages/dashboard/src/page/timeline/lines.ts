@@ -24,23 +24,25 @@ function paintVerdicts(plot: uPlot, axis: Axis): void {
   const { min = 0, max = 0 } = plot.scales.x;
   const [first, last] = [axis.indexAt(min), axis.indexAt(max)];
   const radius = (last - first > 150 ? 1.5 : 2.5) * uPlot.pxRatio;
-  const dots = new Path2D();
   let drawn = -Infinity;
-  ctx.fillStyle = colour('reference');
   for (let k = first; k <= last; k++) {
     const { drift, score } = axis.points[k];
+    if (drift === false) continue;
+    ctx.fillStyle = colour(drift ? 'alarm' : 'reference');
     if (drift === null)
       fillBetween(plot, axis.startOf(k), axis.xs[k], 2, bbox.top + bbox.height - 2 * radius, 2 * radius);
     if (!drift) continue;
     const [x, y] = [plot.valToPos(axis.xs[k], 'x', true), plot.valToPos(score, 'y', true)];
     if (x - drawn < 1) continue;
     drawn = x;
-    dots.moveTo(x + radius, y);
-    dots.arc(x, y, radius, 0, 2 * Math.PI);
+    ctx.beginPath();
+    ctx.arc(x, y, radius, 0, 2 * Math.PI);
+    ctx.fill();
   }
-  ctx.fillStyle = colour('alarm');
-  ctx.fill(dots);
 }
+
+/** A line of one device pixel is drawn many times faster than a wider one, and suits a dense series. */
+const lineWidth = ({ xs }: Axis): number => (xs.length > 300 ? 1 / uPlot.pxRatio : 1.5);
 
 /** A lone point has no line, and needs a dot. */
 const dotsIfFew: uPlot.Series.Points = { size: 4, space: 24, width: 2 };
@@ -51,8 +53,13 @@ export function scoreDrawing(axis: Axis, incidents: readonly Incident[], faults:
   return {
     height: 150,
     series: [
-      { stroke: () => colour('series-0'), width: 1.5, points: dotsIfFew },
-      { stroke: () => colour('alarm'), width: 1, dash: [5, 4], points: { show: () => points.length === 1 } },
+      { stroke: () => colour('series-0'), width: lineWidth(axis), points: dotsIfFew },
+      {
+        stroke: () => colour('alarm'),
+        width: 1,
+        dash: [5, 4],
+        points: { show: ({ data }) => data[0].length === 1 },
+      },
     ],
     values: [
       points.map(({ score, drift }) => (drift === null ? null : score)),
@@ -101,7 +108,7 @@ export function estimateDrawing(axis: Axis, method: number, incidents: readonly 
   const distances = axis.points.map(({ distances }) => distances[method] ?? null);
   return {
     height: 64,
-    series: [{ stroke: () => colour(series), width: 1.5, points: dotsIfFew }],
+    series: [{ stroke: () => colour(series), width: lineWidth(axis), points: dotsIfFew }],
     values: [distances],
     scale: {
       range: (_plot, least, most) =>

@@ -1,7 +1,9 @@
 import type { Incident } from '../../history/incidents.js';
+import type { Segment } from '../../history/points.js';
 import { button, fill, html, note, refresh, setAttributes } from '../dom.js';
 import { verdictOf } from '../panels/verdict.js';
 import { formatCount, formatRows, formatTime } from '../text.js';
+import { colour } from '../theme.js';
 import type { Range, View } from '../view.js';
 import { Chart } from './chart.js';
 import { ColumnMap } from './column-map.js';
@@ -38,11 +40,12 @@ export class Timeline {
   readonly #range = html('span', 'note range');
   readonly #thinning = note();
   #methodCharts: Chart[] = [];
+  #painted = '';
 
   constructor(private readonly view: View) {
     this.#score = new Chart('Drift score', view);
     this.#columns = new ColumnMap(view);
-    const charts = [this.#score.element, this.#estimates, this.#columns.element];
+    const charts = [this.#score.element, this.#estimates, this.#columns.chart.element];
     this.#slider = html(
       'div',
       { role: 'slider', tabindex: 0, 'aria-label': 'Window', 'aria-valuemin': 1, 'aria-describedby': 'keys' },
@@ -87,7 +90,7 @@ export class Timeline {
     const { axis, segment, point, range } = this.view;
     if (!segment || !point) return;
     this.#unit.hidden = !axis.hasTime;
-    const [start, end] = range.map((x) => Math.round(x / 1000) * 1000);
+    const [start, end] = range;
     fill(
       this.#range,
       axis.isTime ? `${formatTime(start)} to ${formatTime(end)}` : `rows ${formatRows(range)}`,
@@ -97,6 +100,24 @@ export class Timeline {
       'aria-valuenow': axis.indexOf(point) + 1,
       'aria-valuetext': `rows ${formatRows(point.rows)}: ${verdictOf(point.drift).word}`,
     });
+
+    const ends = incidents.map(({ ended }) => ended?.row);
+    const picture = JSON.stringify([
+      axis.points.at(-1)?.id,
+      axis.xs.length,
+      axis.isTime,
+      range,
+      ends,
+      this.element.clientWidth,
+      colour('card'),
+    ]);
+    if (picture !== this.#painted) this.#paint(segment, incidents, faults);
+    else for (const chart of [this.#score, ...this.#methodCharts, this.#columns.chart]) chart.markChosen();
+    this.#painted = picture;
+  }
+
+  #paint(segment: Segment, incidents: readonly Incident[], faults: readonly Range[]): void {
+    const { axis, range } = this.view;
     const pooled = axis.points.reduce((most, { windows }) => Math.max(most, windows), 1);
     this.#thinning.hidden = pooled === 1;
     fill(
