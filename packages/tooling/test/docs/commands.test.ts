@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -10,6 +10,7 @@ import { DOCS_BROKER, readersFolder } from './setting.js';
 
 /** Programs that are not ours, or that install or take minutes. Their lines are not run. */
 const NOT_RUN = ['npm', 'node', 'git', 'cd', 'mkdir', 'micromamba', 'nats-server', 'curl'];
+const MAKES_A_FILE = /^\(echo [\w,]+; seq [\d ]+\) > [\w.]+$/;
 const OURS = /^(?<isPiped>producer \| )?(?:npx )?mongeflow (?<words>.*?)(?: >>? \S+)?(?: &)?$/;
 
 const linesOf = ({ blocks }): string[] =>
@@ -49,6 +50,7 @@ async function follow(page, broker = ''): Promise<string> {
   process.chdir(readersFolder(page.path));
   const workers: ReturnType<typeof start>[] = [];
   let printed = '';
+  for (const line of linesOf(page)) if (MAKES_A_FILE.test(line)) execSync(line);
   for (const line of linesOf(page).filter((line) => OURS.test(line))) {
     const { isPiped, words } = OURS.exec(line)!.groups!;
     expect(words, 'a command that is run here may reach only our own servers').not.toMatch(
@@ -102,7 +104,7 @@ describeWithServer('commands that need a broker', () => {
 
 it('leaves out only lines of known programs, whose scripts exist', () => {
   const { scripts } = readJson('package.json');
-  for (const line of pages.flatMap(linesOf).filter((line) => !OURS.test(line))) {
+  for (const line of pages.flatMap(linesOf).filter((line) => !OURS.test(line) && !MAKES_A_FILE.test(line))) {
     const [program, first, second] = line.split(/ +/);
     expect(NOT_RUN, line).toContain(program);
     if (program === 'npm' && first === 'run') expect(scripts, line).toHaveProperty([second]);

@@ -9,6 +9,7 @@ const FLAG = /(?<![\w-])--[a-z][a-z-]*/g;
 
 /** Flags of other programs, on the pages that name them. */
 const FOREIGN_FLAGS = {
+  'docs/install.md': ['--global', '--install-links', '--pack-destination'],
   'docs/server.md': ['--retry', '--retry-connrefused', '--data-binary'],
   'docs/pipelines.md': ['--heap-growing-percent'],
   'docs/training.md': ['--seeds', '--picture', '--images', '--side', '--latent', '--steps'],
