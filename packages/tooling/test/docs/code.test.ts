@@ -45,17 +45,15 @@ async function faultsOf(name: string, some: readonly Block[], broker = ''): Prom
 }
 
 function runEach(name: string, some: readonly Block[], broker?: () => string): void {
-  let faults: string[][];
-  beforeAll(async () => void (faults = await faultsOf(name, some, broker?.())), 160_000);
-  some.forEach(({ place }, k) => it(`runs ${place}`, () => expect(faults[k]).toEqual([])));
+  let faults: Promise<string[][]>;
+  // Not awaited, so that the type checker works meanwhile.
+  beforeAll(() => void (faults = faultsOf(name, some, broker?.())));
+  some.forEach(({ place }, k) =>
+    it(`runs ${place}`, async () => expect((await faults)[k]).toEqual([]), 160_000),
+  );
 }
 
 describe('code in the docs', () => {
-  runEach(
-    'plain',
-    code.filter((block) => !needsBroker(block)),
-  );
-
   it('passes the type checker', () => {
     const folder = readersFolder('types');
     const files = code.map((block) => join(folder, `${stemOf(block)}.ts`));
@@ -79,6 +77,11 @@ describe('code in the docs', () => {
     );
     expect(messages).toEqual([]);
   }, 160_000);
+
+  runEach(
+    'plain',
+    code.filter((block) => !needsBroker(block)),
+  );
 
   it('is in no language that these tests pass over', () => {
     const known = ['ts', 'js', 'sh', 'json', 'text'];

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { run } from '../../../cli/src/run.js';
+import { run } from '../../../cli/dist/run.js';
 import { describeWithServer, Server, until } from '../../../nats/test/server.js';
 import { pages, readJson, root } from './pages.js';
 import { DOCS_BROKER, readersFolder } from './setting.js';
@@ -42,13 +42,27 @@ function start(args: readonly string[], input: string) {
   return { child, written, status: once(child, 'close').then(([status]) => status) };
 }
 
-/**
- * Runs a page's commands in turn, on free ports, and returns what the plain ones print. Those that would go on for ever
- * are stopped once they are at work.
- */
+type Running = ReturnType<typeof start> & { line: string; awaited: 'end' | 'address' | 'output' };
+
+/** A command that would go on for ever is stopped once it is at work. */
+async function finish({ line, awaited, child, written, status }: Running): Promise<void> {
+  if (awaited === 'end') {
+    expect(await status, `${line}\n${written.stderr}`).toBe(0);
+    expect(written.stdout, line).not.toBe('');
+    return;
+  }
+  const isAtWork = () =>
+    awaited === 'address' ? written.stderr.includes('http://127.0.0.1:') : written.stdout;
+  await until(() => isAtWork() || child.exitCode !== null);
+  expect(child.exitCode, `${line}\n${written.stderr}`).toBeNull();
+  child.kill('SIGKILL');
+  await status;
+}
+
+/** Runs a page's commands in turn, on free ports, and returns what the plain ones print. */
 async function follow(page, broker = ''): Promise<string> {
   process.chdir(readersFolder(page.path));
-  const workers: ReturnType<typeof start>[] = [];
+  const running: Running[] = [];
   let printed = '';
   for (const line of linesOf(page)) if (MAKES_A_FILE.test(line)) execSync(line);
   for (const line of linesOf(page).filter((line) => OURS.test(line))) {
@@ -61,29 +75,21 @@ async function follow(page, broker = ''): Promise<string> {
       .replace(/(--port|--serve)( \d+)?/, '$1 0')
       .replace(/^serve(?!.*--port)/, 'serve --port 0')
       .split(/ +/);
+    const input = isPiped ? readFileSync('live.csv', 'utf8') : '';
     const serves = /^serve|^demo.*--serve|--keep-serving/.test(words);
     if (/^monitor.*--nats /.test(words)) {
-      workers.push(start(args, ''));
+      running.push({ line, ...start(args, input), awaited: 'end' });
     } else if (serves || args.includes('--follow')) {
-      const { child, written, status } = start(args, isPiped ? readFileSync('live.csv', 'utf8') : '');
-      const isAtWork = () => (serves ? written.stderr.includes('http://127.0.0.1:') : written.stdout);
-      await until(() => isAtWork() || child.exitCode !== null);
-      expect(child.exitCode, `${line}\n${written.stderr}`).toBeNull();
-      child.kill('SIGKILL');
-      await status;
+      running.push({ line, ...start(args, input), awaited: serves ? 'address' : 'output' });
     } else if (isPiped) {
-      const { written, status } = start(args, readFileSync('live.csv', 'utf8'));
-      expect(await status, `${line}\n${written.stderr}`).toBe(0);
+      running.push({ line, ...start(args, input), awaited: 'end' });
     } else {
       const { status, stdout, stderr } = await runHere(args);
       printed += stdout;
       expect(status, `${line}\n${stderr}`).toBe(0);
     }
   }
-  for (const { status, written } of workers) {
-    expect(await status, written.stderr).toBe(0);
-    expect(written.stdout).not.toBe('');
-  }
+  await Promise.all(running.map(finish));
   return printed;
 }
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { expect, it } from 'vitest';
-import { Terminal } from '../../../cli/src/output/terminal.js';
-import { createProgram } from '../../../cli/src/program.js';
+import { Terminal } from '../../../cli/dist/output/terminal.js';
+import { createProgram } from '../../../cli/dist/program.js';
 import { packages, pages, readJson, root } from './pages.js';
 
 const FLAG = /(?<![\w-])--[a-z][a-z-]*/g;
