@@ -15,17 +15,17 @@ const ADAM = { learningRate: 1e-3, beta1: 0.5, beta2: 0.9 };
 type Adversary = (fake: Matrix, real: Matrix) => Float64Array;
 
 function critic(options: NeuralCriticOptions): Adversary {
-  let from: NeuralCriticResult | undefined;
+  let start: NeuralCriticResult | undefined;
   return (fake, real) => {
-    from = neuralCritic(fake, real, {
+    start = neuralCritic(fake, real, {
       ...options,
       hidden: HIDDEN,
       batchSize: BATCH_ROWS,
       maxIterations: CRITIC_STEPS,
       gradient: true,
-      from,
+      start,
     });
-    return from.gradient as Float64Array;
+    return start.gradient as Float64Array;
   };
 }
 

@@ -4,7 +4,8 @@ import { decode, type Opener } from './decode.js';
 import { FrameMaker } from './frames.js';
 import { checkOptions, READ_OPTIONS, type ReadOptions, type SampleOptions } from './options.js';
 import { originOf } from './origin.js';
-import { joinSamples, SampleMaker } from './samples.js';
+import { SampleMaker } from './sample-maker.js';
+import { joinSamples } from './samples.js';
 
 /** A text or list column is all-missing numbers until its first value. This gives those rows the kind that it took. */
 function settle(column: Column, final: Column | undefined): Column {

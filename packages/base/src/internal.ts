@@ -6,20 +6,16 @@ export { isFrame } from './frame.js';
 export { concatFrames, LabelCodes, sliceFrame } from './frame-rows.js';
 export { Gate, withinGate } from './gate.js';
 export { changeBetween, isMarked, markWindow } from './lineage.js';
-export {
-  accurateSum,
-  invalidCost,
-  type Masses,
-  readBalancedMasses,
-  readCostMatrix,
-  readMasses,
-} from './masses.js';
+export { accurateSum, type Masses, readBalancedMasses, readCostMatrix, readMasses } from './masses.js';
+export { copyMatrix, rowOf, selectRows } from './matrix-rows.js';
 export {
   DISTANCE_OPTIONS,
   invalidOption,
+  readBoolean,
   readChoice,
   readCount,
   readOrder,
+  readPositive,
   readSeed,
   requireKnownOptions,
 } from './options.js';
@@ -29,6 +25,7 @@ export { Random } from './random.js';
 export { isList, readSamples, readShape, requireFinite, requireRows, requireSameDims } from './samples.js';
 export { isSparseCosts, readIndices, readSparseCosts } from './sparse-costs.js';
 export { type Length, readSpan } from './span.js';
+export { addScaled, countBelow, dot } from './vectors.js';
 export { readWeights } from './weights.js';
 export { KernelModule, Workspace } from './workspace.js';
 export { checkedDistance, groundDistance, type Norm, readGround, readMetric, unitRows } from './ground.js';

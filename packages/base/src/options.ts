@@ -52,6 +52,17 @@ export function readCount(value: unknown, name: string, least = 1, most = Number
   throw invalidOption(name, value, `a whole number ${range}`);
 }
 
+export function readPositive(value: unknown, name: string): number {
+  if (typeof value === 'number' && Number.isFinite(value) && value > 0) return value;
+  throw invalidOption(name, value, 'a finite number above 0');
+}
+
+/** An option that is off unless given. */
+export function readBoolean(value: unknown, name: string): boolean {
+  if (value === undefined || typeof value === 'boolean') return value ?? false;
+  throw invalidOption(name, value, 'true or false');
+}
+
 export function readChoice<Choice extends string>(
   value: unknown,
   name: string,

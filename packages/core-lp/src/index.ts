@@ -2,7 +2,6 @@
  * Exact optimal transport.
  * @module @mongeflow/core-lp
  */
-export type { MetricFunction, SparseCosts } from '@mongeflow/base';
 export type { WassersteinResult } from './compare.js';
 export { barycentricMap, displacementInterpolation, type WeightedSamples } from './mapping.js';
 export { EXACT_LIMITS, type TransportOptions, type WassersteinOptions } from './options.js';

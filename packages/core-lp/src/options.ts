@@ -8,6 +8,7 @@ import {
 import {
   DISTANCE_OPTIONS,
   invalidOption,
+  readBoolean,
   readCount,
   readGround,
   readOrder,
@@ -86,8 +87,7 @@ export function readSettings(options: WassersteinOptions, known: readonly string
   const p = readOrder(options.p);
   if (p > EXACT_LIMITS.p) throw invalidOption('p', p, `at most ${EXACT_LIMITS.p} for exact transport`);
   const metric = readGround(options.metric);
-  const { gradient = false } = options;
-  if (typeof gradient !== 'boolean') throw invalidOption('gradient', gradient, 'true or false');
+  const gradient = readBoolean(options.gradient, 'gradient');
   if (gradient && typeof metric === 'function')
     throw invalidOption('metric', metric, 'a named metric, since gradient is true');
   return { p, metric, gradient, maxIterations: readMaxIterations(options) };

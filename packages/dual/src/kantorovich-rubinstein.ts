@@ -1,10 +1,8 @@
-import type { Matrix, Samples } from '@mongeflow/base';
-import { readProblem } from '@mongeflow/base/internal';
+import type { Samples } from '@mongeflow/base';
+import { copyMatrix, readProblem } from '@mongeflow/base/internal';
 import { wasserstein } from '@mongeflow/core-lp';
 import { type KantorovichRubinsteinOptions, readTrueMetric, STREAM_OPTIONS } from './options.js';
 import { type KantorovichRubinsteinResult, withWitness } from './witness.js';
-
-const copyOf = (matrix: Matrix): Matrix => ({ ...matrix, data: matrix.data.slice() });
 
 /**
  * The Wasserstein distance of order 1 in its dual form, with a function that attains it:
@@ -28,5 +26,5 @@ export function kantorovichRubinstein(
   const problem = readProblem(x, y, options);
   const solved = wasserstein(problem.x, problem.y, { ...options, p: 1 });
   // The witness outlives this call, and the caller may reuse its arrays.
-  return withWitness(solved, { ...problem, x: copyOf(problem.x), y: copyOf(problem.y) }, metric);
+  return withWitness(solved, { ...problem, x: copyMatrix(problem.x), y: copyMatrix(problem.y) }, metric);
 }

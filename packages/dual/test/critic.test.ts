@@ -78,13 +78,13 @@ describe('the certified critic', () => {
 
 describe.each(['certified', 'gradient-penalty', 'clipping'] as const)('kind %s', (kind) => {
   const [x, y] = [cloud(12, 2), cloud(15, 2, 4)];
-  const from = neuralCritic(x, y, { ...QUICK, kind });
+  const start = neuralCritic(x, y, { ...QUICK, kind });
 
   test('comes near W1 for a shift, with a witness that says so', () => {
-    expect(Math.abs(from.distance / wasserstein(x, y, { p: 1 }).distance - 1)).toBeLessThan(0.2);
-    expect(mean(from.witness(x))).toBeCloseTo(from.distance / 2, 8);
-    expect(mean(from.witness(y))).toBeCloseTo(-from.distance / 2, 8);
-    expect(from).toMatchObject({ kind, iterations: 150, status: 'iteration-limit' });
+    expect(Math.abs(start.distance / wasserstein(x, y, { p: 1 }).distance - 1)).toBeLessThan(0.2);
+    expect(mean(start.witness(x))).toBeCloseTo(start.distance / 2, 8);
+    expect(mean(start.witness(y))).toBeCloseTo(-start.distance / 2, 8);
+    expect(start).toMatchObject({ kind, iterations: 150, status: 'iteration-limit' });
   });
 
   test('gives 0 for equal samples', () => {
@@ -92,7 +92,7 @@ describe.each(['certified', 'gradient-penalty', 'clipping'] as const)('kind %s',
   });
 
   test('has the gradient that finite differences give', () => {
-    const options = { from, maxIterations: 0, xWeights: x.map((_, i) => i) };
+    const options = { start, maxIterations: 0, xWeights: x.map((_, i) => i) };
     const costAt = (at: number, step: number): number =>
       neuralCritic(
         x.map((row, i) => row.map((value, k) => (2 * i + k === at ? value + step : value))),
@@ -110,7 +110,7 @@ describe.each(['certified', 'gradient-penalty', 'clipping'] as const)('kind %s',
     const flat = { data: Float64Array.from(x.flat()), dims: 2 };
     const early = neuralCritic(flat, y, { ...QUICK, kind, maxIterations: 1 });
     const before = early.witness(x);
-    const [later, again] = [0, 1].map(() => neuralCritic(flat, y, { from: early, maxIterations: 149 }));
+    const [later, again] = [0, 1].map(() => neuralCritic(flat, y, { start: early, maxIterations: 149 }));
     expect(later.distance).toBeGreaterThan(early.distance);
     expect(again.distance).toBe(later.distance);
     expect(early.witness(x)).toEqual(before);
@@ -119,7 +119,7 @@ describe.each(['certified', 'gradient-penalty', 'clipping'] as const)('kind %s',
 });
 
 test('refuses what it cannot do', () => {
-  const from = neuralCritic([0], [1], QUICK);
+  const start = neuralCritic([0], [1], QUICK);
   const refused = [
     { p: 2 },
     { metric: 'manhattan' },
@@ -129,16 +129,16 @@ test('refuses what it cannot do', () => {
     { learningRate: 0 },
     { maxIterations: 0 },
     { steps: 1 },
-    { from: {} },
-    { from: null },
-    { from, kind: 'clipping' },
-    { from, hidden: [4] },
+    { start: {} },
+    { start: null },
+    { start, kind: 'clipping' },
+    { start, hidden: [4] },
   ] as NeuralCriticOptions[];
   const withCode = (code: string): Error => expect.objectContaining({ code });
   for (const options of refused)
     expect(() => neuralCritic([0], [1], options)).toThrow(withCode('invalid-option'));
-  expect(() => neuralCritic([[0, 0]], [[1, 1]], { from })).toThrow(withCode('dimension-mismatch'));
-  expect(() => from.witness([[0, 0]])).toThrow(withCode('dimension-mismatch'));
-  expect(() => from.witness([NaN])).toThrow(withCode('non-finite'));
+  expect(() => neuralCritic([[0, 0]], [[1, 1]], { start })).toThrow(withCode('dimension-mismatch'));
+  expect(() => start.witness([[0, 0]])).toThrow(withCode('dimension-mismatch'));
+  expect(() => start.witness([NaN])).toThrow(withCode('non-finite'));
   expect(() => neuralCritic([-1.7e308], [1.7e308], QUICK)).toThrow(withCode('out-of-range'));
 });

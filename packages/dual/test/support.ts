@@ -1,7 +1,7 @@
 import loadHighs from 'highs';
 
 export const list = (length, make) => Array.from({ length }, (_, k) => make(k));
-export const total = (values) => Array.from(values).reduce((a, b) => a + b, 0);
+const total = (values) => Array.from(values).reduce((a, b) => a + b, 0);
 export const cloud = (random, rows, dims, shift = 0) =>
   list(rows, () => list(dims, () => random.normal() + shift));
 export const mean = (values, weights = list(values.length, () => 1)) =>

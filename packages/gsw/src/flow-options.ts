@@ -1,9 +1,11 @@
 import type { Matrix, Samples } from '@mongeflow/base';
 import {
+  copyMatrix,
   invalidOption,
   type Problem,
   readChoice,
   readCount,
+  readPositive,
   readProblem,
   requireKnownOptions,
 } from '@mongeflow/base/internal';
@@ -65,8 +67,6 @@ export interface FlowProblem<Result extends LossResult> extends Omit<Problem, 'p
 
 const FLOW_OPTIONS = ['loss', 'steps', 'optimiser', 'learningRate', 'xWeights', 'yWeights', 'seed'];
 
-export const copyOf = ({ data, dims, rows }: Matrix): Matrix => ({ data: data.slice(), dims, rows });
-
 function widthOf(x: Matrix, y: Matrix): number {
   let width = 0;
   for (let column = 0; column < x.dims; column++) {
@@ -97,12 +97,10 @@ export function readFlow<Result extends LossResult>(
   readChoice(optimiser, 'optimiser', ['adam', 'descent']);
   const width = widthOf(x, y);
   const { learningRate = optimiser === 'adam' ? width / 100 : 0.25 } = options;
-  if (!Number.isFinite(learningRate) || learningRate <= 0) {
-    throw invalidOption('learningRate', learningRate, 'a finite number above 0');
-  }
+  readPositive(learningRate, 'learningRate');
   return {
-    x: copyOf(x),
-    y: copyOf(y),
+    x: copyMatrix(x),
+    y: copyMatrix(y),
     xWeights,
     yWeights,
     seed,

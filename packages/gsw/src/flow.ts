@@ -1,7 +1,7 @@
 import { type Matrix, MongeflowError, type Samples } from '@mongeflow/base';
-import { describeValue, isList, Random } from '@mongeflow/base/internal';
+import { copyMatrix, describeValue, isList, Random } from '@mongeflow/base/internal';
 import { Adam } from '@mongeflow/neural';
-import { copyOf, type FlowOptions, type FlowProblem, type LossResult, readFlow } from './flow-options.js';
+import { type FlowOptions, type FlowProblem, type LossResult, readFlow } from './flow-options.js';
 import type { GswResult } from './gsw.js';
 
 /** The cloud at one step of a flow. Later steps never overwrite it. */
@@ -84,11 +84,11 @@ export function* flowSteps<Result extends LossResult>(
   const { x, y, xWeights, yWeights, loss, steps } = problem;
   const weights = { ...(xWeights && { xWeights }), ...(yWeights && { yWeights }) };
   const seeds = new Random(problem.seed, 'flow');
-  const cloud = copyOf(x);
+  const cloud = copyMatrix(x);
   const move = MOVES[problem.optimiser](cloud.data, problem.learningRate);
   let previous: Result | undefined;
   for (let step = 0; ; step++) {
-    const points = copyOf(cloud);
+    const points = copyMatrix(cloud);
     const result = loss(points, y, { gradient: true, seed: seeds.below(2 ** 32), ...weights }, previous);
     const slopes = slopesOf(result, problem, step);
     yield { step, points, result };

@@ -1,10 +1,15 @@
 import type { Matrix, Samples } from '@mongeflow/base';
-import { type Estimator, readProblem, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
+import {
+  type Estimator,
+  readBoolean,
+  readProblem,
+  readWeights,
+  requireKnownOptions,
+} from '@mongeflow/base/internal';
 import type { SlicedOptions, SlicedResult } from '@mongeflow/radon-slicing';
 import {
   directionsFor,
   partEstimator,
-  readGradient,
   readSliceSettings,
   SLICED_OPTIONS,
   slicedDistance,
@@ -52,7 +57,7 @@ export function gsw(x: Samples, y: Samples, options: GswOptions = {}): GswResult
   requireKnownOptions(options, GSW_OPTIONS, 'gsw');
   const settings = readSliceSettings(options);
   const problem = readProblem(x, y, options);
-  const gradient = readGradient(options.gradient);
+  const gradient = readBoolean(options.gradient, 'gradient');
   const slicer =
     readSlicer(options.slicer, { gradient }) ??
     defaultSlicer([problem.x, problem.xWeights], [problem.y, problem.yWeights]);

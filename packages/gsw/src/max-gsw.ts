@@ -1,7 +1,13 @@
 import type { Matrix, Samples } from '@mongeflow/base';
-import { DISTANCE_OPTIONS, readProblem, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
+import {
+  DISTANCE_OPTIONS,
+  readBoolean,
+  readProblem,
+  readWeights,
+  requireKnownOptions,
+} from '@mongeflow/base/internal';
 import type { MaxSlicedOptions, MaxSlicedResult } from '@mongeflow/radon-slicing';
-import { CLIMB_OPTIONS, readGradient } from '@mongeflow/radon-slicing/internal';
+import { CLIMB_OPTIONS } from '@mongeflow/radon-slicing/internal';
 import { defaultSlicer } from './default-slicer.js';
 import { maxCostGradient } from './gradient.js';
 import { type Search, sliceMethod } from './slice-method.js';
@@ -38,7 +44,7 @@ export const MAX_GSW_OPTIONS: readonly string[] = [
 export function maxGsw(x: Samples, y: Samples, options: MaxGswOptions = {}): MaxGswResult {
   requireKnownOptions(options, MAX_GSW_OPTIONS, 'maxGsw');
   const problem = readProblem(x, y, options);
-  const gradient = readGradient(options.gradient);
+  const gradient = readBoolean(options.gradient, 'gradient');
   const slicer =
     readSlicer(options.slicer, { gradient, maximum: true }) ??
     defaultSlicer([problem.x, problem.xWeights], [problem.y, problem.yWeights]);

@@ -2,9 +2,9 @@
  * Operators that follow generalized sliced distances over a stream of windows.
  * @module @mongeflow/gsw/rx
  */
-import { requireKnownOptions } from '@mongeflow/base/internal';
+import { readBoolean, requireKnownOptions } from '@mongeflow/base/internal';
 import { track, type Tracker } from '@mongeflow/base/internal-rx';
-import { joinParts, mostParts, readGradient, readStreamSettings } from '@mongeflow/radon-slicing/internal';
+import { joinParts, mostParts, readStreamSettings } from '@mongeflow/radon-slicing/internal';
 import {
   GSW_OPTIONS,
   gswEstimator,
@@ -25,7 +25,7 @@ export { observeFlow } from './flow-rx.js';
 export function trackGsw(options: Omit<GswOptions, 'yWeights'> = {}): Tracker<GswResult> {
   requireKnownOptions(options, GSW_OPTIONS, 'trackGsw');
   const settings = readStreamSettings(options);
-  const gradient = readGradient(options.gradient);
+  const gradient = readBoolean(options.gradient, 'gradient');
   const checked = { ...options, gradient, slicer: readSlicer(options.slicer, { gradient }) };
   return track<GswResult, GswPart>(
     { module: import.meta.url, name: 'trackGsw', options },
@@ -49,7 +49,7 @@ export function trackGsw(options: Omit<GswOptions, 'yWeights'> = {}): Tracker<Gs
 export function trackMaxGsw(options: Omit<MaxGswOptions, 'yWeights'> = {}): Tracker<MaxGswResult> {
   requireKnownOptions(options, MAX_GSW_OPTIONS, 'trackMaxGsw');
   const settings = readStreamSettings(options);
-  const gradient = readGradient(options.gradient);
+  const gradient = readBoolean(options.gradient, 'gradient');
   const checked = { ...options, gradient, slicer: readSlicer(options.slicer, { gradient, maximum: true }) };
   return track({ module: import.meta.url, name: 'trackMaxGsw', options }, (reference) => {
     const search = maxGswSearch(reference, settings, checked);

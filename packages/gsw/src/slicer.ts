@@ -1,5 +1,12 @@
 import { MongeflowError } from '@mongeflow/base';
-import { invalidOption, isList, readChoice, readCount, requireKnownOptions } from '@mongeflow/base/internal';
+import {
+  invalidOption,
+  isList,
+  readChoice,
+  readCount,
+  readPositive,
+  requireKnownOptions,
+} from '@mongeflow/base/internal';
 import { requireDerivative } from './custom.js';
 import { DEFAULT_HIDDEN } from './neural.js';
 
@@ -83,11 +90,6 @@ const MOST_LAYERS = 8;
 const WIDEST_LAYER = 256;
 const LONGEST_DIRECTION = 100_000;
 
-function readRadius(radius: number): number {
-  if (Number.isFinite(radius) && radius > 0) return radius;
-  throw invalidOption('slicer.radius', radius, 'a finite number above 0');
-}
-
 function readDegree(value: unknown): number {
   const degree = readCount(value, 'slicer.degree', 1, HIGHEST_DEGREE);
   if (degree % 2 === 1) return degree;
@@ -133,7 +135,7 @@ export function readSlicer(slicer: Slicer | undefined, needs: Needs = {}): Slice
     case 'linear':
       return { kind: 'linear' };
     case 'circular':
-      return { kind: 'circular', radius: readRadius(slicer.radius) };
+      return { kind: 'circular', radius: readPositive(slicer.radius, 'slicer.radius') };
     case 'polynomial':
       return { kind: 'polynomial', degree: readDegree(slicer.degree) };
     case 'neural':

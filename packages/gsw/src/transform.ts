@@ -1,9 +1,10 @@
 import { type Matrix, MongeflowError, type Samples } from '@mongeflow/base';
-import { invalidOption, isList, readCount, requireKnownOptions } from '@mongeflow/base/internal';
+import { invalidOption, isList, readCount, requireKnownOptions, rowOf } from '@mongeflow/base/internal';
 import { directionsFor, readSliceSettings } from '@mongeflow/radon-slicing/internal';
 import { defaultSlicer } from './default-slicer.js';
 import { directionLength, sliceValues } from './slice-values.js';
 import { readSlicer, type Slicer } from './slicer.js';
+import { binInto, type Range, rangeOf } from './transform-bins.js';
 import { type ImageDensity, type PointDensity, readMesh, type Visit } from './transform-density.js';
 
 const DEFAULT_BINS = 128;
@@ -11,8 +12,6 @@ const MOST_BINS = 2 ** 16;
 /** Directions times bins, and directions times points. */
 const MOST_PROJECTION_VALUES = 2 ** 26;
 const MOST_SLICE_VALUES = 2 ** 29;
-
-type Range = readonly [low: number, high: number];
 
 /** Options of {@link generalizedRadonTransform}. */
 export interface GeneralizedRadonOptions {
@@ -61,52 +60,6 @@ function requireFewSlices(slices: number, points: number, bins: number): void {
   );
 }
 
-/** The share of a trapezoid of mass that lies within `reach` of its left end. */
-function shareWithin(reach: number, long: number, short: number): number {
-  if (reach <= 0) return 0;
-  const rest = long + short - reach;
-  if (rest <= 0) return 1;
-  if (reach < short) return ((reach / long) * (reach / short)) / 2;
-  return rest < short ? 1 - ((rest / long) * (rest / short)) / 2 : (reach - short / 2) / long;
-}
-
-/** Bins include their lower edge, and the last its upper edge too. */
-function binInto(masses: Float64Array, [low, high]: Range): Visit {
-  const last = masses.length - 1;
-  const binWidth = (high - low) / masses.length;
-  return (mass, middle, long, short) => {
-    const [left, right] = [middle - (long + short) / 2, middle + (long + short) / 2];
-    if (right < low || left > high) return;
-    const first = Math.min(last, Math.max(0, Math.floor((left - low) / binWidth)));
-    let before = shareWithin(low - left, long, short);
-    for (let bin = first; before < 1 && bin <= last; bin++) {
-      const edge = bin === last ? high : low + (bin + 1) * binWidth;
-      const share = right <= edge ? 1 : shareWithin(edge - left, long, short);
-      masses[bin] += mass * (share - before);
-      before = share;
-    }
-  };
-}
-
-function rangeOf(slices: number, spread: (slice: number, visit: Visit) => void): Range {
-  let [low, high] = [Infinity, -Infinity];
-  for (let slice = 0; slice < slices; slice++) {
-    spread(slice, (_, middle, long, short) => {
-      low = Math.min(low, middle - (long + short) / 2);
-      high = Math.max(high, middle + (long + short) / 2);
-    });
-  }
-  if (!(high - low < Infinity)) {
-    throw new MongeflowError(
-      'out-of-range',
-      `the slicer's values run from ${low} to ${high}; expected a finite range, so scale the density down`,
-    );
-  }
-  // All the mass at one value still needs bins of some width.
-  const margin = high - low > 1e-300 ? 0 : Math.max(0.5, 1e-9 * Math.abs(low));
-  return [low - margin, high + margin];
-}
-
 /**
  * The generalized Radon transform (Kolouri et al., 2019): for each direction t, how a density's mass is
  * distributed over the values of g(x, t). With the linear slicer it is the Radon transform.
@@ -133,12 +86,9 @@ export function generalizedRadonTransform(
   const slicer = readSlicer(options.slicer) ?? defaultSlicer([mesh.points, mesh.weights]);
   requireFewSlices(settings.slices, mesh.points.rows, bins);
   const directions = directionsFor(settings, directionLength(slicer, mesh.points.dims));
-  const { dims, rows } = directions;
+  const { rows } = directions;
   const spread = (slice: number, visit: Visit): void =>
-    mesh.spread(
-      sliceValues(slicer, mesh.points, directions.data.subarray(slice * dims, (slice + 1) * dims)),
-      visit,
-    );
+    mesh.spread(sliceValues(slicer, mesh.points, rowOf(directions, slice)), visit);
 
   const range = givenRange ?? rangeOf(rows, spread);
   const data = new Float64Array(rows * bins);

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { gsw, maxGsw } from '../src/index.js';
 import { trackGsw, trackMaxGsw } from '../src/rx.js';
 import { normalRows, smallProblem } from './oracle.js';
+import { refusal } from './refusal.js';
 
 const circular = { kind: 'circular', radius: 2 };
 const way = (x, t) => x.map((entry, k) => entry - 2 * t[k]);
@@ -16,7 +17,6 @@ const own = {
 };
 const random = new Random(0);
 const [x, y] = [normalRows(random, 20, 2), normalRows(random, 15, 2)];
-const refusal = (code, message) => expect.objectContaining({ code, message: expect.stringMatching(message) });
 
 test.each([0, 1, 2, 3, 4, 5])(
   'a circle written by hand gives what the built-in one does (seed %i)',

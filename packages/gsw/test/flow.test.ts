@@ -3,6 +3,7 @@ import { firstValueFrom, lastValueFrom, take, takeUntil, timer, toArray } from '
 import { describe, expect, it, vi } from 'vitest';
 import { flow } from '../src/index.js';
 import { observeFlow } from '../src/rx.js';
+import { refusal } from './refusal.js';
 
 const x = [
   [0, 0],
@@ -18,7 +19,6 @@ const springs = (points, target, { xWeights }) => ({
   gradient: points.data.map((value, i) => 2 * (value - target.data[i]) * (xWeights?.[i >> 1] ?? 0.5)),
 });
 const clouds = (steps) => Array.from(steps, ({ points }) => [...points.data]);
-const failure = (code, message) => expect.objectContaining({ code, message: expect.stringMatching(message) });
 
 describe('flow', () => {
   it('yields the start and each step of descent, with the loss at those points', () => {
@@ -88,7 +88,7 @@ describe('flow', () => {
 
   it('says when it diverges', () => {
     const steps = flow(x, y, { loss: slicedWasserstein, optimiser: 'descent', learningRate: 5 });
-    expect(() => [...steps]).toThrow(failure('out-of-range', /diverged at step \d+: row .* below 5$/));
+    expect(() => [...steps]).toThrow(refusal('out-of-range', /diverged at step \d+: row .* below 5$/));
   });
 
   it.each([
@@ -97,7 +97,7 @@ describe('flow', () => {
     [() => ({ gradient: new Float64Array(3) }), 'invalid-option', /has 3 values/],
     [() => ({ gradient: Float64Array.of(0, 0, NaN, 0) }), 'non-finite', /NaN at row 1, column 0/],
   ])('refuses a loss without a usable gradient (%#)', (loss, code, message) => {
-    expect(() => flow(x, y, { loss }).next()).toThrow(failure(code, message));
+    expect(() => flow(x, y, { loss }).next()).toThrow(refusal(code, message));
   });
 
   it.each([
@@ -109,7 +109,7 @@ describe('flow', () => {
     { rate: 1 },
   ])('refuses %o when it is called', (options) => {
     for (const start of [flow, observeFlow]) {
-      expect(() => start(x, y, options)).toThrow(failure('invalid-option', Object.keys(options)[0]));
+      expect(() => start(x, y, options)).toThrow(refusal('invalid-option', Object.keys(options)[0]));
     }
   });
 });
@@ -137,6 +137,6 @@ describe('observeFlow', () => {
 
   it('passes divergence on as an error', async () => {
     const steps = observeFlow(x, y, { loss: springs, optimiser: 'descent', learningRate: 5 });
-    await expect(lastValueFrom(steps)).rejects.toEqual(failure('out-of-range', /diverged/));
+    await expect(lastValueFrom(steps)).rejects.toEqual(refusal('out-of-range', /diverged/));
   });
 });

@@ -3,10 +3,10 @@ import { radonTransform } from '@mongeflow/radon-slicing';
 import { expect, test } from 'vitest';
 import { generalizedRadonTransform } from '../src/index.js';
 import { list, normalRows, SLICERS, sliceValue } from './oracle.js';
+import { refusal } from './refusal.js';
 
 const rowOf = ({ data, dims }, row) => Array.from(data.subarray(row * dims, (row + 1) * dims));
 const sum = (values) => values.reduce((a, b) => a + b, 0);
-const refusal = (code, message) => expect.objectContaining({ code, message: expect.stringMatching(message) });
 
 /** A standard normal density around (x0, y0). */
 function normalImage(x0, y0, pixelSize = 0.1) {

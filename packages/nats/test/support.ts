@@ -6,7 +6,7 @@ import { lastValueFrom, of, toArray } from 'rxjs';
 import { openPublisher, readEvents } from '../src/index.js';
 
 /** Keys that would do harm in a subject. */
-export const KEYS = ['a.b', '*', '>', 'two words', 'é\r\n'];
+const KEYS = ['a.b', '*', '>', 'two words', 'é\r\n'];
 
 /** Rows a second apart, whose `x` moves by 3 from row `shiftAt` on. */
 export function rowsOf(rows: number, seed: number, shiftAt = Infinity) {

@@ -1,6 +1,6 @@
 import { MongeflowError } from '@mongeflow/base';
-import { invalidOption, requireKnownOptions } from '@mongeflow/base/internal';
-import { readPositive, requireNumbers } from './checks.js';
+import { invalidOption, readPositive, requireKnownOptions } from '@mongeflow/base/internal';
+import { requireNumbers } from './checks.js';
 
 /** A gradient past this has no finite square. */
 const LARGEST_SLOPE = 1e154;

@@ -1,5 +1,5 @@
 import { MongeflowError } from '@mongeflow/base';
-import { describeValue, invalidOption } from '@mongeflow/base/internal';
+import { describeValue } from '@mongeflow/base/internal';
 
 /** Requires a Float64Array of finite numbers, and of that length if one is given. */
 export function requireNumbers(values: Float64Array, name: string, length?: number): void {
@@ -14,9 +14,4 @@ export function requireNumbers(values: Float64Array, name: string, length?: numb
     if (!Number.isFinite(values[i]))
       throw new MongeflowError('non-finite', `${name}[${i}] is ${values[i]}; expected a finite number`);
   }
-}
-
-export function readPositive(value: number, name: string): number {
-  if (Number.isFinite(value) && value > 0) return value;
-  throw invalidOption(name, value, 'a finite number above 0');
 }

@@ -4,10 +4,11 @@ import {
   Random,
   readChoice,
   readCount,
+  readPositive,
   readSeed,
   requireKnownOptions,
 } from '@mongeflow/base/internal';
-import { readPositive, requireNumbers } from './checks.js';
+import { requireNumbers } from './checks.js';
 import { countParameters, type Layer, layersOf } from './layers.js';
 import { type Activation, type Pass, runPass } from './pass.js';
 import { limitSpectralNorm, spectralBound } from './spectral.js';

@@ -1,5 +1,12 @@
 import type { Comparison, EstimatorSpec, Matrix } from '@mongeflow/base';
-import { placeOf, Random, readCount, readSeed, requireKnownOptions } from '@mongeflow/base/internal';
+import {
+  placeOf,
+  Random,
+  readCount,
+  readSeed,
+  requireKnownOptions,
+  selectRows,
+} from '@mongeflow/base/internal';
 import { defer, map, type OperatorFunction } from 'rxjs';
 
 /** How many rows of each side were used. */
@@ -32,11 +39,7 @@ export function rowLimit(
 
 function atMost(limit: number, matrix: Matrix, random: () => Random): Matrix {
   if (matrix.rows <= limit) return matrix;
-  const { dims } = matrix;
-  const data = new Float64Array(limit * dims);
-  const chosen = random().choose(limit, matrix.rows).sort();
-  chosen.forEach((row, i) => data.set(matrix.data.subarray(row * dims, (row + 1) * dims), i * dims));
-  return { data, dims, rows: limit };
+  return selectRows(matrix, random().choose(limit, matrix.rows).sort());
 }
 
 /**

@@ -1,12 +1,10 @@
 // For the other mongeflow packages of the same version. Not a public interface.
 export { robustCentre } from './engine/centre.js';
 export { type BentSlices, innerProduct, type SliceFunction, type ValueSlicer } from './engine/slicer.js';
-export { SlidingSlices } from './engine/sliding-slices.js';
 export { onAllRows, rowsWithMass, type WeightedRows } from './engine/weighted-rows.js';
 export { slicedDistance, slicedEstimator } from './sliced.js';
 export {
   directionsFor,
-  readGradient,
   readSliceSettings,
   readStreamSettings,
   SLICED_OPTIONS,

@@ -2,14 +2,14 @@
  * Operators that follow sliced distances over a stream of windows.
  * @module @mongeflow/radon-slicing/rx
  */
-import { DISTANCE_OPTIONS, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
+import { DISTANCE_OPTIONS, readBoolean, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
 import { track, type Tracker } from '@mongeflow/base/internal-rx';
 import { innerProduct } from './engine/slicer.js';
 import { maxGradient } from './peak/max-gradient.js';
 import { maxSlicedEstimator, type MaxSlicedOptions } from './maximise/max-sliced.js';
 import type { MaxSlicedResult } from './maximise/maximiser.js';
 import { freshEstimator, slicedEstimator, slicedWithGradient } from './sliced.js';
-import { readGradient, readStreamSettings, SLICED_OPTIONS, type SlicedOptions } from './sliced-options.js';
+import { readStreamSettings, SLICED_OPTIONS, type SlicedOptions } from './sliced-options.js';
 import { joinParts, mostParts, partEstimator, type SlicedPart } from './sliced-parts.js';
 import type { SlicedResult } from './sliced-result.js';
 
@@ -22,7 +22,7 @@ export function trackSliced(options: Omit<SlicedOptions, 'yWeights'> = {}): Trac
   requireKnownOptions(options, SLICED_OPTIONS, 'trackSliced');
   const settings = readStreamSettings(options);
   const { xWeights } = options;
-  const gradient = readGradient(options.gradient);
+  const gradient = readBoolean(options.gradient, 'gradient');
   return track<SlicedResult, SlicedPart>(
     { module: import.meta.url, name: 'trackSliced', options },
     (reference) =>
@@ -52,7 +52,7 @@ export function trackMaxSliced(
   requireKnownOptions(options, [...DISTANCE_OPTIONS, 'gradient'], 'trackMaxSliced');
   const settings = readStreamSettings(options);
   const { xWeights } = options;
-  const gradient = readGradient(options.gradient);
+  const gradient = readBoolean(options.gradient, 'gradient');
   return track({ module: import.meta.url, name: 'trackMaxSliced', options }, (reference) => {
     const estimator = maxSlicedEstimator(reference, settings, xWeights);
     if (!gradient) return estimator;

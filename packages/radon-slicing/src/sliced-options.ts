@@ -74,11 +74,6 @@ function readDirections(samples: Samples): Matrix {
   return { data: data.slice(), dims, rows };
 }
 
-export function readGradient(gradient: boolean = false): boolean {
-  if (typeof gradient !== 'boolean') throw invalidOption('gradient', gradient, 'true or false');
-  return gradient;
-}
-
 function readCounts({
   slices,
   precision,

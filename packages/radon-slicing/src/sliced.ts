@@ -2,12 +2,13 @@ import type { Matrix, Samples } from '@mongeflow/base';
 import {
   type Estimator,
   type Problem,
+  readBoolean,
   readProblem,
   readShape,
   readWeights,
+  requireKnownOptions,
   requireRows,
   requireSameDims,
-  requireKnownOptions,
 } from '@mongeflow/base/internal';
 import { sliceDistances } from './engine/slice-distances.js';
 import { sliceGradient } from './engine/slice-gradient.js';
@@ -17,7 +18,6 @@ import { refineSlices } from './precision.js';
 import {
   directionsFor,
   layoutFor,
-  readGradient,
   readSliceSettings,
   SLICED_OPTIONS,
   type SlicedOptions,
@@ -114,6 +114,6 @@ export function slicedWasserstein(x: Samples, y: Samples, options: SlicedOptions
   // Rows of weight 0 are never projected, so with weights the values are checked beforehand.
   const weighted = options.xWeights !== undefined || options.yWeights !== undefined;
   const problem = weighted ? readProblem(x, y, options) : readShapes(x, y, settings);
-  if (readGradient(options.gradient)) return slicedWithGradient(problem, settings);
+  if (readBoolean(options.gradient, 'gradient')) return slicedWithGradient(problem, settings);
   return slicedDistance(problem, settings, innerProduct(problem.x.dims));
 }

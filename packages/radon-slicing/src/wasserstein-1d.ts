@@ -1,11 +1,10 @@
 import { type DistanceOptions, MongeflowError, type Samples } from '@mongeflow/base';
-import { DISTANCE_OPTIONS, readProblem, requireKnownOptions } from '@mongeflow/base/internal';
+import { DISTANCE_OPTIONS, readBoolean, readProblem, requireKnownOptions } from '@mongeflow/base/internal';
 import { slicingKernels } from './engine/kernels.js';
 import { requireInRange } from './engine/limits.js';
 import { sliceComparer } from './engine/slice-distances.js';
 import { rowsWithMass, type WeightedRows } from './engine/weighted-rows.js';
 import { slicePulls } from './slice-pulls.js';
-import { readGradient } from './sliced-options.js';
 
 /** Options of {@link wasserstein1d}. */
 export interface Wasserstein1dOptions extends DistanceOptions {
@@ -47,7 +46,7 @@ export function wasserstein1d(
       `x and y have ${problem.x.dims} columns; expected one (slicedWasserstein takes any number)`,
     );
   }
-  if (readGradient(options.gradient)) {
+  if (readBoolean(options.gradient, 'gradient')) {
     const { distance, cost, xPulls } = slicePulls(problem.x.data, problem.y.data, problem);
     return { distance, cost, gradient: xPulls };
   }

@@ -1,7 +1,8 @@
 import { Random } from '@mongeflow/base/internal';
 import { describe, expect, test } from 'vitest';
 import { maxSlicedWasserstein } from '../src/index.js';
-import { changeAlong, distanceAlong, dot, list, normalRows, unit } from './max-support.js';
+import { changeAlong, distanceAlong, normalRows, unit } from './max-support.js';
+import { dot, listOf } from './twins.js';
 
 describe('start and maxIterations', () => {
   const random = new Random(1);
@@ -53,7 +54,7 @@ describe('start and maxIterations', () => {
 
 describe('long samples', () => {
   // The means' own noise is sqrt(2 * 256 / 5000) = 0.32 long, which leaves a cosine of 0.987 with a shift of 2.
-  test.each(list(6, (seed) => seed))('a shift of 2 sigma is found in 256 columns (seed %i)', (seed) => {
+  test.each(listOf(6, (seed) => seed))('a shift of 2 sigma is found in 256 columns (seed %i)', (seed) => {
     const random = new Random(seed);
     const planted = unit(normalRows(random, 1, 256)[0]);
     const [x, y] = [0, 2].map((shift) => {
@@ -69,7 +70,7 @@ describe('long samples', () => {
 
   test.each([1, 2, 3])('a plain shift does not hide a few far rows that matter more (seed %i)', (seed) => {
     const random = new Random(seed);
-    const [plain, rare] = [list(16, (k) => (k < 4 ? 0.5 : 0)), list(16, (k) => (k >= 12 ? 0.5 : 0))];
+    const [plain, rare] = [listOf(16, (k) => (k < 4 ? 0.5 : 0)), listOf(16, (k) => (k >= 12 ? 0.5 : 0))];
     const x = normalRows(random, 8000, 16);
     const y = changeAlong(normalRows(random, 8000, 16), plain, (along) => along + 1);
     y.splice(100, 2, ...[100, -100].map((reach) => rare.map((value) => reach * value)));

@@ -3,9 +3,10 @@ import { Random } from '@mongeflow/base/internal';
 import { describe, expect, test } from 'vitest';
 import { maxSlicedWasserstein, slicedWasserstein, wasserstein1d } from '../src/index.js';
 import cases from './fixtures/max-sliced.json';
-import { changeAlong, distanceAlong, dot, list, normalRows, smallProblem, unit } from './max-support.js';
+import { changeAlong, distanceAlong, normalRows, smallProblem, unit } from './max-support.js';
+import { dot, listOf } from './twins.js';
 
-const seeds = list(21, (seed) => seed);
+const seeds = listOf(21, (seed) => seed);
 
 test.each(cases)('$name', ({ args, expect: { distance }, tolerance }) => {
   expect(Math.abs(maxSlicedWasserstein(...args).distance / distance - 1)).toBeLessThan(tolerance);
@@ -13,7 +14,7 @@ test.each(cases)('$name', ({ args, expect: { distance }, tolerance }) => {
 
 test.each(seeds)('no direction of a dense grid in the plane does better (seed %i)', (seed) => {
   const { x, y, options } = smallProblem(seed, 2);
-  const grid = list(1500, (i) => (i * Math.PI) / 1500);
+  const grid = listOf(1500, (i) => (i * Math.PI) / 1500);
   const best = Math.max(
     ...grid.map((angle) => distanceAlong(x, y, [Math.cos(angle), Math.sin(angle)], options)),
   );
@@ -24,7 +25,7 @@ test('finds a peak in the plane that is a millionth of a radian wide', () => {
   const random = new Random(1);
   const x = normalRows(random, 60, 1).map(([z]) => [1e6 * z, z]);
   const y = x.map(([wide], i) => [wide, x[(i + 1) % 60][1]]);
-  const grid = list(2001, (i) => unit([(i - 1000) * 1e-8, 1]));
+  const grid = listOf(2001, (i) => unit([(i - 1000) * 1e-8, 1]));
   const best = Math.max(...grid.map((direction) => distanceAlong(x, y, direction)));
   expect(maxSlicedWasserstein(x, y).distance).toBeGreaterThan(best * (1 - 1e-4));
 });
@@ -60,14 +61,14 @@ describe('finds a planted change', () => {
 
   test('one far row among thousands, at a high order', () => {
     const random = new Random(2);
-    const [x, y] = list(2, () => normalRows(random, 6000, 12));
-    y[777] = list(12, (k) => (k % 2 ? 5 : -5));
+    const [x, y] = listOf(2, () => normalRows(random, 6000, 12));
+    y[777] = listOf(12, (k) => (k % 2 ? 5 : -5));
     expect(dot(maxSlicedWasserstein(x, y, { p: 12 }).direction, unit(y[777])) ** 2).toBeGreaterThan(0.9);
   });
 });
 
 describe('awkward data', () => {
-  const x = list(40, (i) => [i % 7, (i * i) % 11, 5]);
+  const x = listOf(40, (i) => [i % 7, (i * i) % 11, 5]);
   const y = x.map(([a, b, c]) => [a + 3, b - 4, c]);
   const mapped = (change) => [x, y].map((rows) => rows.map((row) => row.map(change)));
 
@@ -103,7 +104,7 @@ describe('awkward data', () => {
 
   test('weights equal repeated rows, even at an order that magnifies rounding', () => {
     const xWeights = x.map((_, i) => 1 + (i % 3));
-    const repeated = x.flatMap((row, i) => list(xWeights[i], () => row));
+    const repeated = x.flatMap((row, i) => listOf(xWeights[i], () => row));
     expect(maxSlicedWasserstein(x, repeated, { xWeights, p: 50 }).distance).toBeLessThan(1e-12);
   });
 
@@ -114,7 +115,7 @@ describe('awkward data', () => {
 
   test('weights reach the sketch of a long sample', () => {
     const random = new Random(4);
-    const [long, other] = list(2, () => normalRows(random, 4000, 5));
+    const [long, other] = listOf(2, () => normalRows(random, 4000, 5));
     const options = { xWeights: long.map((row) => Math.exp(row[1] - row[3])) };
     const { distance, direction } = maxSlicedWasserstein(long, other, options);
     expect(dot(direction, unit([0, -1, 0, 1, 0]))).toBeGreaterThan(0.98);

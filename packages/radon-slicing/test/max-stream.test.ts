@@ -4,7 +4,8 @@ import { expect, test, vi } from 'vitest';
 import { maxSlicedWasserstein } from '../src/index.js';
 import { Landscape } from '../src/maximise/landscape.js';
 import { trackMaxSliced } from '../src/rx.js';
-import { changeAlong, distanceAlong, dot, list, normalRows, unit } from './max-support.js';
+import { changeAlong, distanceAlong, normalRows, unit } from './max-support.js';
+import { dot, listOf } from './twins.js';
 
 const random = new Random(0);
 const x = normalRows(random, 1000, 8);
@@ -52,7 +53,7 @@ test('recovers from a window that equals the reference', async () => {
 
 test('a later window takes far fewer evaluations than the first', async () => {
   const evaluations = vi.spyOn(Landscape.prototype, 'distanceAt');
-  const windows = list(5, () => shifted());
+  const windows = listOf(5, () => shifted());
   await run(trackMaxSliced(), windows.slice(0, 1));
   const cold = evaluations.mock.calls.length;
   await run(trackMaxSliced(), windows);

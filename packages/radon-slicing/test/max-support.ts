@@ -1,10 +1,9 @@
 import { Random } from '@mongeflow/base/internal';
 import { wasserstein1d } from '../src/index.js';
+import { dot, listOf } from './twins.js';
 
-export const dot = (a, b) => a.reduce((sum, value, k) => sum + value * b[k], 0);
 export const unit = (vector) => vector.map((value) => value / Math.hypot(...vector));
-export const list = (length, make) => Array.from({ length }, (_, i) => make(i));
-export const normalRows = (random, rows, dims) => list(rows, () => list(dims, () => random.normal()));
+export const normalRows = (random, rows, dims) => listOf(rows, () => listOf(dims, () => random.normal()));
 
 /** Maps each row's coordinate along the unit vector `direction`, and leaves the others. */
 export const changeAlong = (rows, direction, change) =>
@@ -25,7 +24,7 @@ export const distanceAlong = (x, y, direction, options = {}) =>
 export function smallProblem(seed, dims) {
   const random = new Random(seed, dims);
   const value = seed % 3 === 0 ? () => random.below(4) : () => random.normal();
-  const [x, y] = list(2, () => list(2 + random.below(30), () => list(dims, value)));
+  const [x, y] = listOf(2, () => listOf(2 + random.below(30), () => listOf(dims, value)));
   const weights = (rows) => rows.map((_, i) => (i === 0 ? 1 : random.below(8)));
   const p = [1, 1.5, 2, 2.7, 3, 20, 600][seed % 7];
   return { x, y, options: seed % 2 ? { p, xWeights: weights(x), yWeights: weights(y) } : { p } };

@@ -6,10 +6,10 @@ import {
   slicedImageDistance,
   slicedWasserstein,
 } from '../src/index.js';
-import { list } from './max-support.js';
+import { listOf } from './twins.js';
 
 const draw = (width, height, value) =>
-  list(height, (row) => list(width, (column) => value(column - (width - 1) / 2, row - (height - 1) / 2)));
+  listOf(height, (row) => listOf(width, (column) => value(column - (width - 1) / 2, row - (height - 1) / 2)));
 const bell = (offset, spread) => Math.exp(-((offset / spread) ** 2) / 2);
 const blob =
   (x0, y0, xSpread, ySpread = xSpread) =>
@@ -64,8 +64,8 @@ describe('radonTransform', () => {
       diagonal + Math.PI,
       1e-9,
       1e-200,
-      ...list(8, (i) => (i * Math.PI) / 4),
-      ...list(9, () => 5 * random.normal()),
+      ...listOf(8, (i) => (i * Math.PI) / 4),
+      ...listOf(9, () => 5 * random.normal()),
     ];
     const { projections, offsets } = radonTransform(image, { angles });
     angles.forEach((angle, i) => {
@@ -113,9 +113,9 @@ describe('inverseRadonTransform', () => {
   test.each([
     ['180 even angles', 128, 128, 180],
     ['an oblong image', 131, 96, 180],
-    ['a whole turn', 128, 128, list(240, (i) => (i * Math.PI) / 120)],
-    ['crowded angles', 128, 128, list(240, (i) => Math.PI * (i / 240) ** 2)],
-    ['random angles', 128, 128, list(400, () => 9 * random.normal())],
+    ['a whole turn', 128, 128, listOf(240, (i) => (i * Math.PI) / 120)],
+    ['crowded angles', 128, 128, listOf(240, (i) => Math.PI * (i / 240) ** 2)],
+    ['random angles', 128, 128, listOf(400, () => 9 * random.normal())],
   ])('restores a smooth phantom from %s', (_, width, height, angles) => {
     const image = draw(width, height, phantom);
     const restored = inverseRadonTransform(radonTransform(image, { angles }));
@@ -124,16 +124,16 @@ describe('inverseRadonTransform', () => {
   });
 
   test.each([70, 71, 200])('restores a Gaussian from its closed-form projections on %i strips', (bins) => {
-    const projections = list(90, (i) => {
+    const projections = listOf(90, (i) => {
       const middle = 7 * Math.cos((i * Math.PI) / 90) - 4 * Math.sin((i * Math.PI) / 90);
-      return list(bins, (bin) => 6 * Math.sqrt(2 * Math.PI) * bell(bin - (bins - 1) / 2 - middle, 6));
+      return listOf(bins, (bin) => 6 * Math.sqrt(2 * Math.PI) * bell(bin - (bins - 1) / 2 - middle, 6));
     });
     const { data } = inverseRadonTransform({ projections, width: 75, height: 64 });
     expect(relativeError(data, draw(75, 64, blob(7, -4, 6)).flat())).toBeLessThan(0.01);
   });
 
   test('refuses a missing wedge, and parts that do not fit', () => {
-    const sinogram = radonTransform([[1, 2]], { angles: list(90, (i) => (i * Math.PI) / 180) });
+    const sinogram = radonTransform([[1, 2]], { angles: listOf(90, (i) => (i * Math.PI) / 180) });
     const restoring = (change) => () => inverseRadonTransform({ ...sinogram, ...change });
     expect(restoring({})).toThrow(refusal('invalid-option', /gap of 1.59/));
     expect(restoring({ angles: 91 })).toThrow(refusal('dimension-mismatch', /90 rows/));
@@ -173,7 +173,7 @@ describe('slicedImageDistance', () => {
       picture((a, b) => shape(a, b) * random.uniform()),
     );
     const centres = picture((a, b) => [a, b]).flat();
-    const angles = list(24, (i) => 0.05 + (i * Math.PI) / 24);
+    const angles = listOf(24, (i) => 0.05 + (i * Math.PI) / 24);
     const directions = angles.map((angle) => [Math.cos(angle), Math.sin(angle)]);
     const points = slicedWasserstein(centres, centres, {
       p,

@@ -2,7 +2,8 @@ import { markWindow, Random } from '@mongeflow/base/internal';
 import { from, lastValueFrom, toArray } from 'rxjs';
 import { describe, expect, it } from 'vitest';
 import { slicedWasserstein } from '../src/index.js';
-import { innerProduct, SlidingSlices } from '../src/internal.js';
+import { innerProduct } from '../src/engine/slicer.js';
+import { SlidingSlices } from '../src/engine/sliding-slices.js';
 import { trackSliced } from '../src/rx.js';
 import { cloud, listOf, matrixOf, plainSliced, relativeError, unitVectors } from './twins.js';
 

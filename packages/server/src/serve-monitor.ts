@@ -31,7 +31,7 @@ export interface MonitorServerOptions<Results>
   readonly onEvent?: (event: MonitorEvent<Results>) => unknown;
   /** Stores a state to give as `resume`. A request is answered only after a checkpoint that covers it is stored. */
   readonly onCheckpoint?: (checkpoint: CheckpointEvent) => unknown;
-  /** Rewords notices and refusals, say to name your own program's settings. */
+  /** @internal For the command, which names its flags in notices and refusals. */
   readonly reword?: (notice: Notice) => Notice;
 }
 

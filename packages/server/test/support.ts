@@ -10,7 +10,7 @@ import { onTestFinished, vi } from 'vitest';
 import { serveMonitor } from '../src/index.js';
 
 export const jsonLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
-export const frameOf = (rows, options?) => readFrame(Buffer.from(jsonLines(rows)), options);
+const frameOf = (rows, options?) => readFrame(Buffer.from(jsonLines(rows)), options);
 export const until = (check) => vi.waitFor(check, { timeout: 30_000, interval: 5 });
 
 /** Rows a second apart, whose `x` is shifted from row `from` on. */

@@ -15,8 +15,8 @@ async function hooked(answer, options) {
     if (status) response.writeHead(status, { location: '/elsewhere' }).end();
   });
   const webhook = startWebhook(`${origin.replace('//', '//me:secret@')}/secret?key=secret`, {
-    retryDelay: 1,
-    flushTimeout: 30_000,
+    retryDelayMs: 1,
+    flushTimeoutMs: 30_000,
     onNotice: ({ message }) => told.push(message),
     ...options,
   });
@@ -38,7 +38,7 @@ test('incidents arrive in order, with bounded retries and no redirects', async (
 });
 
 test('a receiver that never answers is timed out', async () => {
-  const { webhook, told } = await hooked(() => undefined, { timeout: 20, attempts: 2 });
+  const { webhook, told } = await hooked(() => undefined, { timeoutMs: 20, attempts: 2 });
   webhook.publish(incident(0));
   await webhook.close();
   expect(told[0]).toMatch(/attempt 2: no answer within 20 ms/);
@@ -46,9 +46,9 @@ test('a receiver that never answers is timed out', async () => {
 
 test('the queue and the last flush are bounded', async () => {
   const { webhook, calls, told } = await hooked(() => undefined, {
-    timeout: 1e6,
+    timeoutMs: 1e6,
     maxQueue: 3,
-    flushTimeout: 10,
+    flushTimeoutMs: 10,
   });
   for (let row = 0; row < 100; row++) webhook.publish(incident(row));
   expect(webhook.counts).toEqual({ delivered: 0, failed: 96, pending: 4 });

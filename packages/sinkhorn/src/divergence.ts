@@ -1,10 +1,10 @@
 import type { Samples } from '@mongeflow/base';
+import { addScaled } from '@mongeflow/base/internal';
 import { objectiveGradient } from './gradient.js';
 import type { Cloud, Ground } from './ground.js';
 import { readDivergenceSettings, SAMPLE_OPTIONS, type SinkhornDivergenceOptions } from './options.js';
 import { resultOf, type SinkhornTransportResult } from './result.js';
 import { readClouds } from './sinkhorn.js';
-import { addScaled } from './solver/curvature.js';
 import { type Solution, solve } from './solver/solve.js';
 
 /**

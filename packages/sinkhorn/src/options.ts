@@ -3,9 +3,11 @@ import {
   DISTANCE_OPTIONS,
   invalidOption,
   isList,
+  readBoolean,
   readCount,
   readMetric,
   readOrder,
+  readPositive,
   readSeed,
   requireKnownOptions,
 } from '@mongeflow/base/internal';
@@ -63,11 +65,6 @@ export const SAMPLE_OPTIONS: readonly string[] = [
   'gradient',
 ];
 
-function readPositive(value: number, name: string): number {
-  if (Number.isFinite(value) && value > 0) return value;
-  throw invalidOption(name, value, 'a finite number above 0');
-}
-
 export function readLimits({ epsilon, tolerance = 1e-6, maxIterations = 10_000 }: AccuracyOptions): Limits {
   return {
     epsilon: epsilon === undefined ? undefined : readPositive(epsilon, 'epsilon'),
@@ -80,8 +77,7 @@ export function readLimits({ epsilon, tolerance = 1e-6, maxIterations = 10_000 }
 export function readSettings(options: SinkhornOptions, known: readonly string[], owner: string): Settings {
   requireKnownOptions(options, known, owner);
   readSeed(options.seed);
-  const { gradient = false } = options;
-  if (typeof gradient !== 'boolean') throw invalidOption('gradient', gradient, 'true or false');
+  const gradient = readBoolean(options.gradient, 'gradient');
   const metric = readMetric(typeof options.metric === 'function' ? undefined : options.metric);
   return { ...readLimits(options), p: readOrder(options.p), metric, gradient };
 }

@@ -1,9 +1,9 @@
 import { Random } from '@mongeflow/base/internal';
 import { expect, it } from 'vitest';
 import { scaleMatrix } from '../src/index.js';
+import { sum } from './twin.js';
 
 const list = (length, make) => Array.from({ length }, (_, i) => make(i));
-const sum = (values) => values.reduce((total, value) => total + value, 0);
 const ones = (length) => list(length, () => 1);
 const near = (matrix, digits = 7) => matrix.map((row) => row.map((value) => expect.closeTo(value, digits)));
 const sumsOf = (matrix) => [matrix.map(sum), matrix[0].map((_, j) => sum(matrix.map((row) => row[j])))];

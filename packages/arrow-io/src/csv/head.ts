@@ -2,9 +2,10 @@ import { MongeflowError } from '@mongeflow/base';
 import { MAX_LINE_LENGTH } from '../limits.js';
 import { badLine, optionName, type Reporter } from '../text/faults.js';
 import { countOf, tooLong } from '../text/lines.js';
+import { findTable } from './find-table.js';
 import { COMMENT, HeadLine } from './head-line.js';
 import { nameColumns } from './header.js';
-import { findTable, type Layout } from './layout.js';
+import type { Layout } from './layout.js';
 import { SEPARATORS } from './tokenizer.js';
 
 /** How many lines a record near the top may span before its quote counts as open. */

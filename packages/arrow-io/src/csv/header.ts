@@ -2,7 +2,8 @@ import { columnFinder, describeValue, listNames } from '@mongeflow/base/internal
 import { badLine, type Reporter } from '../text/faults.js';
 import { MissingValues } from '../text/missing.js';
 import { filledWidth, type HeadLine, isDatum } from './head-line.js';
-import type { Layout, TableStart } from './layout.js';
+import type { TableStart } from './find-table.js';
+import type { Layout } from './layout.js';
 
 const HEADER_OPTION = 'the option header (--header or --no-header)';
 const NUMBERED_NAME = /^column\d+$/;

@@ -1,5 +1,5 @@
 import type { Frame, Matrix } from '@mongeflow/base';
-import { invalidOption } from '@mongeflow/base/internal';
+import { readBoolean } from '@mongeflow/base/internal';
 import { pull } from '@mongeflow/base/internal-rx';
 import type { RecordBatch } from 'apache-arrow';
 import type { Observable } from 'rxjs';
@@ -23,8 +23,7 @@ export interface FollowOptions extends ReadOptions {
  */
 export function readBatches(source: Source, options: FollowOptions = {}): Observable<RecordBatch> {
   checkOptions(options, [...READ_OPTIONS, 'follow'], 'readBatches');
-  const { follow = false } = options;
-  if (typeof follow !== 'boolean') throw invalidOption('follow', follow, 'true or false');
+  const follow = readBoolean(options.follow, 'follow');
   return pull((signal) => decode(() => openSource(source, options.name, follow), options, signal));
 }
 

@@ -9,7 +9,7 @@ import type { Values } from './leaf-types.js';
 import { decodeRuns, readerOf } from './runs.js';
 import type { Leaf } from './schema.js';
 
-export const NULL_VALUE = -1;
+const NULL_VALUE = -1;
 /** The slot of a list that is null or empty. */
 export const NO_ITEM = -2;
 

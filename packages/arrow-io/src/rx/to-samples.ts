@@ -3,7 +3,7 @@ import { stage } from '@mongeflow/base/internal-rx';
 import type { OperatorFunction } from 'rxjs';
 import { type ArrowData, batchesOf } from '../columns/batch-columns.js';
 import { checkOptions, SAMPLE_OPTIONS, type SampleOptions } from '../options.js';
-import { SampleMaker } from '../samples.js';
+import { SampleMaker } from '../sample-maker.js';
 
 /**
  * Turns Arrow batches or tables into row-major samples: by default, of every number and embedding column. A null,

@@ -1,4 +1,4 @@
-import { invalidOption, readChoice } from '@mongeflow/base/internal';
+import { invalidOption, readBoolean, readChoice } from '@mongeflow/base/internal';
 import type { TextOptions } from '../options.js';
 import { DATE_ORDERS } from './times.js';
 
@@ -36,10 +36,8 @@ export function checkTextOptions(options: TextOptions): void {
   if (decimal !== undefined) readChoice(decimal, 'decimal (--decimal)', ['.', ',']);
   if (dateOrder !== undefined) readChoice(dateOrder, 'dateOrder (--date-order)', DATE_ORDERS);
   if (onBadRow !== undefined) readChoice(onBadRow, 'onBadRow (--on-bad-row)', ['refuse', 'skip']);
-  for (const key of ['header', 'live'] as const) {
-    if (options[key] !== undefined && typeof options[key] !== 'boolean')
-      throw invalidOption(key, options[key], 'true or false');
-  }
+  readBoolean(options.header, 'header');
+  readBoolean(options.live, 'live');
   if (
     like !== undefined &&
     !(

@@ -9,8 +9,8 @@ export interface Workload {
   readonly yWeights?: Float64Array;
 }
 
-export const X_ROWS = 2001;
-export const Y_ROWS = 1907;
+const X_ROWS = 2001;
+const Y_ROWS = 1907;
 const IMAGE_SIDE = 44;
 
 function weighted(): Workload {

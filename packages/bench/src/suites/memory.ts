@@ -45,7 +45,7 @@ function formulaMegabytes({ columns, reference, window, slices, threads }: (type
   return 150 + 40 * threads + (8 * (rows + slices * (reference + 4.25 * window))) / 1e6;
 }
 
-export function writeRows(path: string, rows: number, columns = COLUMNS): void {
+function writeRows(path: string, rows: number, columns = COLUMNS): void {
   const random = randomFor(`${rows} rows`);
   const line = (cell: (column: number) => string): string =>
     `${Array.from({ length: columns }, (_, column) => cell(column)).join(',')}\n`;
@@ -60,7 +60,7 @@ export function writeRows(path: string, rows: number, columns = COLUMNS): void {
 }
 
 /** The peak resident megabytes of one run of `monitor`, which has to read `rows` rows. */
-export async function peakMegabytes(args: readonly string[], rows: number, isSlow = false): Promise<number> {
+async function peakMegabytes(args: readonly string[], rows: number, isSlow = false): Promise<number> {
   const child = spawn(process.execPath, ['--import', REPORTER, COMMAND, 'monitor', ...args, '--json']);
   const ended = Promise.all([text(child.stderr), once(child, 'close')]);
   let tail = '';

@@ -29,7 +29,7 @@ interface Workload {
   readonly rows: number;
 }
 
-export const WORKLOADS: readonly Workload[] = [
+const WORKLOADS: readonly Workload[] = [
   { columns: 64, hop: 100, slices: 128, rows: 40_000 },
   { columns: 64, hop: 1000, slices: 128, rows: 200_000 },
   { columns: 64, hop: 100, slices: 2048, rows: 40_000 },
@@ -52,7 +52,7 @@ function* batchesOf(frame: Frame): Generator<Frame> {
 }
 
 /** A whole monitor on frames in memory. The time leaves out fitting, and includes starting the threads. */
-export async function speedUp(workload: Workload, repeats = 2): Promise<[string, string]> {
+async function speedUp(workload: Workload, repeats = 2): Promise<[string, string]> {
   const { columns, hop, slices, segments, rows } = workload;
   const reference = rowsFor(workload, REFERENCE_ROWS * (segments ?? 1), 'reference');
   const model = fitMonitor(reference, { window: WINDOW, hop, by: segments ? 'segment' : undefined });

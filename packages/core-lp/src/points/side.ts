@@ -1,6 +1,6 @@
 import type { Matrix } from '@mongeflow/base';
-import { Random } from '@mongeflow/base/internal';
-import { type Cloud, pickRows } from './cloud.js';
+import { Random, selectRows } from '@mongeflow/base/internal';
+import type { Cloud } from './cloud.js';
 
 /** One sample, prepared for the solver: repeated rows are merged, and rows without weight are left out. */
 export interface Side {
@@ -62,6 +62,6 @@ export function prepareSide(
     pointOfRow[row] = table[slot];
     masses[table[slot]] += weights[row];
   }
-  const cloud = { ...pickRows(samples, firstRows.subarray(0, points)), masses: masses.slice(0, points) };
+  const cloud = { ...selectRows(samples, firstRows.subarray(0, points)), masses: masses.slice(0, points) };
   return { samples, weights, cloud, pointOfRow };
 }

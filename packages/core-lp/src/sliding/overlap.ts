@@ -1,5 +1,4 @@
-import type { WindowChange } from '@mongeflow/base/internal';
-import { pickRows } from '../points/cloud.js';
+import { selectRows, type WindowChange } from '@mongeflow/base/internal';
 import type { Side } from '../points/side.js';
 
 /** Which distinct points a window shares with the one before. */
@@ -32,7 +31,7 @@ export function findOverlap(before: Side, now: Side, { left, entered }: WindowCh
   return {
     side: {
       ...now,
-      cloud: { ...pickRows(cloud, order), masses },
+      cloud: { ...selectRows(cloud, order), masses },
       pointOfRow: pointOfRow.map((point) => place[point]),
     },
     kept,

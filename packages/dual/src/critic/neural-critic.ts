@@ -38,14 +38,14 @@ export interface NeuralCriticResult {
   readonly status: 'converged' | 'iteration-limit';
 }
 
-/** Keyed by witness, so that a copy of a result serves as `from` too. */
+/** Keyed by witness, so that a copy of a result serves as `start` too. */
 const critics = new WeakMap<NeuralCriticResult['witness'], Critic>();
 
-function criticOf(from: NeuralCriticResult | undefined): Critic | undefined {
-  if (from === undefined) return undefined;
-  const critic = critics.get(from?.witness);
+function criticOf(start: NeuralCriticResult | undefined): Critic | undefined {
+  if (start === undefined) return undefined;
+  const critic = critics.get(start?.witness);
   if (critic) return critic;
-  throw invalidOption('from', from, 'an earlier result of neuralCritic');
+  throw invalidOption('start', start, 'an earlier result of neuralCritic');
 }
 
 function requireCriticDims(points: Matrix, name: string, { network }: Critic): void {
@@ -115,7 +115,7 @@ function resultOf({ critic, iterations, status }: Training, x: Cloud, y: Cloud):
  */
 export function neuralCritic(x: Samples, y: Samples, options: NeuralCriticOptions = {}): NeuralCriticResult {
   requireKnownOptions(options, [...DISTANCE_OPTIONS, ...CRITIC_OPTIONS], 'neuralCritic');
-  const earlier = criticOf(options.from);
+  const earlier = criticOf(options.start);
   const settings = readSettings(options, earlier?.settings);
   const { maxIterations = 3000 } = options;
   readCount(maxIterations, 'maxIterations', earlier ? 0 : 1);

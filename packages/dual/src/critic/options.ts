@@ -1,6 +1,5 @@
 import type { DistanceOptions } from '@mongeflow/base';
-import { invalidOption, readChoice, readCount } from '@mongeflow/base/internal';
-import { readPositive } from '@mongeflow/neural/internal';
+import { invalidOption, readBoolean, readChoice, readCount, readPositive } from '@mongeflow/base/internal';
 import type { NeuralCriticResult } from './neural-critic.js';
 
 /** How the critic's slope is kept in check. Only `'certified'` gives a bound; the others give estimates. */
@@ -16,7 +15,7 @@ export interface NeuralCriticOptions extends DistanceOptions {
   readonly kind?: CriticKind;
   /** The widths of the hidden layers, even ones if certified. Default twelve of 16 if certified, or else three of 32. */
   readonly hidden?: readonly number[];
-  /** The most training steps. Default 3,000. With `from`, 0 applies the earlier critic as it is. */
+  /** The most training steps. Default 3,000. With `start`, 0 applies the earlier critic as it is. */
   readonly maxIterations?: number;
   /** The most rows of each side in a step. Default 512 if certified, or else 256. */
   readonly batchSize?: number;
@@ -27,7 +26,7 @@ export interface NeuralCriticOptions extends DistanceOptions {
   /** For `'gradient-penalty'`: the weight of the penalty. Default 1. */
   readonly penalty?: number;
   /** An earlier result, which stays as it is. Training carries on from its critic, with its settings as defaults. */
-  readonly from?: NeuralCriticResult;
+  readonly start?: NeuralCriticResult;
   /** Adds `gradient` to the result. */
   readonly gradient?: boolean;
 }
@@ -45,7 +44,7 @@ export const CRITIC_OPTIONS: readonly string[] = [
   'learningRate',
   'clip',
   'penalty',
-  'from',
+  'start',
   'gradient',
 ];
 
@@ -65,11 +64,11 @@ function readHidden(hidden: readonly number[]): number[] {
 }
 
 export function readSettings(options: NeuralCriticOptions, earlier: Settings | undefined): Settings {
-  const { p = 1, metric = 'euclidean', gradient = false, kind = earlier?.kind ?? 'certified' } = options;
+  const { p = 1, metric = 'euclidean', kind = earlier?.kind ?? 'certified' } = options;
   if (p !== 1) throw invalidOption('p', p, '1, the only order of neuralCritic');
   if (metric !== 'euclidean')
     throw invalidOption('metric', metric, 'euclidean, the only metric of neuralCritic');
-  if (typeof gradient !== 'boolean') throw invalidOption('gradient', gradient, 'true or false');
+  readBoolean(options.gradient, 'gradient');
   readChoice(kind, 'kind', Object.keys(KIND_DEFAULTS));
   for (const [name, owner] of [
     ['clip', 'clipping'],
@@ -91,7 +90,7 @@ export function readSettings(options: NeuralCriticOptions, earlier: Settings | u
   };
   for (const name of ['kind', 'hidden'] as const) {
     if (earlier && String(settings[name]) !== String(earlier[name]))
-      throw invalidOption(name, String(settings[name]), `${earlier[name]}, as in the critic given in from`);
+      throw invalidOption(name, String(settings[name]), `${earlier[name]}, as in the critic given in start`);
   }
   return settings;
 }

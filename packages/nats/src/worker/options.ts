@@ -10,7 +10,7 @@ export interface WorkerOptions
   extends LayoutOptions, Pick<RunOptions<Record<string, unknown>>, 'estimates' | 'threads'> {
   /** The features, for a model that has no reference to name them. */
   readonly columns?: readonly string[];
-  /** Plain data that workers compare in place of the estimators' options, which a wrapped estimator hides. */
+  /** @internal For the command: what workers compare in place of the options that its wrapped estimators hide. */
   readonly estimateSettings?: Readonly<Record<string, unknown>>;
   /** How often each partition is saved. Default: every 200 updates, and every third of the lease or 5 seconds. */
   readonly checkpoints?: Omit<CheckpointOptions, 'requests'>;
@@ -22,7 +22,7 @@ export interface WorkerOptions
   readonly onEvent?: (event: PublishedEvent) => unknown;
   /** Told which partitions this worker holds, whenever that changes. */
   readonly onPartitions?: (partitions: number[]) => void;
-  /** Changes a notice before it is published. */
+  /** @internal For the command, which names its flags in notices. */
   readonly reword?: (notice: Notice) => Notice;
 }
 

@@ -1,6 +1,5 @@
 import { MongeflowError, type Notice, type Span, type WindowCut } from '@mongeflow/base';
 import {
-  describeValue,
   invalidOption,
   readChoice,
   readCount,
@@ -66,10 +65,7 @@ function readCut(options: WindowOptions): WindowCut {
 }
 
 function needs(option: string, value: unknown, other: string): MongeflowError {
-  return new MongeflowError(
-    'invalid-option',
-    `${option} is ${describeValue(value)}; expected ${other} with it`,
-  );
+  return invalidOption(option, value, `${other} with it`);
 }
 
 export function readSettings(options: WindowOptions): Settings {

@@ -1,4 +1,4 @@
-import { markWindow } from '@mongeflow/base/internal';
+import { countBelow, markWindow } from '@mongeflow/base/internal';
 import { ofKey } from '../notices.js';
 import { countsUp } from '../pick-rows.js';
 import type { SavedSeries } from '../saved.js';
@@ -7,16 +7,6 @@ import type { Context, Series } from './series.js';
 import { pickStamped, type Stamped, StampedStore } from './stamped-store.js';
 import { extent } from './times.js';
 import type { FrameWindow } from './window.js';
-
-function countBefore(sorted: Float64Array, bound: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < bound) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
 
 /** Windows of a duration, which start at multiples of the hop and hold their rows in time order. */
 export class TimeSeries implements Series {
@@ -105,7 +95,7 @@ export class TimeSeries implements Series {
       const window = this.#windowFrom(start);
       this.#lastEmitted = start;
       this.#nextStart = start + this.context.settings.cut.hop;
-      this.#drop(countBefore(this.#store.times, this.#nextStart));
+      this.#drop(countBelow(this.#store.times, this.#nextStart));
       yield window;
     }
     this.#nextStart = limit;
@@ -114,7 +104,7 @@ export class TimeSeries implements Series {
   #windowFrom(start: number): FrameWindow {
     const { cut } = this.context.settings;
     const end = start + cut.size;
-    const { rows, columns, times, numbers } = this.#store.view(countBefore(this.#store.times, end));
+    const { rows, columns, times, numbers } = this.#store.view(countBelow(this.#store.times, end));
     const [first, last] = extent(numbers) as [number, number];
     this.#lineage.shown = this.#lineage.dropped + rows;
     return {

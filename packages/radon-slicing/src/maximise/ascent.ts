@@ -1,4 +1,5 @@
-import { addScaled, dot, flatten, multiply, toUnit } from './vectors.js';
+import { addScaled, dot } from '@mongeflow/base/internal';
+import { flatten, multiply, toUnit } from './vectors.js';
 
 /** A distance as a function of a unit vector: all that an ascent knows of samples and slicers. */
 export interface Objective {

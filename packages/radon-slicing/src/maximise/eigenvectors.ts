@@ -1,4 +1,5 @@
-import { addScaled, axis, dot, flatten, toUnit } from './vectors.js';
+import { addScaled, dot } from '@mongeflow/base/internal';
+import { axis, flatten, toUnit } from './vectors.js';
 
 const JACOBI_SWEEPS = 6;
 

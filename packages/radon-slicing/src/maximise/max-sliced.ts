@@ -3,12 +3,12 @@ import {
   DISTANCE_OPTIONS,
   type Estimator,
   type Problem,
+  readBoolean,
   readProblem,
   readWeights,
   requireKnownOptions,
 } from '@mongeflow/base/internal';
 import { maxGradient } from '../peak/max-gradient.js';
-import { readGradient } from '../sliced-options.js';
 import { CLIMB_OPTIONS, type ClimbOptions } from './climb-options.js';
 import { Maximiser, type MaxSlicedResult } from './maximiser.js';
 import type { Slicing } from './slicing.js';
@@ -20,7 +20,7 @@ export interface MaxSlicedOptions extends DistanceOptions, ClimbOptions {
 }
 
 /** The max-sliced distance under any slicing. `climb` is as the user gave it. */
-export function maxSlicedDistance(
+function maxSlicedDistance(
   { x, y, xWeights, yWeights, p, seed }: Problem,
   slicing?: Slicing,
   climb?: ClimbOptions,
@@ -69,7 +69,7 @@ export function maxSlicedWasserstein(
   options: MaxSlicedOptions = {},
 ): MaxSlicedResult {
   requireKnownOptions(options, [...DISTANCE_OPTIONS, ...CLIMB_OPTIONS, 'gradient'], 'maxSlicedWasserstein');
-  const wantsGradient = readGradient(options.gradient);
+  const wantsGradient = readBoolean(options.gradient, 'gradient');
   const problem = readProblem(x, y, options);
   const result = maxSlicedDistance(problem, undefined, options);
   return wantsGradient ? { ...result, gradient: maxGradient(problem, result) } : result;

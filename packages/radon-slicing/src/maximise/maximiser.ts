@@ -1,5 +1,5 @@
 import type { Matrix, Status } from '@mongeflow/base';
-import { Random } from '@mongeflow/base/internal';
+import { dot, Random } from '@mongeflow/base/internal';
 import { robustCentre, spacedRows } from '../engine/centre.js';
 import { type FeatureSlicer, innerProduct } from '../engine/slicer.js';
 import { rowsWithMass, type WeightedRows } from '../engine/weighted-rows.js';
@@ -13,7 +13,6 @@ import { linearSlicing, type Slicing } from './slicing.js';
 import { meanDifference } from './starts.js';
 import { sketch } from './sketch.js';
 import type { Summit, Terrain } from './terrain.js';
-import { dot } from './vectors.js';
 import { searchWarm } from './warm-search.js';
 
 /** The slice along which two samples differ most. */

@@ -1,5 +1,5 @@
+import { dot } from '@mongeflow/base/internal';
 import { Ascent, type Objective, type Peak } from './ascent.js';
-import { dot } from './vectors.js';
 
 /** How hard to look. */
 export interface Race {

@@ -1,5 +1,5 @@
 import type { Matrix } from '@mongeflow/base';
-import type { Random } from '@mongeflow/base/internal';
+import { type Random, selectRows } from '@mongeflow/base/internal';
 import type { WeightedRows } from '../engine/weighted-rows.js';
 
 const SKETCH_ROWS = 1024;
@@ -9,12 +9,6 @@ const LEAST_ROWS_SKETCHED = 2 * SKETCH_ROWS;
 const DEEPEST_SPLIT = 24;
 /** With more features than the tree has levels, its order is hardly better than none. */
 const MOST_DIMS_ORDERED = Math.log2(SKETCH_ROWS);
-
-function pickRows({ data, dims }: Matrix, rows: number[]): Matrix {
-  const picked = new Float64Array(rows.length * dims);
-  rows.forEach((row, i) => picked.set(data.subarray(row * dims, (row + 1) * dims), i * dims));
-  return { data: picked, dims, rows: rows.length };
-}
 
 /** Row numbers in the order of a k-d tree's leaves, so that rows near each other in it are near in space. */
 function spatialOrder({ data, dims, rows }: Matrix, features: number, random: Random): Int32Array {
@@ -60,5 +54,5 @@ export function sketch(
       massBefore += weights[order[at++]];
     return order[at];
   });
-  return { samples: pickRows(samples, rows), weights: undefined };
+  return { samples: selectRows(samples, rows), weights: undefined };
 }

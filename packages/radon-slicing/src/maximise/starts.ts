@@ -1,7 +1,7 @@
-import type { Random } from '@mongeflow/base/internal';
+import { addScaled, type Random } from '@mongeflow/base/internal';
 import type { Cloud } from './cloud.js';
 import { extremeEigenvectors } from './eigenvectors.js';
-import { addScaled, axis, multiply, toUnit } from './vectors.js';
+import { axis, multiply, toUnit } from './vectors.js';
 
 /** With more columns, noise drowns the higher cumulants. */
 const MOST_DIMS_FOR_SHAPE = 64;
@@ -30,7 +30,7 @@ function spreads(x: Cloud, y: Cloud): Float64Array {
 }
 
 /** Uniform on the sphere, but for constant columns. Every other one evens out the columns' spreads. */
-export function randomDirections(x: Cloud, y: Cloud, count: number, random: Random): Float64Array[] {
+export function randomStarts(x: Cloud, y: Cloud, count: number, random: Random): Float64Array[] {
   const widths = spreads(x, y);
   const narrowest = widths.reduce((least, width) => (width > 0 ? Math.min(least, width) : least), Infinity);
   return Array.from({ length: count }, (_, i) =>
@@ -55,7 +55,7 @@ export function varianceChanges(
   { steps, perEnd }: { steps: number; perEnd: number },
   random: Random,
 ): Float64Array[] {
-  const start = toUnit(randomDirections(x, y, 1, random)[0]);
+  const start = toUnit(randomStarts(x, y, 1, random)[0]);
   return start ? extremeEigenvectors(cumulantDifference(x, y, 2), start, steps, perEnd) : [];
 }
 
@@ -67,7 +67,7 @@ export function shapeChanges(x: Cloud, y: Cloud, orders: (3 | 4)[], random: Rand
   if (x.dims > MOST_DIMS_FOR_SHAPE) return [];
   return orders.flatMap((order) => {
     const apply = cumulantDifference(x, y, order);
-    let direction = toUnit(randomDirections(x, y, 1, random)[0]);
+    let direction = toUnit(randomStarts(x, y, 1, random)[0]);
     for (let step = 0; step < SHAPE_STEPS && direction; step++) direction = toUnit(apply(direction));
     return direction ?? [];
   });

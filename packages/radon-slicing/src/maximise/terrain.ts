@@ -1,10 +1,10 @@
 import type { Status } from '@mongeflow/base';
-import type { Random } from '@mongeflow/base/internal';
+import { addScaled, dot, type Random } from '@mongeflow/base/internal';
 import { Ascent, type Peak } from './ascent.js';
 import type { Landscape } from './landscape.js';
 import { searchPlane } from './plane-search.js';
-import { randomDirections, rowDirections } from './starts.js';
-import { addScaled, atAngle, axis, dot, toUnit } from './vectors.js';
+import { randomStarts, rowDirections } from './starts.js';
+import { atAngle, axis, toUnit } from './vectors.js';
 
 /** What one search works on. `rough` is `full`, or a sketch of it that is cheaper to explore. */
 export interface Terrain {
@@ -52,7 +52,7 @@ export function towardsRows({ full: { x, y }, isLinear, random }: Terrain, count
 
 /** Evenly spread round the circle in the plane; random elsewhere. */
 export function blindDirections({ full: { x, y }, random }: Terrain, count: number): Float64Array[] {
-  if (x.dims !== 2) return randomDirections(x, y, count, random);
+  if (x.dims !== 2) return randomStarts(x, y, count, random);
   const offset = random.uniform();
   return Array.from({ length: count }, (_, i) => atAngle(((i + offset) * Math.PI) / count));
 }

@@ -1,14 +1,4 @@
-export function dot(a: Float64Array, b: Float64Array): number {
-  let sum = 0;
-  for (let k = 0; k < a.length; k++) sum += a[k] * b[k];
-  return sum;
-}
-
-/** Adds `factor` times `addend` to `target`, and returns it. */
-export function addScaled(target: Float64Array, factor: number, addend: Float64Array): Float64Array {
-  for (let k = 0; k < target.length; k++) target[k] += factor * addend[k];
-  return target;
-}
+import { addScaled, dot } from '@mongeflow/base/internal';
 
 export function multiply(target: Float64Array, factor: number): Float64Array {
   for (let k = 0; k < target.length; k++) target[k] *= factor;

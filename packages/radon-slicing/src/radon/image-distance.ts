@@ -1,5 +1,5 @@
-import { type Matrix, MongeflowError, type Samples } from '@mongeflow/base';
-import { readOrder, requireKnownOptions } from '@mongeflow/base/internal';
+import { MongeflowError, type Samples } from '@mongeflow/base';
+import { readOrder, requireKnownOptions, rowOf } from '@mongeflow/base/internal';
 import { readAngles } from './geometry.js';
 import { histogramDistance } from './histogram-distance.js';
 import { readDensity } from './image.js';
@@ -20,9 +20,6 @@ export interface ImageDistanceResult {
 }
 
 const largestOf = (values: Float64Array): number => values.reduce((a, b) => Math.max(a, b));
-
-const rowOf = ({ data, dims }: Matrix, row: number): Float64Array =>
-  data.subarray(row * dims, (row + 1) * dims);
 
 /**
  * The sliced Wasserstein distance between two images of one size, each seen as a density and scaled to total 1.

@@ -1,4 +1,4 @@
-import { KernelModule, type Workspace } from '@mongeflow/base/internal';
+import { KernelModule } from '@mongeflow/base/internal';
 import wasm from '../generated/radon.js';
 
 type Address = number;
@@ -17,8 +17,6 @@ interface RadonKernels {
   convolve(values: Address, count: number, taps: Address, out: Address, length: number): void;
   backProject(...args: [...ImageAndPlaces, profile: Address, weight: number]): void;
 }
-
-export type RadonSpace = Workspace<RadonKernels>;
 
 export const radonKernels = new KernelModule<RadonKernels>(wasm);
 

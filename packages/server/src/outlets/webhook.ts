@@ -8,15 +8,15 @@ import { post, readUrl } from './webhook-post.js';
 /** Options of {@link startWebhook}. Times are in milliseconds. */
 export interface WebhookOptions {
   /** For each attempt. Default 5,000. */
-  readonly timeout?: number;
+  readonly timeoutMs?: number;
   /** For each incident. Default 5. */
   readonly attempts?: number;
   /** Before the second attempt; it doubles for each further one. Default 250. */
-  readonly retryDelay?: number;
+  readonly retryDelayMs?: number;
   /** The most incidents that wait. Past it, the oldest that is waiting is given up. Default 1,000. */
   readonly maxQueue?: number;
   /** How long `close` goes on trying. Default 3,000. */
-  readonly flushTimeout?: number;
+  readonly flushTimeoutMs?: number;
   /** Told of incidents that were given up. Messages name the URL's origin only. */
   readonly onNotice?: (notice: Notice) => void;
 }
@@ -27,11 +27,11 @@ export interface Webhook {
   publish(event: AnyEvent): void;
   /** Incidents that arrived, that were given up, and that are still under way. */
   readonly counts: { readonly delivered: number; readonly failed: number; readonly pending: number };
-  /** Delivers what it can within `flushTimeout`, and gives up the rest. */
+  /** Delivers what it can within `flushTimeoutMs`, and gives up the rest. */
   close(): Promise<void>;
 }
 
-const DEFAULTS = { timeout: 5000, attempts: 5, retryDelay: 250, maxQueue: 1000, flushTimeout: 3000 };
+const DEFAULTS = { timeoutMs: 5000, attempts: 5, retryDelayMs: 250, maxQueue: 1000, flushTimeoutMs: 3000 };
 const LONGEST_DELAY = 30_000;
 const LONGEST_TIMER = 2 ** 31 - 1;
 
@@ -45,7 +45,7 @@ function readLimits(options: WebhookOptions): typeof DEFAULTS {
 
 /** Posts each incident as JSON, in order and one at a time, without ever making the caller wait. */
 export function startWebhook(url: string | URL, options: WebhookOptions = {}): Webhook {
-  const { timeout, attempts, retryDelay, maxQueue, flushTimeout } = readLimits(options);
+  const { timeoutMs, attempts, retryDelayMs, maxQueue, flushTimeoutMs } = readLimits(options);
   const target = readUrl(url);
   const counts = { delivered: 0, failed: 0, pending: 0 };
   const waiting: string[] = [];
@@ -66,7 +66,7 @@ export function startWebhook(url: string | URL, options: WebhookOptions = {}): W
   async function deliver(body: string): Promise<boolean> {
     const id = createHash('sha256').update(body).digest('hex').slice(0, 32);
     for (let attempt = 1; !stop.signal.aborted; attempt++) {
-      const fault = await post(target, { body, id }, timeout, stop.signal);
+      const fault = await post(target, { body, id }, timeoutMs, stop.signal);
       if (fault && stop.signal.aborted) break;
       lastFault = fault?.reason;
       if (!fault) return true;
@@ -74,7 +74,7 @@ export function startWebhook(url: string | URL, options: WebhookOptions = {}): W
         tell(`missed an incident at attempt ${attempt}: ${fault.reason}`);
         break;
       }
-      const delay = Math.min(Math.max(retryDelay * 2 ** (attempt - 1), fault.wait ?? 0), LONGEST_DELAY);
+      const delay = Math.min(Math.max(retryDelayMs * 2 ** (attempt - 1), fault.wait ?? 0), LONGEST_DELAY);
       await sleep(delay, undefined, { signal: stop.signal }).catch(() => undefined);
     }
     return false;
@@ -87,7 +87,7 @@ export function startWebhook(url: string | URL, options: WebhookOptions = {}): W
   }
 
   async function flush(): Promise<void> {
-    const deadline = setTimeout(() => stop.abort(), flushTimeout);
+    const deadline = setTimeout(() => stop.abort(), flushTimeoutMs);
     await sending;
     clearTimeout(deadline);
     if (counts.failed === 0) return;

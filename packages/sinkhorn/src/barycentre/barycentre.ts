@@ -1,6 +1,7 @@
 import { MongeflowError, type Samples, type Status } from '@mongeflow/base';
 import {
   accurateSum,
+  addScaled,
   describeValue,
   isList,
   readCostMatrix,
@@ -16,7 +17,6 @@ import { requireInRange } from '../result.js';
 import { anneal } from '../scaling/fixed-point.js';
 import { scalingKernels } from '../scaling/kernels.js';
 import { LogProduct, STORED_BYTES } from '../scaling/log-product.js';
-import { addScaled } from '../solver/curvature.js';
 import { Debiaser } from './debiaser.js';
 import { barycentreStep, sharpen } from './iteration.js';
 import { neighbourCost, requireDistanceLike, usableBins } from './support.js';

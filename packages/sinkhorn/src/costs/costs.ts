@@ -33,9 +33,3 @@ export function pick(values: Float64Array, indices: readonly number[]): Float64A
 export function uniform(count: number): Float64Array {
   return new Float64Array(count).fill(1 / count);
 }
-
-export function dot(left: Float64Array, right: Float64Array): number {
-  let sum = 0;
-  for (let i = 0; i < left.length; i++) sum += left[i] * right[i];
-  return sum;
-}

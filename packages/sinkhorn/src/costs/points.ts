@@ -1,4 +1,5 @@
 import type { Matrix, Metric } from '@mongeflow/base';
+import { selectRows } from '@mongeflow/base/internal';
 import { BLOCK, padded } from '../kernels.js';
 import type { Costs } from './costs.js';
 
@@ -8,12 +9,6 @@ const ROW_KERNELS = {
   manhattan: 'manhattanRow',
   chebyshev: 'chebyshevRow',
 } as const;
-
-function selectRows({ data, dims }: Matrix, rows: readonly number[]): Matrix {
-  const selected = new Float64Array(rows.length * dims);
-  rows.forEach((row, k) => selected.set(data.subarray(row * dims, (row + 1) * dims), k * dims));
-  return { data: selected, dims, rows: rows.length };
-}
 
 /** d(x_i, y_j)^p, computed when it is read. For cosine, the rows have length 1. */
 export function pointCosts(x: Matrix, y: Matrix, metric: Metric, p: number): Costs {

@@ -1,5 +1,4 @@
-import { dot } from '../costs/costs.js';
-import { addScaled } from '../solver/curvature.js';
+import { addScaled, dot } from '@mongeflow/base/internal';
 
 const MEMORY = 12;
 const RIDGE = 1e-10;

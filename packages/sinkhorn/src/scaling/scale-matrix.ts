@@ -2,6 +2,7 @@ import { MongeflowError, type Samples, type Status } from '@mongeflow/base';
 import {
   invalidOption,
   readBalancedMasses,
+  readBoolean,
   readCount,
   readShape,
   requireKnownOptions,
@@ -120,8 +121,7 @@ export function scaleMatrix(
 ): ScaledMatrix {
   requireKnownOptions(options, ['tolerance', 'maxIterations', 'sweeps', 'allowLimit'], 'scaleMatrix');
   const { tolerance, maxIterations } = readLimits({ ...options, tolerance: options.tolerance ?? 1e-9 });
-  const { allowLimit = false } = options;
-  if (typeof allowLimit !== 'boolean') throw invalidOption('allowLimit', allowLimit, 'true or false');
+  const allowLimit = readBoolean(options.allowLimit, 'allowLimit');
   const sweeps = options.sweeps === undefined ? undefined : readCount(options.sweeps, 'sweeps');
   if (sweeps && options.maxIterations !== undefined)
     throw invalidOption('maxIterations', maxIterations, 'none, since sweeps is given');

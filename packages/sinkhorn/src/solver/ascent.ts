@@ -1,5 +1,6 @@
-import { dot, type Transport } from '../costs/costs.js';
-import { addScaled, Curvature } from './curvature.js';
+import { addScaled, dot } from '@mongeflow/base/internal';
+import type { Transport } from '../costs/costs.js';
+import { Curvature } from './curvature.js';
 import { Forest } from './forest.js';
 import type { Sweep } from './log-kernel.js';
 import type { StoredKernel } from './stored-kernel.js';

@@ -1,11 +1,6 @@
-import { dot } from '../costs/costs.js';
+import { addScaled, dot } from '@mongeflow/base/internal';
 
 const MEMORY = 16;
-
-export function addScaled(target: Float64Array, factor: number, values: Float64Array): Float64Array {
-  for (let j = 0; j < target.length; j++) target[j] += factor * values[j];
-  return target;
-}
 
 /** What the last steps showed of the dual's curvature, as in L-BFGS (Nocedal, 1980). */
 export class Curvature {

@@ -1,5 +1,6 @@
 import { MongeflowError, type Potentials, type Status } from '@mongeflow/base';
-import { dot, indicesWhere, pick, type Transport } from '../costs/costs.js';
+import { dot } from '@mongeflow/base/internal';
+import { indicesWhere, pick, type Transport } from '../costs/costs.js';
 import { sinkhornKernels } from '../kernels.js';
 import { Ascent, type Iterate, iterateOf, negligibleMass } from './ascent.js';
 import { LogKernel } from './log-kernel.js';
