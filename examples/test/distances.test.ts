@@ -1,44 +1,71 @@
 // What holds across packages.
 import { Random } from '@mongeflow/base/internal';
-import { wasserstein } from '@mongeflow/core-lp';
+import { earthMoversDistance, partialWasserstein, wasserstein } from '@mongeflow/core-lp';
 import { trackWasserstein } from '@mongeflow/core-lp/rx';
+import { kantorovichRubinstein, neuralCritic } from '@mongeflow/dual';
 import { gsw, maxGsw } from '@mongeflow/gsw';
 import { trackGsw, trackMaxGsw } from '@mongeflow/gsw/rx';
 import { against, estimates, windows } from '@mongeflow/pipeline';
 import { maxSlicedWasserstein, slicedWasserstein, wasserstein1d } from '@mongeflow/radon-slicing';
 import { trackMaxSliced, trackSliced } from '@mongeflow/radon-slicing/rx';
+import { sinkhorn, sinkhornDivergence, unbalancedSinkhorn } from '@mongeflow/sinkhorn';
 import { from, lastValueFrom, toArray } from 'rxjs';
 import { describe, expect, it } from 'vitest';
 
 const cloud = (random, rows, dims, shift = 0) =>
   Array.from({ length: rows }, () => Array.from({ length: dims }, () => random.normal() + shift));
 
-describe.each(
-  [
-    [wasserstein, 3],
-    [wasserstein1d, 1],
-    [slicedWasserstein, 3],
-    [maxSlicedWasserstein, 2],
-    [gsw, 3],
-    [maxGsw, 2],
-  ].map(([distance, dims]) => [distance.name, distance, dims]),
-)('%s', (name, distance, dims) => {
+const ENTROPIC = { epsilon: 0.5, tolerance: 1e-9 };
+const CUBIC = { slicer: { kind: 'polynomial', degree: 3 } };
+const NEURAL = { slicer: { kind: 'neural' } };
+
+// `lacks` names what a method does not promise: entropy blurs a cloud against itself, and training is no exact optimum.
+const DISTANCES = [
+  { method: wasserstein },
+  { method: earthMoversDistance },
+  { method: partialWasserstein, options: { mass: 0.6 } },
+  { method: kantorovichRubinstein },
+  { method: neuralCritic, options: { hidden: [4], maxIterations: 10 }, lacks: ['symmetry', 'weights'] },
+  { method: sinkhorn, options: ENTROPIC, lacks: ['zero'] },
+  { method: sinkhornDivergence, options: ENTROPIC },
+  { method: unbalancedSinkhorn, options: { ...ENTROPIC, penalty: 2 }, lacks: ['zero'] },
+  { method: wasserstein1d, dims: 1 },
+  { method: slicedWasserstein },
+  { method: maxSlicedWasserstein, dims: 2 },
+  { method: gsw },
+  { method: gsw, options: CUBIC },
+  { method: gsw, options: NEURAL },
+  { method: maxGsw, dims: 2 },
+  { method: maxGsw, dims: 2, options: CUBIC },
+  { method: maxGsw, dims: 2, options: { ...NEURAL, maxIterations: 10 }, lacks: ['symmetry', 'weights'] },
+].map((entry) => [[entry.method.name, entry.options?.slicer?.kind].filter(Boolean).join(', '), entry]);
+
+describe.each(DISTANCES)('%s', (name, { method, dims = 3, options, lacks = [] }) => {
+  const distance = (x, y, more) => method(x, y, { ...options, ...more });
   const random = new Random(1, name);
   const [x, y] = [cloud(random, 23, dims), cloud(random, 17, dims, 0.7)];
 
-  it('is zero on equal input', () => {
-    expect(distance(x, x).distance).toBe(0);
-  });
+  if (!lacks.includes('zero')) {
+    it('is zero on equal input', () => {
+      expect(distance(x, x).distance).toBe(0);
+    });
+  }
 
-  it('is symmetric', () => {
-    expect(distance(y, x).distance).toBeCloseTo(distance(x, y).distance, 4);
-  });
+  if (!lacks.includes('symmetry')) {
+    it('is symmetric', () => {
+      expect(distance(y, x).distance).toBeCloseTo(distance(x, y).distance, 4);
+    });
+  }
 
-  it('takes weights as repeated rows', () => {
-    const xWeights = x.map((_, i) => i % 3);
-    const repeated = x.flatMap((row, i) => Array(xWeights[i]).fill(row));
-    expect(distance(x, y, { xWeights }).distance).toBeCloseTo(distance(repeated, y).distance, 4);
-  });
+  if (!lacks.includes('weights')) {
+    it('takes weights as repeated rows', () => {
+      const counts = x.map((_, i) => i % 3);
+      const repeated = x.flatMap((row, i) => Array(counts[i]).fill(row));
+      // As shares, since the earth mover's distance takes weights as they are.
+      const xWeights = counts.map((count) => count / repeated.length);
+      expect(distance(x, y, { xWeights }).distance).toBeCloseTo(distance(repeated, y).distance, 4);
+    });
+  }
 
   it('leaves its inputs and its earlier results alone', () => {
     const flat = { data: Float64Array.from(x.flat()), dims };
