@@ -4,25 +4,25 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { publishedPackages } from './workspace.js';
 
-// A global install hands these down, and they would send our own build tools to the global folder.
-const GLOBAL_SETTING = /^npm_config_(global|location|prefix|global_prefix|install_links)$/i;
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !GLOBAL_SETTING.test(name)));
+// For `npm install --global git+URL`, npm installs no build tools, and runs two installs that race in one folder.
+const NOT_GLOBALLY = `npm cannot install mongeflow globally straight from git. Pack it first:
+  npm pack git+URL && npm install --global ./mongeflow-*.tgz`;
 
 /** @param {string} command */
 function run(command) {
   // Progress goes to standard error, so as not to mix with the report of `npm pack`.
-  const { status } = spawnSync(command, { shell: true, stdio: ['ignore', 2, 2], env });
+  const { status } = spawnSync(command, { shell: true, stdio: ['ignore', 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }
 
 /** Builds only what users get, and leaves the checking of types to CI. */
 async function buildForInstall() {
-  const names = publishedPackages().map(({ manifest }) => manifest.name);
-  if (!existsSync('node_modules/nx')) {
-    const workspaces = [...names, '@mongeflow/tooling'].map((name) => `--workspace ${name}`).join(' ');
-    run(`npm ci --ignore-scripts --include=dev --include-workspace-root ${workspaces}`);
+  if (!existsSync('node_modules')) {
+    console.error(NOT_GLOBALLY);
+    process.exit(1);
   }
-  env.MONGEFLOW_SKIP_TYPE_CHECK = '1';
+  const names = publishedPackages().map(({ manifest }) => manifest.name);
+  process.env.MONGEFLOW_SKIP_TYPE_CHECK = '1';
   run(`nx run-many -t build --projects ${names.join(',')} --parallel 100%`);
   await import('./gather.js');
 }
@@ -31,6 +31,6 @@ async function buildForInstall() {
 const isGitInstall = basename(process.cwd()).startsWith('git-clone');
 if (isGitInstall) {
   if (!existsSync('dist')) await buildForInstall();
-} else if (env.npm_command !== 'exec' || !existsSync('dist')) {
+} else if (process.env.npm_command !== 'exec' || !existsSync('dist')) {
   run('npm run build');
 }
