@@ -1,9 +1,10 @@
 import { type Comparison, type Matrix, MongeflowError } from '@mongeflow/base';
+import { selectRows } from '@mongeflow/base/internal';
 import { wasserstein, type WassersteinResult } from '@mongeflow/core-lp';
 import { type Certificate, wassersteinDual } from '@mongeflow/dual';
 import type { WritablePlan } from '@mongeflow/arrow-io/node';
 import { subsample } from '@mongeflow/pipeline';
-import { pickValues, subsampleWeighted } from '@mongeflow/pipeline/internal';
+import { subsampleWeighted } from '@mongeflow/pipeline/internal';
 import { identity, lastValueFrom, of } from 'rxjs';
 import { type Estimate, EXACT_SIZE, type MethodFlags, methodsOf } from './methods.js';
 
@@ -68,10 +69,6 @@ async function choosePositions(
   return { x: reference, y: samples, sampled };
 }
 
-function pick({ points: { data, dims } }: Points, positions: Matrix): Matrix {
-  return { data: pickValues(data, Array.from(positions.data), dims), dims, rows: positions.rows };
-}
-
 function inputRows(rows: Int32Array, positions: Matrix, { rowNumbers }: Points): Int32Array {
   return rows.map((row) => rowNumbers?.[positions.data[row]] ?? positions.data[row]);
 }
@@ -95,7 +92,7 @@ export async function exactPlan(
   const method = methods.includes('dual') && !methods.includes('exact') ? 'dual' : 'exact';
   const p = method === 'dual' ? 1 : (flags.p ?? 2);
   const { x: xKept, y: yKept, xWeights, yWeights, sampled } = await choosePositions(a, b, flags, size);
-  const [x, y] = [pick(a, xKept), pick(b, yKept)];
+  const [x, y] = [selectRows(a.points, xKept.data), selectRows(b.points, yKept.data)];
   const options = { p, xWeights, yWeights };
   const solved = wasserstein(x, y, options);
   const { xRows, yRows, masses } = solved.plan;

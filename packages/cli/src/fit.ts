@@ -1,4 +1,4 @@
-import { MongeflowError, type Notice } from '@mongeflow/base';
+import type { Notice } from '@mongeflow/base';
 import { saveModel } from '@mongeflow/drift';
 import { calibrationNotices } from '@mongeflow/drift/internal';
 import { type Command, Option } from 'commander';
@@ -10,6 +10,7 @@ import { fitReference, openFlags } from './monitoring/setup.js';
 import { noticeSink } from './output/notices.js';
 import type { Terminal } from './output/terminal.js';
 import { counted, printable } from './output/text.js';
+import { refuse } from './refuse.js';
 
 export interface FitFlags extends MonitorFlags {
   readonly output?: string;
@@ -24,10 +25,6 @@ export function withFitFlags(command: Command): Command {
   for (const option of command.options)
     if (['--reference-rows', '--fail-on-drift'].includes(option.long ?? '')) option.hideHelp();
   return command;
-}
-
-function refuse(message: string): never {
-  throw new MongeflowError('invalid-option', message);
 }
 
 /** Calibrates a monitor on a reference, and writes it to a file. */

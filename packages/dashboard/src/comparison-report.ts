@@ -6,7 +6,7 @@ import { documentOf } from './document.js';
 const MOST_CELLS = 512 * 512;
 
 /** Numbers to draw as a heat map: a row for each part of the reference, and a column for each of the current rows. */
-export interface Matrix {
+export interface HeatMap {
   readonly rows: number;
   readonly columns: number;
   /** Row by row; none negative, and at most 262,144. */
@@ -24,11 +24,11 @@ export interface ComparisonContent {
     readonly notices?: readonly Notice[];
   };
   /** The `note` says how rows were drawn, ordered or pooled. */
-  readonly transport?: { readonly cost: Matrix; readonly plan: Matrix; readonly note?: string };
+  readonly transport?: { readonly cost: HeatMap; readonly plan: HeatMap; readonly note?: string };
 }
 
 /** As a plain array, with no more digits than a picture needs. */
-function compact({ rows, columns, values }: Matrix, name: string): Matrix {
+function compact({ rows, columns, values }: HeatMap, name: string): HeatMap {
   const shape = `the ${name} matrix is ${describeValue(rows)} by ${describeValue(columns)}`;
   if (
     ![rows, columns].every((side) => Number.isInteger(side) && side > 0) ||

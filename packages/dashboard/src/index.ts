@@ -2,7 +2,7 @@
  * The live page and the HTML reports of a drift monitor.
  * @module @mongeflow/dashboard
  */
-export { type ComparisonContent, comparisonReport, type Matrix } from './comparison-report.js';
+export { type ComparisonContent, comparisonReport, type HeatMap } from './comparison-report.js';
 export { livePage } from './document.js';
-export type { MonitorRecord, Moments } from './records.js';
+export type { MonitorRecord, RecordTimeRange } from './records.js';
 export { type BacktestScores, type Report, type ReportOptions, startReport } from './report.js';

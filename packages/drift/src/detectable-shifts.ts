@@ -1,12 +1,11 @@
 import type { Frame, NumberColumn, Samples } from '@mongeflow/base';
-import { invalidOption, Random, readCount, requireKnownOptions } from '@mongeflow/base/internal';
+import { dot, invalidOption, Random, readCount, requireKnownOptions } from '@mongeflow/base/internal';
+import { bounded } from './arithmetic.js';
 import { type Calibration, calibrate } from './calibration/calibrate.js';
-import { dot } from './calibration/pool.js';
 import { whiten } from './calibration/whitening.js';
 import { quantilesOf } from './explain/numeric-kind.js';
 import { readReference } from './inputs.js';
 import { alphaFor } from './judge/budget.js';
-import { bounded } from './judge/column-reports.js';
 import { deviateOf, scoreOf } from './judge/findings.js';
 import { planFor, type PlannedPool, type PlannedTest } from './judge/plan.js';
 import { LEAST_REFERENCE_ROWS, LEAST_WINDOW_ROWS } from './judge/verdict.js';

@@ -3,7 +3,7 @@ import { describeValue, isFrame, readSamples, requireRows, requireSameDims } fro
 import { alignColumns, isAllMissing, requireWellFormed } from '@mongeflow/pipeline/internal';
 
 /** Samples as columns named by their places: "0", "1" and so on. */
-export function frameOfSamples({ data, dims, rows }: Matrix): Frame {
+function frameOfSamples({ data, dims, rows }: Matrix): Frame {
   const columns = Array.from({ length: dims }, (_, k) => {
     const values = new Float64Array(rows);
     for (let row = 0; row < rows; row++) values[row] = data[row * dims + k];

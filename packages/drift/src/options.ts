@@ -1,5 +1,5 @@
 import { MongeflowError, type Span } from '@mongeflow/base';
-import { invalidOption, type Length, readSeed, readSpan } from '@mongeflow/base/internal';
+import { invalidOption, type Length, readBoolean, readSeed, readSpan } from '@mongeflow/base/internal';
 
 /** Options of every drift verdict. */
 export interface DriftOptions {
@@ -40,7 +40,7 @@ export function readSettings(options: MonitorOptions): Settings {
   }
   if (!Number.isFinite(minEffect) || minEffect < 0)
     throw invalidOption('minEffect', minEffect, 'a number of at least 0');
-  if (typeof independent !== 'boolean') throw invalidOption('independent', independent, 'true or false');
+  readBoolean(independent, 'independent');
   const settings = { alpha, minEffect, independent, seed: readSeed(options.seed) };
   if (falseAlarmEvery === undefined) return settings;
   if (options.alpha !== undefined) {

@@ -1,5 +1,5 @@
 import type { Frame, Notice, Samples } from '@mongeflow/base';
-import { requireKnownOptions } from '@mongeflow/base/internal';
+import { readBoolean, requireKnownOptions } from '@mongeflow/base/internal';
 import { calibrate } from './calibration/calibrate.js';
 import type { Explanation, Profile, Verdict } from './events.js';
 import { explain } from './explain/explain.js';
@@ -8,7 +8,7 @@ import { Examination } from './judge/examine.js';
 import { judge } from './judge/verdict.js';
 import { referenceRemarks, windowRemarks } from './notices.js';
 import { DRIFT_OPTIONS, type DriftOptions, type ProfileOption, readSettings } from './options.js';
-import { profileOf, readProfileOption } from './profile/profile.js';
+import { profileOf } from './profile/profile.js';
 import { type DriftWeights, testWeighted, type WeightedDriftTest } from './weights/test-weighted.js';
 
 /**
@@ -47,7 +47,7 @@ export function testDrift(
 ): WeightedDriftTest {
   requireKnownOptions(options, [...DRIFT_OPTIONS, 'weights', 'profile'], 'testDrift');
   const { alpha, minEffect, independent, seed } = readSettings(options);
-  const profile = readProfileOption(options.profile);
+  const profile = readBoolean(options.profile, 'profile');
   const read = readReference(reference);
   const frame = readCurrent(current, read.reference, 'the current data');
   if (options.weights !== undefined) {

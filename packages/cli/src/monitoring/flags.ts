@@ -1,9 +1,10 @@
-import { MongeflowError, type Span } from '@mongeflow/base';
+import type { Span } from '@mongeflow/base';
 import type { Moment, MonitorSettings } from '@mongeflow/drift';
 import type { WindowOptions } from '@mongeflow/pipeline';
 import { type Command, Option } from 'commander';
 import * as parse from '../flag-values.js';
 import { type CommonFlags, withCommonFlags } from '../flags.js';
+import { refuse } from '../refuse.js';
 
 export const DEFAULT_MAX_KEYS = 100;
 
@@ -114,10 +115,6 @@ export function settingsOf(flags: MonitorFlags): MonitorSettings {
     ...{ rolling, earlier, rebaselineAt, rebaselineAfter, referenceLeads: referenceRows !== undefined },
     ...{ scale, alpha, falseAlarmEvery, minEffect, independent, seed },
   };
-}
-
-function refuse(message: string): never {
-  throw new MongeflowError('invalid-option', message);
 }
 
 export function requireTimeForDurations(spans: Record<string, Span | undefined>, time?: string): void {

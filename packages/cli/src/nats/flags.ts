@@ -26,7 +26,7 @@ const FILES = {
   key: "the client's private key, for TLS",
 };
 
-export function withNatsFlags(command: Command, url: Option): Command {
+function withNatsFlags(command: Command, url: Option): Command {
   command
     .optionsGroup('NATS (a login comes from the URL, NATS_USER and NATS_PASSWORD, or NATS_TOKEN):')
     .addOption(url)

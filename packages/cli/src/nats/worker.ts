@@ -1,4 +1,4 @@
-import { MongeflowError, type Notice } from '@mongeflow/base';
+import type { Notice } from '@mongeflow/base';
 import { fitMonitor } from '@mongeflow/drift';
 import { type PublishedEvent, runWorker } from '@mongeflow/nats';
 import { withFlagNames } from '../flag-names.js';
@@ -10,16 +10,13 @@ import { type SetupFlags, setUp } from '../monitoring/setup.js';
 import { type Outlet, printer, type WatchOptions } from '../monitoring/watch.js';
 import { summaryText } from '../output/monitor-text.js';
 import type { Terminal } from '../output/terminal.js';
+import { refuse } from '../refuse.js';
 import { Interrupted, signals } from '../state/stopping.js';
 import { brokerOptions } from './connection.js';
 import type { WorkerFlags } from './flags.js';
 
 /** Container runtimes wait ten seconds. After this long, the last checkpoints and the lease's expiry have to do. */
 const STOP_MILLISECONDS = 8000;
-
-function refuse(message: string): never {
-  throw new MongeflowError('invalid-option', message);
-}
 
 function requireWorkable(stream: string, flags: SetupFlags): void {
   if (stream !== '-' || flags.follow)

@@ -1,17 +1,8 @@
 import type { Matrix } from '@mongeflow/base';
-import { Random } from '@mongeflow/base/internal';
+import { addScaled, dot, Random, rowOf } from '@mongeflow/base/internal';
 
 const MOST_ROWS = 500;
 const ITERATIONS = 30;
-
-const rowOf = ({ data, dims }: Matrix, row: number): Float64Array =>
-  data.subarray(row * dims, (row + 1) * dims);
-
-function dot(a: Float64Array, b: Float64Array): number {
-  let sum = 0;
-  for (let k = 0; k < a.length; k++) sum += a[k] * b[k];
-  return sum;
-}
 
 /** Evenly spaced rows, less their mean. A plan follows the shape of the sides, not the shift between them. */
 function centredRows(points: Matrix): Float64Array[] {
@@ -28,10 +19,7 @@ function mainAxis(sides: readonly Matrix[]): Float64Array {
   let axis = rows[0].map(() => random.uniform());
   for (let step = 0; step < ITERATIONS; step++) {
     const next = new Float64Array(axis.length);
-    for (const row of rows) {
-      const along = dot(row, axis);
-      for (let k = 0; k < next.length; k++) next[k] += along * row[k];
-    }
+    for (const row of rows) addScaled(next, dot(row, axis), row);
     const largest = next.reduce((most, part) => (Math.abs(part) > Math.abs(most) ? part : most));
     if (largest === 0 || !next.every(Number.isFinite)) break;
     axis = next.map((part) => part / largest);

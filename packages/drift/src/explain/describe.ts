@@ -1,5 +1,6 @@
 import type { CategoryColumn, NumberColumn } from '@mongeflow/base';
 import { describeValue } from '@mongeflow/base/internal';
+import { sumOf } from '../arithmetic.js';
 import type { Pool } from '../calibration/pool.js';
 import type { Test } from '../calibration/test.js';
 import type { BeforeAndAfter, Cause } from '../events.js';
@@ -92,7 +93,7 @@ function ofPool({ features }: Pool, effect: number, examination: Examination): D
 
 function ofCategory(map: LabelMap, column: CategoryColumn, name: string): Description {
   const counts = countLabels(column);
-  const rows = [...counts.values()].reduce((sum, count) => sum + count, 0);
+  const rows = sumOf(counts.values());
   // On the scale of square roots, a rare label that appears counts for more than a common one that wobbles.
   const change = ({ reference, current }: BeforeAndAfter): number =>
     Math.abs(Math.sqrt(current) - Math.sqrt(reference));

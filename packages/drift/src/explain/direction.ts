@@ -1,7 +1,7 @@
 import type { EmbeddingColumn, Frame, Matrix } from '@mongeflow/base';
 import { maxSlicedWasserstein } from '@mongeflow/radon-slicing';
+import { lengthOf } from '../arithmetic.js';
 import type { Explanation } from '../events.js';
-import { lengthOf } from '../judge/column-reports.js';
 import type { Examination } from '../judge/examine.js';
 import type { Feature, NumericFeature } from '../signals/features.js';
 import { clip } from '../signals/signal.js';

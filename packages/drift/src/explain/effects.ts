@@ -1,7 +1,8 @@
 import type { EmbeddingColumn } from '@mongeflow/base';
+import { bounded, lengthOf } from '../arithmetic.js';
 import { correlationOf } from '../calibration/pair-questions.js';
 import type { BeforeAndAfter } from '../events.js';
-import { bounded, embeddingShift, lengthOf } from '../judge/column-reports.js';
+import { embeddingShift } from '../judge/column-reports.js';
 import type { Examination } from '../judge/examine.js';
 import type { Finding } from '../judge/findings.js';
 import type { NumericFeature } from '../signals/features.js';

@@ -1,5 +1,6 @@
 import type { CategoryColumn, Column, EmbeddingColumn } from '@mongeflow/base';
 import { sortedValues } from '@mongeflow/radon-slicing/internal';
+import { bounded, lengthOf, sumOf } from '../arithmetic.js';
 import type { ColumnReport } from '../events.js';
 import type { Feature, NumericFeature } from '../signals/features.js';
 import { finiteValues } from '../signals/statistics.js';
@@ -7,10 +8,6 @@ import { signalKernels } from '../signals/kernels.js';
 import { commonestFirst, countLabels, type LabelMap } from '../signals/label-map.js';
 
 export const NEW_CATEGORIES_NAMED = 10;
-
-/** JSON has no infinity. */
-export const bounded = (value: number): number =>
-  Math.max(-Number.MAX_VALUE, Math.min(value, Number.MAX_VALUE));
 
 /** W1 between sorted samples, and the mean of y less that of x. */
 function compareSorted(x: Float64Array, y: Float64Array): { distance: number; shift: number } {
@@ -47,12 +44,9 @@ export function embeddingShift(
   return { shifts: sums.map((sum) => bounded(sum / rows) || 0), rows };
 }
 
-export const lengthOf = (vector: ArrayLike<number>): number =>
-  bounded(Array.from(vector).reduce((length, part) => Math.hypot(length, part), 0));
-
 function ofCategories(name: string, map: LabelMap, column: CategoryColumn): ColumnReport {
   const counts = countLabels(column);
-  const present = [...counts.values()].reduce((sum, count) => sum + count, 0);
+  const present = sumOf(counts.values());
   const missing = (column.codes.length - present) / column.codes.length;
   if (present === 0) return { name, distance: null, missing };
   // Among very many labels, any window lacks most of them: there, the rare ones count as one.

@@ -1,5 +1,6 @@
+import { dot } from '@mongeflow/base/internal';
 import type { Calibration } from '../calibration/calibrate.js';
-import { dot, type Pool } from '../calibration/pool.js';
+import type { Pool } from '../calibration/pool.js';
 import { isOneSided, isShare, type Test } from '../calibration/test.js';
 import { whiten } from '../calibration/whitening.js';
 import { meanDeviate, shareDeviate } from '../null/deviate.js';

@@ -1,5 +1,5 @@
 import { type Comparison, type Frame, MongeflowError } from '@mongeflow/base';
-import { describeValue, placeOf, requireKnownOptions } from '@mongeflow/base/internal';
+import { describeValue, placeOf, readBoolean, requireKnownOptions } from '@mongeflow/base/internal';
 import type { Calibration } from '../calibration/calibrate.js';
 import type { Cause, DriftEvent, IncidentResolved, Verdict } from '../events.js';
 import { judge } from '../judge/verdict.js';
@@ -11,7 +11,7 @@ import {
   readSettings,
   type Settings,
 } from '../options.js';
-import { isDueForDrawing, profileOf, readProfileOption } from '../profile/profile.js';
+import { isDueForDrawing, profileOf } from '../profile/profile.js';
 import { examineWindow, takeBearings } from './examine-window.js';
 import { openIncident } from './open-incident.js';
 import { endRow, joinRecent, lastPosition, remember, stretchOf } from './recent-rows.js';
@@ -68,7 +68,7 @@ export function stepMonitor(
   options: MonitorOptions & ProfileOption = {},
 ): { state: MonitorState; events: DriftEvent<Record<string, never>>[] } {
   requireKnownOptions(options, [...MONITOR_OPTIONS, 'profile'], 'stepMonitor');
-  const settings = { ...readSettings(options), profile: readProfileOption(options.profile) };
+  const settings = { ...readSettings(options), profile: readBoolean(options.profile, 'profile') };
   if (comparison?.reference === undefined) {
     throw new MongeflowError(
       'invalid-input',

@@ -1,7 +1,7 @@
 import type { CategoryColumn, Column, EmbeddingColumn } from '@mongeflow/base';
 import { sortedValues } from '@mongeflow/radon-slicing/internal';
+import { bounded, lengthOf, sumOf } from '../arithmetic.js';
 import type { BeforeAndAfter, CategoryProfile, ColumnProfile, ColumnReport } from '../events.js';
-import { bounded, lengthOf } from '../judge/column-reports.js';
 import type { Feature, NumericFeature } from '../signals/features.js';
 import { commonestFirst, countLabels, type LabelMap } from '../signals/label-map.js';
 import { finiteValues } from '../signals/statistics.js';
@@ -72,15 +72,14 @@ function ofCategories(map: LabelMap, sides: Sides, blamed: readonly string[]): C
     .slice(0, MOST_LABELS)
     .sort((a, b) => larger(b) - larger(a));
   const [before, after] = [map.counts, counts].map((side) => chosen.map((label) => side.get(label) ?? 0));
-  const sum = (parts: number[]): number => parts.reduce((total, part) => total + part, 0);
-  const present = sum([...counts.values()]);
+  const present = sumOf(counts.values());
   return {
     kind: 'category',
     name: feature.name,
     labels: chosen.map(shortened),
     reference: before.map((count) => shareOf(count, rows.reference)),
     current: after.map((count) => shareOf(count, rows.current)),
-    rest: sharesOf(map.rows - sum(before), present - sum(after), rows),
+    rest: sharesOf(map.rows - sumOf(before), present - sumOf(after), rows),
     missing: sharesOf(rows.reference - map.rows, rows.current - present, rows),
   };
 }

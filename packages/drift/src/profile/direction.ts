@@ -2,9 +2,9 @@ import type { Frame, Matrix } from '@mongeflow/base';
 import { Random } from '@mongeflow/base/internal';
 import { pickValues } from '@mongeflow/pipeline/internal';
 import { maxSlicedWasserstein } from '@mongeflow/radon-slicing';
+import { lengthOf } from '../arithmetic.js';
 import type { Cause, DirectionProfile } from '../events.js';
 import { axesOf, MOST_SEARCHED, pointsOf } from '../explain/direction.js';
-import { lengthOf } from '../judge/column-reports.js';
 import type { Feature } from '../signals/features.js';
 import { histogramsOf, type Sorted } from './histograms.js';
 

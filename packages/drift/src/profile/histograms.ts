@@ -1,3 +1,4 @@
+import { countBelow } from '@mongeflow/base/internal';
 import type { Histograms } from '../events.js';
 
 const MOST_BINS = 24;
@@ -14,16 +15,6 @@ export interface Sorted {
 }
 
 export const shareOf = (count: number, rows: number): number => Number((count / rows).toPrecision(4));
-
-function countBelow(values: Float64Array, limit: number): number {
-  let [low, high] = [0, values.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (values[middle] < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
 
 /** The least and the greatest value that is not a stray one. */
 function bulkOf(values: Float64Array): number[] {

@@ -1,5 +1,4 @@
 import type { Frame, RowRange } from '@mongeflow/base';
-import { invalidOption } from '@mongeflow/base/internal';
 import type { Profile, Verdict } from '../events.js';
 import type { Feature } from '../signals/features.js';
 import { changeOf, columnProfile, type Sides } from './columns.js';
@@ -14,11 +13,6 @@ export interface Compared {
   readonly features: readonly Feature[];
   readonly reference: Frame;
   readonly current: Frame;
-}
-
-export function readProfileOption(profile: unknown = false): boolean {
-  if (typeof profile !== 'boolean') throw invalidOption('profile', profile, 'true or false');
-  return profile;
 }
 
 /** Goes by places in the stream alone, so that a resumed run draws the same windows. */

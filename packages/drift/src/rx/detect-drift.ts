@@ -1,12 +1,11 @@
 import type { Comparison } from '@mongeflow/base';
-import { requireKnownOptions } from '@mongeflow/base/internal';
+import { readBoolean, requireKnownOptions } from '@mongeflow/base/internal';
 import type { Threads } from '@mongeflow/pipeline';
 import { attachEstimates, type Trackers } from '@mongeflow/pipeline/internal';
 import { concatMap, defer, map, type OperatorFunction } from 'rxjs';
 import type { DriftEvent } from '../events.js';
 import { type MonitorState, stepMonitor } from '../monitor/step.js';
 import { MONITOR_OPTIONS, type MonitorOptions, type ProfileOption, readSettings } from '../options.js';
-import { readProfileOption } from '../profile/profile.js';
 
 /** Options of {@link detectDrift}. */
 export interface DetectOptions<Results> extends MonitorOptions, ProfileOption {
@@ -26,7 +25,7 @@ export function detectDrift<Results extends Record<string, unknown> = Record<str
   requireKnownOptions(options, [...MONITOR_OPTIONS, 'estimates', 'threads', 'profile'], 'detectDrift');
   const { estimates = {}, threads, ...monitorOptions } = options;
   readSettings(monitorOptions);
-  readProfileOption(options.profile);
+  readBoolean(options.profile, 'profile');
   const estimate = attachEstimates<{ comparison: Comparison; events: DriftEvent<object>[] }, Results>(
     estimates as Trackers<Results>,
     ({ comparison }) => comparison,

@@ -1,10 +1,9 @@
 import type { Comparison, EstimatorSpec, Frame } from '@mongeflow/base';
-import { requireKnownOptions } from '@mongeflow/base/internal';
+import { readBoolean, requireKnownOptions } from '@mongeflow/base/internal';
 import { stage } from '@mongeflow/base/internal-rx';
 import { attachEstimates, requirePlainOptions, type Trackers } from '@mongeflow/pipeline/internal';
 import { type OperatorFunction, pipe } from 'rxjs';
 import type { MonitorEvent, NoticeEvent } from '../events.js';
-import { readProfileOption } from '../profile/profile.js';
 import { openRun, saveRun } from '../saving/saved-run.js';
 import { type MonitorModel, requireModel } from '../stream/model.js';
 import { Run, type Step } from '../stream/run.js';
@@ -21,7 +20,7 @@ export interface RunOptions<Results> extends Pick<
   readonly checkpoints?: CheckpointOptions;
   /** A checkpoint's `state`, from a run of the same model and estimates. */
   readonly resume?: Uint8Array;
-  /** Sees each window beside its reference, just before its update is emitted. */
+  /** @internal For the command: sees each window beside its reference, just before its update is emitted. */
   readonly onComparison?: (comparison: Comparison) => void;
 }
 
@@ -49,7 +48,7 @@ export function runMonitor<Results extends Record<string, unknown>>(
     'runMonitor',
   );
   const { estimates = {}, threads, checkpoints, resume, onComparison } = options;
-  const profile = readProfileOption(options.profile);
+  const profile = readBoolean(options.profile, 'profile');
   const estimate = attachEstimates<Step | CheckpointEvent, Results>(
     estimates as Trackers<Results>,
     (step) => ('events' in step ? step.comparison : undefined),

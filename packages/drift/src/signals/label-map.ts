@@ -1,4 +1,5 @@
 import type { CategoryColumn } from '@mongeflow/base';
+import { sumOf } from '../arithmetic.js';
 
 /** A column with more labels than this has its rare ones hashed together. */
 const MOST_LABELS = 64;
@@ -29,7 +30,7 @@ export const commonestFirst = (counts: Iterable<[string, number]>): [string, num
 export function fitLabelMap(column: CategoryColumn): LabelMap {
   const counts = countLabels(column);
   const few = counts.size <= MOST_LABELS;
-  const rows = [...counts.values()].reduce((sum, count) => sum + count, 0);
+  const rows = sumOf(counts.values());
   const named = [...counts].filter(([, count]) => few || count >= Math.max(rows / MOST_LABELS, 5));
   return { rows, counts, named: commonestFirst(named).map(([label]) => label), buckets: few ? 0 : BUCKETS };
 }

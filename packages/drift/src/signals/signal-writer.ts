@@ -14,7 +14,7 @@ function waveTable(turns: number): Float32Array {
 }
 
 /** Works out signals for a run of rows. Lanes and factors are brought into the kernels' memory once, as needed. */
-export class SignalWriter {
+class SignalWriter {
   readonly #addresses = new Map<Float32Array | Factor, number>();
   readonly #out: number;
 

@@ -1,8 +1,9 @@
 import type { CategoryColumn, Column, EmbeddingColumn } from '@mongeflow/base';
 import { isMissing, pickValues } from '@mongeflow/pipeline/internal';
 import { wasserstein1d } from '@mongeflow/radon-slicing';
+import { bounded, lengthOf } from '../arithmetic.js';
 import type { ColumnReport } from '../events.js';
-import { bounded, lengthOf, NEW_CATEGORIES_NAMED } from '../judge/column-reports.js';
+import { NEW_CATEGORIES_NAMED } from '../judge/column-reports.js';
 import { commonestFirst } from '../signals/label-map.js';
 
 /** A column's rows that have a value and a weight, each with its share of their total. */

@@ -1,4 +1,4 @@
-import type { ComparisonContent, Matrix } from '../../comparison-report.js';
+import type { ComparisonContent, HeatMap } from '../../comparison-report.js';
 import { card, fill, html, note } from '../dom.js';
 import { heatLegend, paintHeat } from '../heat.js';
 import { formatNumber } from '../text.js';
@@ -7,7 +7,7 @@ import { onThemeChange } from '../theme.js';
 function matrixFigure(
   title: string,
   meaning: string,
-  { rows, columns, values }: Matrix,
+  { rows, columns, values }: HeatMap,
   levelOf: (share: number) => number,
 ): HTMLElement {
   const largest = Array.from(values).reduce((a, b) => Math.max(a, b), 0);
