@@ -24,6 +24,8 @@ import { reporting, type StreamReport } from './reporting/stream-report.js';
 interface BacktestFlags extends MonitorFlags {
   readonly label?: string;
   readonly period?: Span;
+  /** The flags of distances that were typed. */
+  readonly distanceFlags?: readonly string[];
 }
 
 function defaultReferenceRows(window: Span): number {
@@ -97,8 +99,13 @@ async function replay(
   const notices: Notice[] = [];
   const tell = noticeSink(given, notices, terminal);
   function onNotice(notice: Notice): void {
-    tell(notice);
+    // Away from its incident a further cause says little, and a long history has dozens.
+    if (given.json || notice.code !== 'further-cause') tell(notice);
     page?.add(asRecord({ ...notice, type: 'notice' }));
+  }
+  if (!page && given.distanceFlags?.length) {
+    const message = `a backtest computes distances only for --report, so it ignores ${given.distanceFlags.join(', ')}`;
+    onNotice({ code: 'unused-flag', message });
   }
   let chosen = given;
   if (!hasReference(given)) {
@@ -134,6 +141,8 @@ async function replay(
   terminal.showProgress('finding the smallest detectable shifts');
   const report = { summary, ...withIsoTimes(scoring.result()), detectable: sensitivity.measure(), notices };
   page?.write(report);
-  await terminal.print(flags.json ? JSON.stringify(report) : backtestText(report));
+  const referenceMoves =
+    (flags.rolling ?? flags.earlier ?? flags.rebaselineAt ?? flags.rebaselineAfter) !== undefined;
+  await terminal.print(flags.json ? JSON.stringify(report) : backtestText(report, referenceMoves));
   return summary.incidents > 0;
 }

@@ -12,6 +12,8 @@ const FLAG_WORDING: Record<string, string> = {
   'expected a token': 'expected --token or MONGEFLOW_TOKEN',
   'more lateness': 'more --lateness',
   'less lateness': 'less --lateness',
+  'a longer, rolling or same-period reference': 'a longer reference',
+  'take them as independent': 'add --independent',
   'among the columns': 'in --columns',
   'rows of further keys': 'rows of keys beyond --max-keys',
 };

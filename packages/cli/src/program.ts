@@ -85,9 +85,12 @@ export function createProgram(terminal: Terminal, fail: () => void): Command {
     .optionsGroup('Scoring:')
     .option('--label <column>', 'marks the rows of known faults, or change points')
     .option('--period <span>', 'count incidents per this span (default: a round one)', parse.span)
-    .action((history: string, flags: MonitorFlags) =>
-      conclude(backtest(history, flags, terminal), flags, 'reference' in flags),
-    );
+    .action((history: string, flags: MonitorFlags, command: Command) => {
+      const distanceFlags = ['method', 'p', 'slices', 'epsilon', 'threads']
+        .filter((name) => command.getOptionValueSource(name) === 'cli')
+        .map((name) => `--${name}`);
+      return conclude(backtest(history, { ...flags, distanceFlags }, terminal), flags, 'reference' in flags);
+    });
 
   withPublishFlags(program.command('publish'))
     .description('send rows to the workers of monitor --nats')

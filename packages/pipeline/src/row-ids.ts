@@ -1,4 +1,5 @@
 import type { Column } from '@mongeflow/base';
+import { mayBeDaySerials } from './day-serials.js';
 
 /** In fewer rows than this, measurements too often look like a counter by chance. */
 const LEAST_ROWS = 50;
@@ -8,6 +9,17 @@ const ID_NAME =
   /^(|idx|index|uuid|guid|row_?(id|num|number)|unnamed: \d+|__index_level_\d+__)$|(^|[\s_.-])(id|uuid)$/i;
 const CAMEL_CASE_ID_NAME = /[a-z](Id|ID)$/;
 
+const DATE_NAME = /(^|[\s_.-])(date|datetime|timestamp|datum)($|[\s_.-])/i;
+/** These also name durations and amounts, which are not in order. */
+const TIME_NAME = /(^|[\s_.-])(day|time|week|month|at)$/i;
+
+const neverFalls = (values: Float64Array): boolean => values.every((v, i) => i === 0 || v >= values[i - 1]);
+
+function looksLikeSheetDates(name: string, values: Float64Array): boolean {
+  const words = name.replace(/([a-z])([A-Z])/g, '$1 $2');
+  return (DATE_NAME.test(words) || (TIME_NAME.test(words) && neverFalls(values))) && mayBeDaySerials(values);
+}
+
 /** The years 2000 to 2100, in seconds since 1970. */
 const EPOCH_SECONDS = [946_684_800, 4_102_444_800];
 
@@ -15,9 +27,7 @@ function looksLikeEpoch(values: Float64Array): boolean {
   const [first, last] = [values[0], values[values.length - 1]];
   const isInEra = (perSecond: number): boolean =>
     first >= EPOCH_SECONDS[0] * perSecond && last <= EPOCH_SECONDS[1] * perSecond;
-  return (
-    last > first && [1, 1e3, 1e6, 1e9].some(isInEra) && values.every((v, i) => i === 0 || v >= values[i - 1])
-  );
+  return last > first && [1, 1e3, 1e6, 1e9].some(isInEra) && neverFalls(values);
 }
 
 function countsRows(values: Float64Array): boolean {
@@ -46,6 +56,7 @@ export function whyRowId(column: Column, weighted = false): string | undefined {
   const values = column.values.filter(Number.isFinite);
   if (values.length < leastRows) return undefined;
   if (looksLikeEpoch(values)) return 'it looks like times, counted from 1970';
+  if (looksLikeSheetDates(name, values)) return "it looks like a spreadsheet's dates, written as numbers";
   if (!values.every(Number.isInteger)) return undefined;
   const isId = hasIdName ? new Set(values).size === values.length : countsRows(values);
   return isId ? 'it looks like a row id' : undefined;

@@ -1,6 +1,7 @@
 import type { Reporter } from '../text/faults.js';
 import { LineJoiner } from '../text/lines.js';
 import { TextTable } from '../text/text-table.js';
+import { CutRow } from './cut-row.js';
 import { Head } from './head.js';
 import type { Layout } from './layout.js';
 import { RecordSplitter } from './records.js';
@@ -11,6 +12,7 @@ export class CsvReader {
   table: TextTable | undefined;
   readonly #lines: LineJoiner;
   readonly #head: Head;
+  readonly #cutRow: CutRow;
   #splitter: RecordSplitter | undefined;
 
   constructor(
@@ -19,15 +21,19 @@ export class CsvReader {
   ) {
     this.#lines = new LineJoiner(reporter);
     this.#head = new Head(reporter);
+    this.#cutRow = new CutRow(reporter);
   }
 
   push(text: string): void {
+    this.#cutRow.watch(text);
     this.#take(this.#lines.push(text));
   }
 
   end(): void {
     this.#take(this.#lines.end());
-    (this.#splitter ?? this.#begin(this.#head.end())).end();
+    const splitter = this.#splitter ?? this.#begin(this.#head.end());
+    splitter.end();
+    this.#cutRow.end(splitter.layout.separator);
   }
 
   #take(lines: string): void {

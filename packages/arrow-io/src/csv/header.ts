@@ -81,10 +81,11 @@ function namesWithoutHeader({ separator, first, second }: TableStart, reporter: 
     throw badLine(reporter.file, first.line, `has ${width} cells and is no header; expected ${expected}`);
   }
   const names = Array.from({ length: width }, (_, i) => (isNamed ? like[i].name : `column${i + 1}`));
+  const called = isNamed || width <= 3 ? listNames(names) : `"column1" to "column${width}"`;
   if (reporter.options.header === undefined || isNamed)
     reporter.notice(
       'no-header',
-      `has no header, so its columns are called ${listNames(names)}; ${HEADER_OPTION} overrides this`,
+      `has no header, so its columns are called ${called}; ${HEADER_OPTION} overrides this`,
     );
   return names;
 }

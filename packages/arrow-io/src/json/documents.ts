@@ -1,4 +1,4 @@
-import { columnFinder, describeValue } from '@mongeflow/base/internal';
+import { columnFinder, describeValue, listNames } from '@mongeflow/base/internal';
 import type { TextOptions } from '../options.js';
 import { flatten, isNumberArray, isObject, type JsonObject } from './values.js';
 
@@ -38,9 +38,10 @@ export function documentFault(record: JsonObject): string {
     Object.entries(record).find(
       ([, value]) => Array.isArray(value) && !isNumberArray(value) && isObject(value[0]),
     ) ?? [];
-  const remedy =
-    key === undefined
-      ? 'If it is one row, put it in [ ]'
-      : `If the rows are under ${describeValue(key)}, take that array out`;
-  return `starts a single JSON object, which may hold a whole table; expected ${RECORDS_ADVICE}. ${remedy}`;
+  const found = `starts a single JSON object, with the keys ${listNames(Object.keys(record))}; expected a record for each row`;
+  if (key !== undefined) {
+    const filter = /^[a-z_]\w*$/i.test(key) ? `, as jq .${key} does` : '';
+    return `${found}. If the rows are under ${describeValue(key)}, take that array out${filter}`;
+  }
+  return `${found}. If it is a table, write it as pandas' to_json(orient='records') does; if it is one row, put it in [ ]`;
 }

@@ -7,6 +7,7 @@ import { columnNamed, type Listeners, nameOf, type Selection } from '../inputs.j
 import type { Estimate } from '../methods.js';
 import { counted } from '../output/text.js';
 import type { Resumption, Save } from '../state/resumption.js';
+import { adviceFor } from './advice.js';
 import { usingFirstRows } from './first-rows.js';
 import { metadataOf } from './model-flags.js';
 import { fitHead, headRows, withoutUnused } from './own-reference.js';
@@ -132,5 +133,8 @@ export function monitorEvents(source: Source, setup: Fitted, extras: Extras): Ob
       )
       .subscribe(subscriber);
   });
-  return events.pipe(tap((event) => event.type === 'notice' && resumption?.passed(event)));
+  return events.pipe(
+    tap((event) => event.type === 'notice' && resumption?.passed(event)),
+    map((event) => (event.type === 'notice' ? { ...event, message: adviceFor(event, flags) } : event)),
+  );
 }

@@ -102,14 +102,16 @@ function labelLines({ labels }: BacktestReport): string[] {
   ];
 }
 
-function shiftLines({ detectable }: BacktestReport): string[] {
+function shiftLines({ detectable }: BacktestReport, referenceMoves: boolean): string[] {
   if (!detectable || detectable.shifts.length === 0) return [];
   const { key, window, power, shifts } = detectable;
   const segment = key === undefined ? '' : ` of ${JSON.stringify(key)}`;
-  const size = (value: number): string => (Number.isFinite(value) ? formatNumber(value) : 'none');
+  const against = referenceMoves ? ', against the last reference only' : '';
+  const size = (value: number): string =>
+    value === 0 ? 'any' : Number.isFinite(value) ? formatNumber(value) : 'none';
   return [
     printable(
-      `The smallest step that a window of ${counted(window, 'row')}${segment} flags ${formatShare(power)} of the time:`,
+      `The smallest step that a window of ${counted(window, 'row')}${segment} flags ${formatShare(power)} of the time${against}:`,
     ),
     ...listing(
       [left('column'), right('step'), right('in deviations')],
@@ -118,13 +120,13 @@ function shiftLines({ detectable }: BacktestReport): string[] {
   ];
 }
 
-export function backtestText(report: BacktestReport): string {
+export function backtestText(report: BacktestReport, referenceMoves: boolean): string {
   return [
     [summaryText(report.summary), ...windowLines(report)],
     incidentLines(report),
     periodLines(report),
     labelLines(report),
-    shiftLines(report),
+    shiftLines(report, referenceMoves),
   ]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))

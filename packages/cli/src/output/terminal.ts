@@ -6,6 +6,16 @@ import { printable, printableLines } from '@mongeflow/base/internal';
 
 const REDRAW_MILLISECONDS = 100;
 
+/** These are about the settings, so with `--by` nearly every key has them. News of the stream is never held back. */
+const TOLD_OF_FEW_KEYS = [
+  'short-reference',
+  'short-window',
+  'serial-dependence',
+  'trending-reference',
+  'extrapolated-budget',
+];
+const FEW_KEYS = 3;
+
 type Output = NodeJS.WritableStream & {
   readonly isTTY?: boolean;
   readonly columns?: number;
@@ -31,6 +41,7 @@ async function flush(output: Output): Promise<void> {
 export class Terminal {
   #progressShown = false;
   #lastDrawn = -Infinity;
+  readonly #keysTold = new Map<string, number>();
 
   constructor(readonly outputs: Outputs) {}
 
@@ -52,7 +63,14 @@ export class Terminal {
     return Promise.all([flush(this.outputs.stdout), flush(this.outputs.stderr)]);
   }
 
-  notice({ message, key }: Notice & { key?: string }): void {
+  notice({ code, message, key }: Notice & { key?: string }): void {
+    if (key !== undefined && TOLD_OF_FEW_KEYS.includes(code)) {
+      const told = this.#keysTold.get(code) ?? 0;
+      this.#keysTold.set(code, told + 1);
+      if (told === FEW_KEYS)
+        this.notice({ code, message: `further ${code} notices are listed only by --json` });
+      if (told >= FEW_KEYS) return;
+    }
     this.clearProgress();
     const segment = key === undefined ? '' : `${JSON.stringify(key)}: `;
     this.outputs.stderr.write(`note: ${printable(segment + message)}\n`);

@@ -1,6 +1,7 @@
 import { type Column, MongeflowError } from '@mongeflow/base';
 import { describeValue } from '@mongeflow/base/internal';
 import { describeType, isAllMissing } from '../columns.js';
+import { mayBeDaySerials } from '../day-serials.js';
 import type { Settings } from './options.js';
 
 /** The range of a `Date`. Within it, sums of milliseconds are exact. */
@@ -24,9 +25,13 @@ export function readTimes(column: Column, rows: number, unit: Settings['timeUnit
     column.kind === 'number'
       ? ', or a time unit (s, ms, us or ns) that says what the numbers count since 1970'
       : ' such as 2024-03-31T00:59:00Z';
+  const caution =
+    column.kind === 'number' && mayBeDaySerials(column.values)
+      ? ". These look like a spreadsheet's dates, which no unit fits: format the column as dates, and save it again"
+      : '';
   throw new MongeflowError(
     'unsupported-column',
-    `the time column ${describeValue(column.name)} holds ${describeType(column)}; expected times${advice}`,
+    `the time column ${describeValue(column.name)} holds ${describeType(column)}; expected times${advice}${caution}`,
   );
 }
 
