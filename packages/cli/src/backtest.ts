@@ -3,13 +3,9 @@ import { type Backtest, type BacktestResult, startBacktest } from '@mongeflow/dr
 import { keyAt, readTimes } from '@mongeflow/pipeline/internal';
 import { lastValueFrom, tap } from 'rxjs';
 import { columnNamed, nameOf, requireReadable, withProgress } from './inputs.js';
-import { threadsFor, trackersFor } from './methods.js';
-import {
-  DEFAULT_MAX_KEYS,
-  hasReference,
-  type MonitorFlags,
-  requireTimeForDurations,
-} from './monitoring/flags.js';
+import { trackersFor } from './methods.js';
+import { requireTimeForDurations } from './monitoring/check-flags.js';
+import { DEFAULT_MAX_KEYS, hasReference, type MonitorFlags } from './monitoring/flags.js';
 import { monitorEvents } from './monitoring/monitor-events.js';
 import { asRecord, isoTime, type Summary, withIsoTime } from './monitoring/records.js';
 import { type Detectable, Sensitivity } from './monitoring/sensitivity.js';
@@ -20,6 +16,7 @@ import { noticeSink } from './output/notices.js';
 import type { Terminal } from './output/terminal.js';
 import { counted } from './output/text.js';
 import { reporting, type StreamReport } from './reporting/stream-report.js';
+import { threadsFor } from './threads.js';
 
 interface BacktestFlags extends MonitorFlags {
   readonly label?: string;

@@ -6,7 +6,7 @@ import { type ExactPlan, exactPlan, type Points } from './exact-plan.js';
 import { readReference, requireOneRoleEach } from './features.js';
 import type { CommonFlags } from './flags.js';
 import { type Listeners, nameOf, readWhole, requireReadable, withProgress } from './inputs.js';
-import { type Estimate, type MethodFlags, methodsOf, threadsFor, trackersFor } from './methods.js';
+import { type Estimate, type MethodFlags, methodsOf, trackersFor } from './methods.js';
 import { comparisonText } from './output/comparison-text.js';
 import { noticeSink } from './output/notices.js';
 import type { Terminal } from './output/terminal.js';
@@ -14,6 +14,7 @@ import { planFile } from './plan-file.js';
 import { comparisonPage } from './reporting/comparison-report.js';
 import type { ReportFlags } from './reporting/flags.js';
 import { reportFile } from './reporting/report-file.js';
+import { threadsFor } from './threads.js';
 import { splitWeights } from './weights.js';
 
 export interface CompareFlags extends CommonFlags, ReportFlags {

@@ -6,7 +6,7 @@ import { kantorovichRubinstein } from '@mongeflow/dual';
 import { trackDual } from '@mongeflow/dual/rx';
 import { gsw, maxGsw } from '@mongeflow/gsw';
 import { trackGsw, trackMaxGsw } from '@mongeflow/gsw/rx';
-import { subsample, type Threads } from '@mongeflow/pipeline';
+import { subsample } from '@mongeflow/pipeline';
 import { subsampleWeighted, type WeightedPair } from '@mongeflow/pipeline/internal';
 import { maxSlicedWasserstein, slicedWasserstein } from '@mongeflow/radon-slicing';
 import { trackMaxSliced, trackSliced } from '@mongeflow/radon-slicing/rx';
@@ -130,16 +130,4 @@ export function trackersFor(given: MethodFlags, weights?: Weights): Record<strin
   const { p, seed, slices, epsilon } = given;
   const flags = { p, seed, slices, epsilon };
   return Object.fromEntries(methodsOf(given).map((name) => [name, trackMethod({ name, flags, weights })]));
-}
-
-/** By default V8 lets a heap, and each thread has one, grow to several times what is in use before it collects. */
-export async function collectGarbageSooner(): Promise<void> {
-  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=10');
-}
-
-/** The threads of `--threads`, for all of a command's monitors to share. */
-export async function threadsFor({ threads }: MethodFlags): Promise<Threads | undefined> {
-  if (!threads) return undefined;
-  await collectGarbageSooner();
-  return (await import('@mongeflow/pipeline/node')).workerThreads(threads);
 }

@@ -12,7 +12,8 @@ import {
 } from '../features.js';
 import { readBytes } from '../files.js';
 import { type Listeners, nameOf, type Selection } from '../inputs.js';
-import { checkMonitorFlags, type MonitorFlags, settingsOf } from './flags.js';
+import { checkMonitorFlags } from './check-flags.js';
+import { type MonitorFlags, settingsOf } from './flags.js';
 import { asMetadata, metadataOf, withModelFlags } from './model-flags.js';
 
 export type SetupFlags = MonitorFlags & ColumnFlags;

@@ -1,12 +1,13 @@
 import { consume } from '@mongeflow/pipeline';
 import { identity, lastValueFrom, type Observable } from 'rxjs';
 import { withProgress } from '../inputs.js';
-import { threadsFor, trackersFor } from '../methods.js';
+import { trackersFor } from '../methods.js';
 import { monitorText } from '../output/monitor-text.js';
 import type { Terminal } from '../output/terminal.js';
 import { StateFolder } from '../state/folder.js';
 import { Resumption, type Save } from '../state/resumption.js';
 import { signals, untilStopped } from '../state/stopping.js';
+import { threadsFor } from '../threads.js';
 import { monitorEvents } from './monitor-events.js';
 import { asRecord, type MonitorEvent, type MonitorRecord } from './records.js';
 import { openFlags, type SetupFlags, withReference } from './setup.js';

@@ -3,7 +3,7 @@ import { fitMonitor } from '@mongeflow/drift';
 import { type PublishedEvent, runWorker } from '@mongeflow/nats';
 import { withFlagNames } from '../flag-names.js';
 import { requireReadable, withProgress } from '../inputs.js';
-import { collectGarbageSooner, threadsFor, trackersFor } from '../methods.js';
+import { trackersFor } from '../methods.js';
 import { settingsOf } from '../monitoring/flags.js';
 import type { MonitorRecord } from '../monitoring/records.js';
 import { type SetupFlags, setUp } from '../monitoring/setup.js';
@@ -12,6 +12,7 @@ import { summaryText } from '../output/monitor-text.js';
 import type { Terminal } from '../output/terminal.js';
 import { refuse } from '../refuse.js';
 import { Interrupted, signals } from '../state/stopping.js';
+import { collectGarbageSooner, threadsFor } from '../threads.js';
 import { brokerOptions } from './connection.js';
 import type { WorkerFlags } from './flags.js';
 

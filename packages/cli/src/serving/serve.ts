@@ -4,7 +4,7 @@ import { type MonitorServer, serveMonitor } from '@mongeflow/server';
 import { NEVER } from 'rxjs';
 import { withFlagNames } from '../flag-names.js';
 import { requireReadable, withProgress } from '../inputs.js';
-import { threadsFor, trackersFor } from '../methods.js';
+import { trackersFor } from '../methods.js';
 import { metadataOf } from '../monitoring/model-flags.js';
 import { asRecord, withIsoTime } from '../monitoring/records.js';
 import { openFlags, selectionOf, type SetupFlags, withReference } from '../monitoring/setup.js';
@@ -14,6 +14,7 @@ import type { Terminal } from '../output/terminal.js';
 import { StateFolder } from '../state/folder.js';
 import { Resumption } from '../state/resumption.js';
 import { Interrupted, signals } from '../state/stopping.js';
+import { threadsFor } from '../threads.js';
 import type { ServeFlags } from './flags.js';
 import { announce, startWebhooks } from './outlets.js';
 
