@@ -103,3 +103,17 @@ it('gives the names of many unnamed columns as a range', async () => {
   );
   expect(stderr).toContain('called "column1" to "column5";');
 });
+
+it('gives the threshold beside a small p-value that is not drift', async () => {
+  file(
+    'step.csv',
+    csv(
+      'x',
+      noisy(600, 6, (row, normal) => [normal() + 0.5 * +(row >= 400)]),
+    ),
+  );
+  const { stdout } = await run(
+    'monitor step.csv --reference-rows 400 --window 200 --alpha 1e-30 --method sliced',
+  );
+  expect(stdout).toMatch(/no drift +drift is below 1e-30/);
+});

@@ -98,5 +98,7 @@ it('has every flag that a message names', async () => {
     ...source.join().matchAll(/(?<=[ ('`])(--[a-z][a-z-]+\b)(?![\w\]-])|optionName\('(\w+)'\)/g),
   ].map(([, flag, option]) => flag ?? `--${option.replace(/[A-Z]/g, '-$&').toLowerCase()}`);
   expect(named).toContain('--date-order');
+  // This one is set on V8, and is in no message.
+  flags.add('--heap-growing-percent');
   expect(named.filter((flag) => !flags.has(flag))).toEqual([]);
 });

@@ -88,7 +88,7 @@ export function comparisonText(
     verdictLine(report),
     ...explanationLines(report),
     '',
-    printable(`${counted(columns.length, 'column')} together, in ${units}:`),
+    printable(`${counted(columns.length, 'column')}${columns.length > 1 ? ' together' : ''}, in ${units}:`),
     distances,
     ...(report.certificate ? ['', ...certificateLines(report.certificate)] : []),
     '',

@@ -14,6 +14,8 @@ import {
 } from './text.js';
 import { explanationLines, verdictWord } from './verdict-text.js';
 
+const USUAL_ALPHA = 0.01;
+
 const WHY_LEFT_OVER = {
   late: 'late',
   untimed: 'without a time',
@@ -53,11 +55,14 @@ function incidentText(incident: IncidentRecord): string {
 }
 
 function updateCells(update: UpdateRecord): (TableColumn & { cell: string })[] {
-  const { key, rows, time, drift, pValue } = update;
+  const { key, rows, time, drift, pValue, threshold } = update;
   const estimates = Object.entries(update.estimates);
   const notes = estimates.flatMap(([name, estimate]) =>
     caveats(estimate).map((caveat) => `${name} ${caveat}`),
   );
+  // Beside so small a p-value, "no drift" would look like a mistake.
+  if (drift === false && pValue < USUAL_ALPHA)
+    notes.unshift(`drift is below ${formatPValue(10 ** -threshold)}`);
   return [
     ...(key === undefined ? [] : [{ ...left('key'), width: 12, cell: key }]),
     { ...left('rows'), width: 21, cell: rows.map(formatCount).join('-') },
