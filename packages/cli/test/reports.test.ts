@@ -19,7 +19,9 @@ test.each(['monitor', 'backtest'])(
   '%s prints the same with a report, which holds its windows',
   async (name) => {
     const command = `${name} stream.csv ${FLAGS} --json`;
-    expect(await run(`${command} --report ${name}.html`)).toEqual(await run(command));
+    // Without a report, a backtest has no use for --method, and says so.
+    const plain = name === 'backtest' ? command.replace(' --method sliced', '') : command;
+    expect(await run(`${command} --report ${name}.html`)).toEqual(await run(plain));
     const { snapshot, backtest } = contentOf(`${name}.html`);
     expect(snapshot.segments[0]).toMatchObject({ methods: ['sliced'], hasProfiles: true });
     expect(snapshot.segments[0].points).toHaveLength(8);
