@@ -17,7 +17,9 @@ test.each([
 ])('a model gives the records of its reference on %s with %s', async (stream, flags) => {
   expect((await run(`fit reference.csv -o kept.model ${flags}`)).status).toBe(0);
   for (const command of ['monitor', 'backtest']) {
-    const direct = await run(`${command} ${stream} --json --reference reference.csv ${flags}`);
+    // A backtest would say that it ignores the flags of distances.
+    const typed = command === 'monitor' ? flags : flags.replace(/ --(method|slices|p) \S+/g, '');
+    const direct = await run(`${command} ${stream} --json --reference reference.csv ${typed}`);
     expect(direct).toMatchObject({ status: 0, stdout: expect.stringContaining('"updates"') });
     expect(await run(`${command} ${stream} --json --model kept.model`)).toEqual(direct);
     if (command === 'monitor')

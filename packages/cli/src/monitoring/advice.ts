@@ -1,4 +1,5 @@
 import type { Notice } from '@mongeflow/base';
+import { withFlagNames } from '../flag-names.js';
 import type { SetupFlags } from './setup.js';
 
 const OTHER_REFERENCE = 'use a longer, rolling or same-period reference';
@@ -33,4 +34,9 @@ export function adviceFor({ code, message }: Notice, flags: SetupFlags): string 
     default:
       return message;
   }
+}
+
+/** Words notices as `monitor` does, for the packages that emit records themselves. */
+export function wordingFor(flags: SetupFlags): (notice: Notice) => Notice {
+  return (notice) => withFlagNames({ code: notice.code, message: adviceFor(notice, flags) });
 }

@@ -2,6 +2,7 @@ import type { Notice } from '@mongeflow/base';
 import { fitMonitor } from '@mongeflow/drift';
 import { type PublishedEvent, runWorker } from '@mongeflow/nats';
 import { withFlagNames } from '../flag-names.js';
+import { wordingFor } from '../monitoring/advice.js';
 import { requireReadable, withProgress } from '../inputs.js';
 import { trackersFor } from '../methods.js';
 import { settingsOf } from '../monitoring/flags.js';
@@ -87,7 +88,7 @@ export async function work<Flags extends SetupFlags & WorkerFlags>(
       columns,
       leaseSeconds: flags.lease,
       signal: stop.signal,
-      reword: withFlagNames,
+      reword: wordingFor(flags),
       onEvent,
       onPartitions: (held) =>
         onNotice({ code: 'partitions', message: `holding partitions: ${held.join(', ') || 'none'}` }),

@@ -2,7 +2,7 @@ import { MongeflowError, type Notice } from '@mongeflow/base';
 import type { MonitorModel } from '@mongeflow/drift';
 import { type MonitorServer, serveMonitor } from '@mongeflow/server';
 import { NEVER } from 'rxjs';
-import { withFlagNames } from '../flag-names.js';
+import { wordingFor } from '../monitoring/advice.js';
 import { requireReadable, withProgress } from '../inputs.js';
 import { trackersFor } from '../methods.js';
 import { metadataOf } from '../monitoring/model-flags.js';
@@ -69,7 +69,7 @@ export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal):
       threads: await threadsFor(flags),
       text: selectionOf(POSTED.name, setup, listeners).text,
       resume: resumption?.resumed?.run,
-      reword: withFlagNames,
+      reword: wordingFor(flags),
       onEvent(event) {
         foundDrift ||= event.type === 'incident' && event.state === 'open';
         return output.send(withIsoTime<typeof event>(event));
