@@ -88,7 +88,8 @@ export function recheck(): bool {
 
   const sinks = nodeCount - sourceCount;
   for (let node = 0; node < nodeCount; node++) setScreen(node, currentPrice(node), 0);
-  for (let row = 0; row < sourceCount; row += SCREEN_ROWS) if (rowsHaveMoved(row)) recheckStrip(row, 0, sinks);
+  for (let row = 0; row < sourceCount; row += SCREEN_ROWS)
+    if (rowsHaveMoved(row)) recheckStrip(row, 0, sinks);
   for (let column = 0; column < sinks; column += SCREEN_COLUMNS) {
     if (!columnsHaveMoved(column)) continue;
     const end = min(column + SCREEN_COLUMNS, sinks);

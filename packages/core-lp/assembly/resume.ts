@@ -52,5 +52,6 @@ export function restoreRanges(ranges: Floats): void {
 
 /** After a sweep, gives each sink from `start` on the potential at which its best arc is tight. */
 export function tightenSinks(start: i32): void {
-  for (let sink = start; sink < nodeCount; sink++) potential[sink] = price[sink] - entryOf(sink, 0).reducedCost;
+  for (let sink = start; sink < nodeCount; sink++)
+    potential[sink] = price[sink] - entryOf(sink, 0).reducedCost;
 }

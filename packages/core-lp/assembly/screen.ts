@@ -3,7 +3,15 @@
 // Invariant: |x|^2 + |y|^2 - 2 x.y, less a bound on all its rounding errors, never exceeds the squared distance. So
 // the screen may let a needless pair through, but it never holds back one that beats a cutoff.
 import { Floats, Singles } from './arrays';
-import { columnPanels, coordinate, costCap, dimensions, isEuclidean, isSquaredEuclidean, rowPanels } from './costs';
+import {
+  columnPanels,
+  coordinate,
+  costCap,
+  dimensions,
+  isEuclidean,
+  isSquaredEuclidean,
+  rowPanels,
+} from './costs';
 
 export const SCREEN_ROWS: i32 = 4;
 export const SCREEN_COLUMNS: i32 = 8;
@@ -111,7 +119,14 @@ class Lanes {
   }
 
   /** Eight 16-bit flags: which of one row's bounds are under a bar. `toOffset` leads from bars to plain offsets. */
-  @inline static under(low: v128, high: v128, rowTerm: usize, rowBar: usize, columnBars: usize, toOffset: usize): v128 {
+  @inline static under(
+    low: v128,
+    high: v128,
+    rowTerm: usize,
+    rowBar: usize,
+    columnBars: usize,
+    toOffset: usize,
+  ): v128 {
     const added = v128.load32_splat(rowTerm);
     const own = v128.load32_splat(rowBar);
     let lowBars = f32x4.pmax(v128.load(columnBars), own);
@@ -121,7 +136,10 @@ class Lanes {
       lowBars = Lanes.squaredRoom(lowBars, offset, v128.load(columnBars + toOffset));
       highBars = Lanes.squaredRoom(highBars, offset, v128.load(columnBars + toOffset, 16));
     }
-    return i16x8.narrow_i32x4_s(f32x4.lt(f32x4.add(low, added), lowBars), f32x4.lt(f32x4.add(high, added), highBars));
+    return i16x8.narrow_i32x4_s(
+      f32x4.lt(f32x4.add(low, added), lowBars),
+      f32x4.lt(f32x4.add(high, added), highBars),
+    );
   }
 }
 
