@@ -54,3 +54,18 @@ test.each(cases)('%s against %s, %i rows: as high as a dense search', (first, se
   );
   expect(maxGsw(x, y, { slicer: { kind: 'polynomial', degree: 3 } }).distance / cubic).toBeGreaterThan(0.999);
 });
+
+// Starts are ranked on an outline of samples this long, and it must not lose the best of them.
+test.each([
+  ['clusters', 'clusters', 1100],
+  ['ring', 'clusters', 1100],
+  ['spiral', 'lattice', 2100],
+])('%s against %s, %i rows: circular is as high as a dense search', (first, second, rows) => {
+  const random = new Random(rows, first);
+  const [x, y] = [first, second].map((name) => list(rows, () => SHAPES[name](random)));
+  const poles = list(360, (i) => polar(2, (Math.PI * i) / 180));
+  const dense = denseSearch(x, y, poles, (row, pole) => Math.hypot(row[0] - pole[0], row[1] - pole[1]));
+  const found = maxGsw(x, y, { slicer: { kind: 'circular', radius: 2 } }).distance;
+  expect(found / dense).toBeGreaterThan(0.999);
+  expect(found / dense).toBeLessThan(1.01);
+});

@@ -11,7 +11,7 @@ import { Landscape, type Side } from './landscape.js';
 import { searchCold, searchFrom } from './search.js';
 import { linearSlicing, type Slicing } from './slicing.js';
 import { meanDifference } from './starts.js';
-import { sketch } from './sketch.js';
+import { OUTLINE, type Size, SKETCH, sketch } from './sketch.js';
 import type { Summit, Terrain } from './terrain.js';
 import { searchWarm } from './warm-search.js';
 
@@ -45,6 +45,7 @@ export interface MaximiserSettings {
 interface Levels {
   readonly full: Side;
   readonly rough: Side;
+  readonly outline?: () => Side;
 }
 
 /** Finds the best slice between one reference and any number of windows, each search starting from the last. */
@@ -77,8 +78,14 @@ export class Maximiser {
     };
     const full = sideOf(rows);
     // Both sides draw the same rows, so that paired samples have paired sketches.
-    const few = this.#climb.start ? undefined : sketch(rows, this.#lift.dims, new Random(seed, 'sketch'));
-    return { full, rough: few ? sideOf(few) : full };
+    const standIn = (size: Size): Side => {
+      const few = sketch(rows, this.#lift.dims, size, new Random(seed, 'sketch'));
+      return few ? sideOf(few) : full;
+    };
+    if (this.#climb.start) return { full, rough: full };
+    // Only in the plane are starts so many that ranking them on an outline pays.
+    const isOutlined = this.#lift.dims === 2 && rows.samples.rows > OUTLINE.above;
+    return { full, rough: standIn(SKETCH), outline: isOutlined ? () => standIn(OUTLINE) : undefined };
   }
 
   #search(terrain: Terrain): Summit {
@@ -93,10 +100,13 @@ export class Maximiser {
     const full = new Landscape(this.#workspace, x.full, y.full, p);
     const isSketched = x.rough !== x.full || y.rough !== y.full;
     const rough = isSketched ? new Landscape(this.#workspace, x.rough, y.rough, p) : full;
+    const outline = (): Landscape =>
+      new Landscape(this.#workspace, x.outline?.() ?? x.full, y.outline?.() ?? y.full, p);
     const random = new Random(seed, 'starts', this.#searches++);
     const summit = this.#search({
       full,
       rough,
+      outline: (x.outline ?? y.outline) && outline,
       isLinear: !slicing,
       random,
       mostSteps: this.#climb.mostSteps,

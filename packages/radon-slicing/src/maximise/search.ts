@@ -1,6 +1,7 @@
 import { Ascent, type Peak } from './ascent.js';
 import type { Landscape } from './landscape.js';
 import { race } from './race.js';
+import { shortlist } from './shortlist.js';
 import { meanDifference, promisingAxes, shapeChanges, varianceChanges } from './starts.js';
 import {
   affordable,
@@ -81,7 +82,11 @@ export function searchCold(terrain: Terrain, known: Float64Array[] = []): Summit
     ...towardsRows(terrain, entrants >> 2),
   ]);
   const rules = { entrants, finalists: 3, stepsPerRound: 3, mostSteps, tolerance, isEven: isLinear };
-  let finalists = race(rough, [...informed, ...blind], rules);
+  let finalists = race(
+    rough,
+    [...informed, ...(rough === full ? shortlist(terrain, blind, entrants) : blind)],
+    rules,
+  );
   if (rough !== full) {
     const isNarrow = dims <= FEW_DIMS;
     let starts = isNarrow ? [] : clearPeaks(terrain, finalists, known);
@@ -91,7 +96,7 @@ export function searchCold(terrain: Terrain, known: Float64Array[] = []): Summit
         ...finalists.map(({ direction }) => direction),
         ...informedStarts(terrain, full, entrants),
         ...known,
-        ...(isNarrow ? blind : []),
+        ...(isNarrow ? shortlist(terrain, blind, 8) : []),
       ];
     }
     finalists = race(full, starts, { ...rules, entrants: isNarrow ? 8 : 4, finalists: 1 });

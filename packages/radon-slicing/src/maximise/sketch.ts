@@ -2,19 +2,29 @@ import type { Matrix } from '@mongeflow/base';
 import { type Random, selectRows } from '@mongeflow/base/internal';
 import type { WeightedRows } from '../engine/weighted-rows.js';
 
-const SKETCH_ROWS = 1024;
-/** A sketch has to save enough to be worth its noise. */
-const LEAST_ROWS_SKETCHED = 2 * SKETCH_ROWS;
+/** How many rows stand in for a sample, and the most that it may have to do without: it has to save enough. */
+export interface Size {
+  readonly rows: number;
+  readonly above: number;
+}
+
+export const SKETCH: Size = { rows: 1024, above: 2048 };
+export const OUTLINE: Size = { rows: 256, above: 1024 };
 /** Equal rows never part, so splitting has to stop somewhere. */
 const DEEPEST_SPLIT = 24;
 /** With more features than the tree has levels, its order is hardly better than none. */
-const MOST_DIMS_ORDERED = Math.log2(SKETCH_ROWS);
+const MOST_DIMS_ORDERED = Math.log2(SKETCH.rows);
 
 /** Row numbers in the order of a k-d tree's leaves, so that rows near each other in it are near in space. */
-function spatialOrder({ data, dims, rows }: Matrix, features: number, random: Random): Int32Array {
+function spatialOrder(
+  { data, dims, rows }: Matrix,
+  features: number,
+  leaves: number,
+  random: Random,
+): Int32Array {
   const order = new Int32Array(rows).map((_, row) => row);
   function split(start: number, end: number, depth: number): void {
-    if (end - start <= rows / SKETCH_ROWS || depth === DEEPEST_SPLIT) return;
+    if (end - start <= rows / leaves || depth === DEEPEST_SPLIT) return;
     const column = depth % dims;
     const pivot = data[order[start + random.below(end - start)] * dims + column];
     let [below, at, above] = [start, start, end];
@@ -42,13 +52,14 @@ function spatialOrder({ data, dims, rows }: Matrix, features: number, random: Ra
 export function sketch(
   { samples, weights }: WeightedRows,
   features: number,
+  size: Size,
   random: Random,
 ): WeightedRows | undefined {
-  if (samples.rows <= LEAST_ROWS_SKETCHED) return undefined;
-  const order = spatialOrder(samples, features, random);
+  if (samples.rows <= size.above) return undefined;
+  const order = spatialOrder(samples, features, size.rows, random);
   let [at, massBefore] = [0, 0];
-  const rows = Array.from({ length: SKETCH_ROWS }, (_, share) => {
-    const mass = (share + random.uniform()) / SKETCH_ROWS;
+  const rows = Array.from({ length: size.rows }, (_, share) => {
+    const mass = (share + random.uniform()) / size.rows;
     if (!weights) return order[Math.floor(mass * samples.rows)];
     while (at < samples.rows - 1 && massBefore + weights[order[at]] < mass)
       massBefore += weights[order[at++]];

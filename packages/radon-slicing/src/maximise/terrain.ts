@@ -10,6 +10,8 @@ import { atAngle, axis, toUnit } from './vectors.js';
 export interface Terrain {
   readonly full: Landscape;
   readonly rough: Landscape;
+  /** Makes a far smaller sketch, for long samples in the plane. It serves to rank starts. */
+  readonly outline?: () => Landscape;
   readonly isLinear: boolean;
   readonly random: Random;
   /** The limit of each ascent. */
