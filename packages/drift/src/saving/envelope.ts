@@ -12,12 +12,7 @@ export interface Format {
 const HEAD = /^mongeflow ([a-z-]+) (\d{1,9}) ([0-9a-f]{8})\n/;
 const LONGEST_HEAD = 64;
 
-type Host = { process?: { getBuiltinModule?(name: string): { crc32?: (bytes: Uint8Array) => number } } };
-
-/** Node's own is many times quicker, and a state can have tens of megabytes. */
-const crc32Of = (globalThis as Host).process?.getBuiltinModule?.('node:zlib').crc32 ?? crc32.buf;
-
-const checksum = (bytes: Uint8Array): string => (crc32Of(bytes) >>> 0).toString(16).padStart(8, '0');
+const checksum = (bytes: Uint8Array): string => (crc32.buf(bytes) >>> 0).toString(16).padStart(8, '0');
 
 /** Tells plain data from other data, though not from a deliberate forgery. */
 export function fingerprint(value: unknown): string {
