@@ -1,8 +1,8 @@
 import type { Frame } from '@mongeflow/base';
 import { columnFinder, invalidOption, isFrame } from '@mongeflow/base/internal';
 import { Comparer, copyBatch, keyAt, type Prepared } from '@mongeflow/pipeline/internal';
-import type { Calibration } from '../calibration/calibrate.js';
-import { takeBearings } from '../monitor/examine-window.js';
+import { calibrate, type Calibration } from '../calibration/calibrate.js';
+import { readReference } from '../inputs.js';
 import { fingerprint, seal, unseal } from '../saving/envelope.js';
 import { comparerOptions, completeSettings, type MonitorSettings } from './settings.js';
 
@@ -60,16 +60,15 @@ function fingerprintOf(reference: Frame | undefined): string {
 }
 
 /** The calibration of rows that were given as the reference, which is worked out once for all runs of a model. */
-export function calibrationOf(
-  model: MonitorModel,
-  { given, points, frame }: Prepared,
-): Calibration | undefined {
+export function calibrationOf(model: MonitorModel, { given, frame }: Prepared): Calibration | undefined {
   if (!given) return undefined;
   const { calibrations } = fittedOf(model);
-  const sides = { reference: points, frames: { reference: frame } };
-  const { bearings } = takeBearings(sides, model.settings.independent === true, calibrations.get(given.key));
-  calibrations.set(given.key, bearings.calibration);
-  return bearings.calibration;
+  if (!calibrations.has(given.key))
+    calibrations.set(
+      given.key,
+      calibrate(readReference(frame).reference, model.settings.independent === true),
+    );
+  return calibrations.get(given.key);
 }
 
 /** How many rows of the reference each key has. Without keys, all of them count under `undefined`. */
