@@ -1,13 +1,14 @@
 import type { Frame, Notice, Span } from '@mongeflow/base';
 import { type Backtest, type BacktestResult, startBacktest } from '@mongeflow/drift';
-import { keyAt, readTimes } from '@mongeflow/pipeline/internal';
+import { isoTime, withIsoTime } from '@mongeflow/drift/internal';
+import { DEFAULT_MAX_KEYS, keyAt, readTimes } from '@mongeflow/pipeline/internal';
 import { lastValueFrom, tap } from 'rxjs';
 import { columnNamed, nameOf, requireReadable, withProgress } from './inputs.js';
 import { trackersFor } from './methods.js';
 import { requireTimeForDurations } from './monitoring/check-flags.js';
-import { DEFAULT_MAX_KEYS, hasReference, type MonitorFlags } from './monitoring/flags.js';
+import { hasReference, type MonitorFlags } from './monitoring/flags.js';
 import { monitorEvents } from './monitoring/monitor-events.js';
-import { asRecord, isoTime, type Summary, withIsoTime } from './monitoring/records.js';
+import { asRecord, type Summary } from './monitoring/records.js';
 import { type Detectable, Sensitivity } from './monitoring/sensitivity.js';
 import { openFlags, withReference } from './monitoring/setup.js';
 import { pathSource } from './monitoring/source.js';

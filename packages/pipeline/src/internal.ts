@@ -12,3 +12,4 @@ export type { Prepared } from './references/prepared.js';
 export type { SavedComparer, SavedTrail } from './saved.js';
 export { Trail } from './trail.js';
 export { requirePlainOptions } from './plain-spec.js';
+export { DEFAULT_MAX_KEYS } from './windowing/options.js';

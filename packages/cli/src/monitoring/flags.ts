@@ -1,11 +1,10 @@
 import type { Span } from '@mongeflow/base';
 import type { Moment, MonitorSettings } from '@mongeflow/drift';
 import type { WindowOptions } from '@mongeflow/pipeline';
+import { DEFAULT_MAX_KEYS } from '@mongeflow/pipeline/internal';
 import { type Command, Option } from 'commander';
 import * as parse from '../flag-values.js';
 import { type CommonFlags, withCommonFlags } from '../flags.js';
-
-export const DEFAULT_MAX_KEYS = 100;
 
 /** The flags of every command that judges a stream window by window. */
 export interface MonitorFlags

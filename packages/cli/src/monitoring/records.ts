@@ -1,5 +1,5 @@
-import type { TimeRange } from '@mongeflow/base';
 import type { DriftEvent, SummaryEvent } from '@mongeflow/drift';
+import { type WithIsoTime, withIsoTime } from '@mongeflow/drift/internal';
 import { withFlagNames } from '../flag-names.js';
 import type { Estimate } from '../methods.js';
 
@@ -11,23 +11,10 @@ export interface Summary extends SummaryEvent {
 
 export type MonitorEvent = DriftEvent<Record<string, Estimate>> | Summary;
 
-export type WithIsoTime<Item> = Item extends unknown
-  ? Omit<Item, 'time'> & { readonly time?: readonly [start: string, end: string] }
-  : never;
-
 /** One line of `monitor --json`. */
 export type MonitorRecord = WithIsoTime<MonitorEvent>;
 export type UpdateRecord = Extract<MonitorRecord, { type: 'update' }>;
 export type IncidentRecord = Extract<MonitorRecord, { type: 'incident' }>;
-
-export function isoTime(milliseconds: number): string {
-  return new Date(milliseconds).toISOString();
-}
-
-export function withIsoTime<Item extends object>(item: Item & { time?: TimeRange }): WithIsoTime<Item> {
-  const converted: object = item.time ? { ...item, time: item.time.map(isoTime) } : item;
-  return converted as WithIsoTime<Item>;
-}
 
 export function asRecord(event: MonitorEvent): MonitorRecord {
   if (event.type !== 'notice') return withIsoTime<MonitorEvent>(event);

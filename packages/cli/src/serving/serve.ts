@@ -1,12 +1,13 @@
 import { MongeflowError, type Notice } from '@mongeflow/base';
 import type { MonitorModel } from '@mongeflow/drift';
+import { withIsoTime } from '@mongeflow/drift/internal';
 import { type MonitorServer, serveMonitor } from '@mongeflow/server';
 import { NEVER } from 'rxjs';
 import { wordingFor } from '../monitoring/advice.js';
 import { requireReadable, withProgress } from '../inputs.js';
 import { trackersFor } from '../methods.js';
 import { metadataOf } from '../monitoring/model-flags.js';
-import { asRecord, withIsoTime } from '../monitoring/records.js';
+import { asRecord } from '../monitoring/records.js';
 import { openFlags, selectionOf, type SetupFlags, withReference } from '../monitoring/setup.js';
 import type { Source } from '../monitoring/source.js';
 import { printer } from '../monitoring/watch.js';

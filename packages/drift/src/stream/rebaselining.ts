@@ -2,6 +2,7 @@ import type { Notice, TimeRange } from '@mongeflow/base';
 import { readSpan } from '@mongeflow/base/internal';
 import type { FrameWindow } from '@mongeflow/pipeline';
 import type { DriftEvent } from '../events.js';
+import { isoTime } from '../iso-time.js';
 import type { Moment, MonitorSettings } from './settings.js';
 
 type Key = string | undefined;
@@ -63,7 +64,7 @@ export class Rebaselining {
       .filter((_, place) => !passed.includes(place))
       .map((moment) => ({
         code: 'rebaseline-unreached',
-        message: `no window reached ${'row' in moment ? `row ${moment.row}` : new Date(moment.time).toISOString()} of rebaselineAt, so the reference did not change there`,
+        message: `no window reached ${'row' in moment ? `row ${moment.row}` : isoTime(moment.time)} of rebaselineAt, so the reference did not change there`,
       }));
   }
 

@@ -7,7 +7,7 @@ import {
   requireKnownOptions,
 } from '@mongeflow/base/internal';
 import type { EncodingOptions, MovingReference, WindowOptions } from '@mongeflow/pipeline';
-import type { ComparerOptions } from '@mongeflow/pipeline/internal';
+import { type ComparerOptions, DEFAULT_MAX_KEYS } from '@mongeflow/pipeline/internal';
 import { MONITOR_OPTIONS, type MonitorOptions, readSettings } from '../options.js';
 
 /** A place in a stream: a row's number, or an instant in milliseconds since 1970 UTC. */
@@ -76,7 +76,7 @@ export function completeSettings(given: MonitorSettings, reference: Frame | unde
     ...given,
     ...{ window, hop, scale, minEffect, independent, seed, rebaselineAt: moments },
     alpha: budget ? undefined : alpha,
-    maxKeys: given.maxKeys ?? (by === undefined ? undefined : 100),
+    maxKeys: given.maxKeys ?? (by === undefined ? undefined : DEFAULT_MAX_KEYS),
     referenceLeads: given.referenceLeads || undefined,
   };
   return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));

@@ -1,4 +1,5 @@
 import type { MonitorEvent } from '@mongeflow/drift';
+import { withIsoTime } from '@mongeflow/drift/internal';
 
 /** An event as JSON holds it: with ISO times and, if it has no key, the partition that it speaks of. */
 export type EventRecord<Event = MonitorEvent> = Event extends unknown
@@ -22,8 +23,7 @@ export interface PublishedEvent {
 export type Series = 'event' | 'input' | 'lost' | 'halt';
 
 export function recordOf(event: MonitorEvent, partition: number): EventRecord {
-  const time = 'time' in event && event.time?.map((instant) => new Date(instant).toISOString());
   const isKeyed = 'key' in event && event.key !== undefined;
   const isOfPartition = !isKeyed && (event.type === 'notice' || event.type === 'summary');
-  return { ...event, ...(time && { time }), ...(isOfPartition && { partition }) } as EventRecord;
+  return { ...withIsoTime<MonitorEvent>(event), ...(isOfPartition && { partition }) };
 }

@@ -39,6 +39,8 @@ export interface Settings extends Pick<WindowOptions, 'time' | 'timeUnit' | 'by'
   readonly maxKeys: number;
 }
 
+export const DEFAULT_MAX_KEYS = 100;
+
 /** Each row of a sliding window is in `size / hop` windows, however few rows there are. */
 const MOST_WINDOWS_A_ROW = 100_000;
 
@@ -89,6 +91,6 @@ export function readSettings(options: WindowOptions): Settings {
     timeUnit,
     by,
     maxRows,
-    maxKeys: readCount(options.maxKeys ?? 100, 'maxKeys'),
+    maxKeys: readCount(options.maxKeys ?? DEFAULT_MAX_KEYS, 'maxKeys'),
   };
 }

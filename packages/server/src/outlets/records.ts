@@ -1,5 +1,6 @@
 import type { TimeRange } from '@mongeflow/base';
 import type { MonitorEvent } from '@mongeflow/drift';
+import { withIsoTime } from '@mongeflow/drift/internal';
 
 /** An event of a monitor. Its times may be milliseconds since 1970, or ISO text already. */
 export type AnyEvent<Event = MonitorEvent<object>> = Event extends unknown
@@ -8,6 +9,5 @@ export type AnyEvent<Event = MonitorEvent<object>> = Event extends unknown
 
 /** The line that `monitor --json` prints. */
 export function toJson(event: AnyEvent): string {
-  const time = event.time?.map((moment) => new Date(moment).toISOString());
-  return JSON.stringify(time ? { ...event, time } : event);
+  return JSON.stringify(withIsoTime<AnyEvent>(event));
 }
