@@ -47,6 +47,8 @@ export interface TextOptions {
   readonly header?: boolean;
   /** How many lines come before the table. */
   readonly skipLines?: number;
+  /** Which sheet of a workbook to read, by its name. Default: the first. */
+  readonly sheet?: string;
   /** The order of day, month and year in dates such as 03/04/2026. */
   readonly dateOrder?: 'dmy' | 'mdy' | 'ymd';
   /** Columns to read as categories, whatever they hold. */

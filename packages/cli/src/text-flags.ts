@@ -14,7 +14,8 @@ export function textOptions(flags: TextFlags, input: InputRole): TextOptions {
   const { onBadRow, textFlagsFor = input } = flags;
   if (textFlagsFor !== input) return { onBadRow };
   const { encoding, separator, decimal, header, skipLines, dateOrder, categories, missingValues } = flags;
-  return { encoding, separator, decimal, header, skipLines, dateOrder, categories, missingValues, onBadRow };
+  const layout = { encoding, separator, header, skipLines, sheet: flags.sheet };
+  return { ...layout, decimal, dateOrder, categories, missingValues, onBadRow };
 }
 
 /** A flag that mends one input could spoil the other without a word. */
@@ -42,6 +43,7 @@ export function withTextFlags(command: Command): Command {
       'lines before the table',
       parse.number((count) => Number.isSafeInteger(count) && count >= 0, 'a whole number, 0 or more'),
     )
+    .option('--sheet <name>', 'which sheet of an .xlsx workbook (default: the first)')
     .addOption(
       new Option('--date-order <order>', 'in dates such as 03/04/2026').choices(['dmy', 'mdy', 'ymd']),
     )

@@ -8,6 +8,7 @@ export const TEXT_OPTIONS: (keyof TextOptions)[] = [
   'decimal',
   'header',
   'skipLines',
+  'sheet',
   'dateOrder',
   'categories',
   'missingValues',
@@ -33,6 +34,8 @@ export function checkTextOptions(options: TextOptions): void {
     );
   if (skipLines !== undefined && !(Number.isSafeInteger(skipLines) && skipLines >= 0))
     throw invalidOption('skipLines (--skip-lines)', skipLines, 'a whole number, 0 or more');
+  if (options.sheet !== undefined && typeof options.sheet !== 'string')
+    throw invalidOption('sheet (--sheet)', options.sheet, "a sheet's name");
   if (decimal !== undefined) readChoice(decimal, 'decimal (--decimal)', ['.', ',']);
   if (dateOrder !== undefined) readChoice(dateOrder, 'dateOrder (--date-order)', DATE_ORDERS);
   if (onBadRow !== undefined) readChoice(onBadRow, 'onBadRow (--on-bad-row)', ['refuse', 'skip']);
