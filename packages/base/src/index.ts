@@ -13,6 +13,7 @@ export type {
   WindowPlace,
 } from './estimator.js';
 export type { CategoryColumn, Column, EmbeddingColumn, Frame, NumberColumn, TimeColumn } from './frame.js';
+export type { Numbers } from './numbers.js';
 export type { DistanceOptions, Status } from './options.js';
 export type { FlatSamples, Matrix, Samples } from './samples.js';
 export type { Metric, MetricFunction } from './ground.js';

@@ -1,5 +1,6 @@
 // For the other mongeflow packages of the same version. Not a public interface.
 export { columnFinder, listNames, unknownColumn } from './column-names.js';
+export { type DistinctRows, distinctRows, spreadOverRows } from './distinct-rows.js';
 export { describeValue } from './errors.js';
 export type { Estimator, WindowChange } from './estimator.js';
 export { isFrame } from './frame.js';
@@ -8,6 +9,7 @@ export { Gate, withinGate } from './gate.js';
 export { changeBetween, isMarked, markWindow } from './lineage.js';
 export { accurateSum, type Masses, readBalancedMasses, readCostMatrix, readMasses } from './masses.js';
 export { copyMatrix, rowOf, selectRows } from './matrix-rows.js';
+export { asDoubles } from './numbers.js';
 export {
   DISTANCE_OPTIONS,
   invalidOption,

@@ -1,4 +1,5 @@
 import { describeValue, MongeflowError } from './errors.js';
+import { asDoubles, type Numbers } from './numbers.js';
 import { isList, type Matrix, readShape, type Samples } from './samples.js';
 import { readWeights } from './weights.js';
 
@@ -25,7 +26,8 @@ export function accurateSum(values: ArrayLike<number>): number {
 }
 
 /** Checks a list of non-negative masses with a positive, finite total. */
-export function readMasses(masses: ArrayLike<number>, name: string): Masses {
+export function readMasses(given: Numbers, name: string): Masses {
+  const masses = asDoubles(given, 'invalid-weights', (i) => `${name}[${i}]`);
   if (!isList(masses) || masses.length === 0) {
     const found = isList(masses) ? 'empty' : describeValue(masses);
     throw new MongeflowError('invalid-weights', `${name} is ${found}; expected a list of masses`);
@@ -41,8 +43,8 @@ export function readMasses(masses: ArrayLike<number>, name: string): Masses {
 
 /** The `a` and `b` of `f(a, b, cost)`: their totals must agree, and `b` is rescaled to the total of `a`. */
 export function readBalancedMasses(
-  a: ArrayLike<number>,
-  b: ArrayLike<number>,
+  a: Numbers,
+  b: Numbers,
   [aName, bName]: readonly string[] = ['a', 'b'],
 ): { a: Float64Array; b: Float64Array; total: number } {
   const [from, to] = [readMasses(a, aName), readMasses(b, bName)];

@@ -1,13 +1,14 @@
 import { describeValue, MongeflowError } from './errors.js';
+import type { Numbers } from './numbers.js';
 
 /** Options of every distance between samples. */
 export interface DistanceOptions {
   /** The order: a finite number of at least 1. Default 2. */
   readonly p?: number;
   /** One weight for each row of `x`, normalised to sum to 1. Default uniform. */
-  readonly xWeights?: ArrayLike<number>;
+  readonly xWeights?: Numbers;
   /** One weight for each row of `y`, normalised to sum to 1. Default uniform. */
-  readonly yWeights?: ArrayLike<number>;
+  readonly yWeights?: Numbers;
   /** A whole number that fixes every random choice. Default 0. */
   readonly seed?: number;
 }

@@ -1,13 +1,27 @@
 import { describeValue, MongeflowError } from './errors.js';
+import { asDoubles, isTypedArray, type Numbers } from './numbers.js';
 
 /** Rows of `dims` numbers each, one after another. */
 export interface FlatSamples {
-  readonly data: Float64Array | Float32Array;
+  readonly data:
+    | Float64Array
+    | Float32Array
+    | Int8Array
+    | Int16Array
+    | Int32Array
+    | Uint8Array
+    | Uint8ClampedArray
+    | Uint16Array
+    | Uint32Array;
   readonly dims: number;
 }
 
 /** Points as rows, as a flat array (one column), or as row-major typed data. They are never modified. */
-export type Samples = readonly ArrayLike<number>[] | ArrayLike<number> | FlatSamples;
+export type Samples =
+  | readonly Numbers[]
+  | Numbers
+  | FlatSamples
+  | { readonly data: BigInt64Array | BigUint64Array; readonly dims: number };
 
 /** Samples that have been checked: at least one row, and finite values only. */
 export interface Matrix extends FlatSamples {
@@ -16,7 +30,7 @@ export interface Matrix extends FlatSamples {
 }
 
 export function isList(value: unknown): value is ArrayLike<unknown> {
-  return Array.isArray(value) || (ArrayBuffer.isView(value) && !(value instanceof DataView));
+  return Array.isArray(value) || isTypedArray(value);
 }
 
 function numberAt(value: unknown, name: string, row: number, column: number): number {
@@ -25,6 +39,12 @@ function numberAt(value: unknown, name: string, row: number, column: number): nu
     'invalid-samples',
     `${name} has ${describeValue(value)} at row ${row}, column ${column}; expected a number`,
   );
+}
+
+function fromTyped(values: Numbers, dims: number, name: string, firstRow: number): ArrayLike<number> {
+  const nameOf = (i: number): string =>
+    `${name} at row ${firstRow + Math.floor(i / dims)}, column ${i % dims}`;
+  return asDoubles(values, 'invalid-samples', nameOf);
 }
 
 function fromRows(rows: ArrayLike<unknown>, dims: number, name: string, firstRow: number): Matrix {
@@ -40,23 +60,24 @@ function fromRows(rows: ArrayLike<unknown>, dims: number, name: string, firstRow
         `${name} row ${firstRow + i} ${found}; expected ${dims} values, as in row ${firstRow}`,
       );
     }
-    for (let k = 0; k < dims; k++) data[i * dims + k] = numberAt(row[k], name, firstRow + i, k);
+    const values = Array.isArray(row) ? row : fromTyped(row as Numbers, dims, name, firstRow + i);
+    for (let k = 0; k < dims; k++) data[i * dims + k] = numberAt(values[k], name, firstRow + i, k);
   }
   return { data, dims, rows: rows.length };
 }
 
 function fromColumn(values: ArrayLike<unknown>, name: string, firstRow: number): Matrix {
-  if (values instanceof Float64Array) return { data: values, dims: 1, rows: values.length };
+  if (isTypedArray(values)) return fromFlat({ data: values, dims: 1 }, name, firstRow);
   const data = new Float64Array(values.length);
   for (let i = 0; i < data.length; i++) data[i] = numberAt(values[i], name, firstRow + i, 0);
   return { data, dims: 1, rows: data.length };
 }
 
-function fromFlat({ data, dims }: FlatSamples, name: string): Matrix {
-  if (!(data instanceof Float64Array || data instanceof Float32Array)) {
+function fromFlat({ data, dims }: { data: Numbers; dims: number }, name: string, firstRow: number): Matrix {
+  if (!isTypedArray(data)) {
     throw new MongeflowError(
       'invalid-samples',
-      `${name}.data is ${describeValue(data)}; expected a Float64Array or Float32Array`,
+      `${name}.data is ${describeValue(data)}; expected a typed array, such as a Float64Array`,
     );
   }
   if (!Number.isInteger(dims) || dims < 1 || data.length % dims !== 0) {
@@ -65,8 +86,9 @@ function fromFlat({ data, dims }: FlatSamples, name: string): Matrix {
       `${name}.dims is ${describeValue(dims)}; expected a positive whole number that divides its ${data.length} values`,
     );
   }
+  const values = fromTyped(data, dims, name, firstRow);
   return {
-    data: data instanceof Float64Array ? data : new Float64Array(data),
+    data: values instanceof Float64Array ? values : new Float64Array(values),
     dims,
     rows: data.length / dims,
   };
@@ -83,7 +105,8 @@ export function readShape(samples: Samples, name: string, firstRow = 0): Matrix 
       ? fromRows(samples, first.length, name, firstRow)
       : fromColumn(samples, name, firstRow);
   }
-  if (typeof samples === 'object' && samples !== null && 'data' in samples) return fromFlat(samples, name);
+  if (typeof samples === 'object' && samples !== null && 'data' in samples)
+    return fromFlat(samples, name, firstRow);
   throw new MongeflowError(
     'invalid-samples',
     `${name} is ${describeValue(samples)}; expected an array of rows, a flat array, or { data, dims }`,

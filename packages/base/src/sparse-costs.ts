@@ -1,15 +1,16 @@
 import { describeValue, type ErrorCode, MongeflowError } from './errors.js';
 import { invalidCost } from './masses.js';
+import { asDoubles, type Numbers } from './numbers.js';
 import { isList } from './samples.js';
 
 /** The allowed pairings, in any order, each listed once. All others are forbidden. */
 export interface SparseCosts {
   /** For each pairing, its index in `a`. */
-  readonly xRows: ArrayLike<number>;
+  readonly xRows: Numbers;
   /** For each pairing, its index in `b`. */
-  readonly yRows: ArrayLike<number>;
+  readonly yRows: Numbers;
   /** For each pairing, the cost of moving one unit of mass. */
-  readonly costs: ArrayLike<number>;
+  readonly costs: Numbers;
 }
 
 /** Checked pairings in row-major order. */
@@ -40,8 +41,9 @@ export function readIndices(
       `${name} ${found}; expected ${count}, one for each entry`,
     );
   }
+  const values = asDoubles(indices as Numbers, code ?? 'out-of-range', (k) => `${name}[${k}]`);
   return new Int32Array(count).map((_, k) => {
-    const index = indices[k] as number;
+    const index = values[k];
     if (Number.isInteger(index) && index >= 0 && index < end) return index;
     throw new MongeflowError(
       code ?? 'out-of-range',
@@ -62,7 +64,7 @@ function sortByKey(items: Int32Array, keyOf: ArrayLike<number>, keys: number): [
 }
 
 export function readSparseCosts(cost: SparseCosts, rows: number, columns: number): CostRows {
-  const { costs } = cost;
+  const costs = asDoubles(cost.costs, 'invalid-cost', (k) => `cost.costs[${k}]`);
   if (!isList(costs)) {
     throw new MongeflowError(
       'invalid-cost',

@@ -1,13 +1,15 @@
 import { describeValue, MongeflowError } from './errors.js';
+import { asDoubles, type Numbers } from './numbers.js';
 import { isList } from './samples.js';
 
 /** Checks one non-negative weight for each row, and returns a copy that sums to 1. None given means uniform. */
 export function readWeights(
-  weights: ArrayLike<number> | undefined,
+  given: Numbers | undefined,
   rows: number,
   name: string,
 ): Float64Array | undefined {
-  if (weights === undefined) return undefined;
+  if (given === undefined) return undefined;
+  const weights = asDoubles(given, 'invalid-weights', (i) => `${name}[${i}]`);
   if (!isList(weights) || weights.length !== rows) {
     const found = isList(weights) ? `has ${weights.length} values` : `is ${describeValue(weights)}`;
     throw new MongeflowError(

@@ -1,11 +1,8 @@
-import { type Comparison, type Matrix, MongeflowError } from '@mongeflow/base';
-import { selectRows } from '@mongeflow/base/internal';
+import { type Matrix, MongeflowError } from '@mongeflow/base';
 import { wasserstein, type WassersteinResult } from '@mongeflow/core-lp';
 import { type Certificate, wassersteinDual } from '@mongeflow/dual';
 import type { WritablePlan } from '@mongeflow/arrow-io/node';
-import { subsample } from '@mongeflow/pipeline';
 import { subsampleWeighted } from '@mongeflow/pipeline/internal';
-import { identity, lastValueFrom, of } from 'rxjs';
 import { type Estimate, EXACT_SIZE, type MethodFlags, methodsOf } from './methods.js';
 
 /** An encoded input. Without `rowNumbers`, its rows are all there. */
@@ -19,7 +16,11 @@ export interface Points {
 export type PrintedCertificate = Certificate & { readonly method: string; readonly p: number };
 
 /** A plan between the rows that were solved for. */
-export interface SolvedPlan extends Omit<Chosen, 'sampled'> {
+export interface SolvedPlan {
+  readonly x: Matrix;
+  readonly y: Matrix;
+  readonly xWeights?: Float64Array;
+  readonly yWeights?: Float64Array;
   readonly p: number;
   readonly plan: WassersteinResult['plan'];
   readonly isSampled: boolean;
@@ -38,39 +39,8 @@ export interface ExactPlan {
 
 type PlanFlags = MethodFlags & { readonly certificate?: boolean };
 
-interface Chosen extends Pick<Estimate, 'sampled'> {
-  readonly x: Matrix;
-  readonly y: Matrix;
-  readonly xWeights?: Float64Array;
-  readonly yWeights?: Float64Array;
-}
-
-/** A subsample does not depend on the rows' values, so that of their positions says which rows it keeps. */
-async function choosePositions(
-  a: Points,
-  b: Points,
-  { seed, certificate }: PlanFlags,
-  size: Size,
-): Promise<Chosen> {
-  const [x, y] = [a, b].map(({ points: { rows } }) => ({
-    data: new Float64Array(rows).map((_, row) => row),
-    dims: 1,
-    rows,
-  }));
-  // A certificate reads every pair, even on a line.
-  const isSorted = a.points.dims === 1 && !certificate;
-  const limits = { ...size, oneColumnRows: isSorted ? size.oneColumnRows : undefined, seed };
-  if (a.weights && b.weights)
-    return subsampleWeighted({ x, y, xWeights: a.weights, yWeights: b.weights }, limits);
-  const whole: Comparison = { rows: [0, y.rows], reference: x, samples: y };
-  const { reference, samples, sampled } = await lastValueFrom(
-    of(whole).pipe(subsample<Comparison>(limits, identity)),
-  );
-  return { x: reference, y: samples, sampled };
-}
-
-function inputRows(rows: Int32Array, positions: Matrix, { rowNumbers }: Points): Int32Array {
-  return rows.map((row) => rowNumbers?.[positions.data[row]] ?? positions.data[row]);
+function inputRows(rows: Int32Array, kept: Int32Array | undefined, { rowNumbers }: Points): Int32Array {
+  return rows.map((row) => kept?.[row] ?? row).map((row) => rowNumbers?.[row] ?? row);
 }
 
 function requireFiniteCost({ cost, potentials: { f, g } }: WassersteinResult, p: number): void {
@@ -91,15 +61,19 @@ export async function exactPlan(
   const methods = methodsOf(flags);
   const method = methods.includes('dual') && !methods.includes('exact') ? 'dual' : 'exact';
   const p = method === 'dual' ? 1 : (flags.p ?? 2);
-  const { x: xKept, y: yKept, xWeights, yWeights, sampled } = await choosePositions(a, b, flags, size);
-  const [x, y] = [selectRows(a.points, xKept.data), selectRows(b.points, yKept.data)];
+  // A certificate reads every pair of distinct rows, even on a line.
+  const oneColumnRows = flags.certificate ? undefined : size.oneColumnRows;
+  const { x, y, xWeights, yWeights, sampled, ...kept } = subsampleWeighted(
+    { x: a.points, y: b.points, xWeights: a.weights, yWeights: b.weights },
+    { ...size, oneColumnRows, seed: flags.seed },
+  );
   const options = { p, xWeights, yWeights };
   const solved = wasserstein(x, y, options);
   const { xRows, yRows, masses } = solved.plan;
   return {
     method,
     estimate: { distance: solved.distance, status: solved.status, sampled },
-    plan: { xRows: inputRows(xRows, xKept, a), yRows: inputRows(yRows, yKept, b), masses },
+    plan: { xRows: inputRows(xRows, kept.xRows, a), yRows: inputRows(yRows, kept.yRows, b), masses },
     solved: { x, y, ...options, plan: solved.plan, isSampled: sampled !== undefined },
     certify() {
       requireFiniteCost(solved, p);

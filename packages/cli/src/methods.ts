@@ -45,27 +45,31 @@ export const EXACT_SIZE = {
   pairs: EXACT_LIMITS.pairs,
   oneColumnRows: EXACT_LIMITS.sortedRows,
 };
-/** Every sweep of the divergence's three terms reads every pair. */
+/** Every sweep of the divergence's three terms reads every pair of distinct rows. */
 const SINKHORN_SIZE = { rows: 20_000 };
 
 const METHODS: Record<MethodName, Method> = {
   exact: {
     track: ({ p, seed }) => subsample({ ...EXACT_SIZE, seed }, trackWasserstein({ p, seed })),
     weigh(pair, { p, seed }) {
-      const { x, y, sampled, ...weights } = subsampleWeighted(pair, { ...EXACT_SIZE, seed });
-      const { distance, status } = wasserstein(x, y, { ...weights, p, seed });
+      const { x, y, sampled, xWeights, yWeights } = subsampleWeighted(pair, { ...EXACT_SIZE, seed });
+      const { distance, status } = wasserstein(x, y, { xWeights, yWeights, p, seed });
       return { distance, status, sampled };
     },
   },
   dual: {
     track: ({ seed }) => subsample({ ...EXACT_SIZE, seed }, trackDual({ seed })),
     weigh(pair, { seed }) {
-      const { x, y, sampled, ...weights } = subsampleWeighted(pair, { ...EXACT_SIZE, seed });
-      return { ...kantorovichRubinstein(x, y, { ...weights, seed }), sampled };
+      const { x, y, sampled, xWeights, yWeights } = subsampleWeighted(pair, { ...EXACT_SIZE, seed });
+      return { ...kantorovichRubinstein(x, y, { xWeights, yWeights, seed }), sampled };
     },
   },
   sinkhorn: {
-    track: ({ p, seed, epsilon }) => subsample({ ...SINKHORN_SIZE, seed }, trackSinkhorn({ p, epsilon })),
+    track: ({ p, seed, epsilon }) =>
+      subsample(
+        { ...SINKHORN_SIZE, seed },
+        Object.assign(trackSinkhorn({ p, epsilon }), { mergesRows: true }),
+      ),
     weigh(pair, { p, seed, epsilon: given }) {
       const { x, y, sampled, xWeights, yWeights } = subsampleWeighted(pair, { ...SINKHORN_SIZE, seed });
       // As without weights, the default comes from the reference alone.

@@ -69,7 +69,7 @@ describe.concurrent('compare', () => {
       'long.csv',
       csv(
         'u,v',
-        range(100_001).map((i) => corners[i % 4]),
+        range(100_001).map((i) => corners[i % 4].map((value) => value + Math.sin(i) / 10)),
       ),
     );
     const [{ estimates }] = await records('compare a.csv long.csv --method exact');

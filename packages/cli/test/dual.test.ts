@@ -82,7 +82,7 @@ it('writes the plan as CSV or Arrow', async () => {
 });
 
 it.each(['', ' --weights n'])('numbers the rows of a subsample as in the input%s', async (weights) => {
-  const values = noisy(100_400, 2, (_, normal) => Math.round(4 * normal()));
+  const values = noisy(100_400, 2, (_, normal) => 4 * normal());
   const inputs = `a1.csv ${file(
     'long.csv',
     csv(

@@ -1,7 +1,7 @@
 import type { Matrix, Metric, MetricFunction, Potentials, Status } from '@mongeflow/base';
-import { accurateSum, unitRows } from '@mongeflow/base/internal';
+import { accurateSum, selectRows, spreadOverRows, unitRows } from '@mongeflow/base/internal';
 import { withGradient } from './gradient.js';
-import type { Settings } from './options.js';
+import { requireSolvableSize, type Settings } from './options.js';
 import { type SparsePlan, toPlan } from './plan.js';
 import type { Cloud } from './points/cloud.js';
 import { potentialsOnLine, solveOnLine } from './points/line.js';
@@ -14,7 +14,7 @@ import { unmergeFlows } from './points/unmerge.js';
 import { simplexModule, type SimplexWorkspace } from './simplex/kernels.js';
 import type { Flows } from './simplex/network.js';
 import { timesPower } from './simplex/precision.js';
-import { distanceTable, toDistanceResult } from './table/distances.js';
+import { mergedTable } from './table/merged.js';
 import { solveTable } from './table/solve.js';
 
 /** Up to this many pairs, rows without weight get their highest feasible potentials even on a line. */
@@ -51,16 +51,18 @@ function potentialsOfRows(
   y: Side,
 ): Potentials {
   const { model, potentials, optimal } = solution;
-  const spread = (values: Float64Array, { pointOfRow }: Side): Float64Array =>
-    new Float64Array(pointOfRow).map((point) => values[point]);
+  const distinctOf = ({ samples, distinct }: Side): Matrix => selectRows(samples, distinct.firstRows);
   const g =
     optimal && !y.pointOfRow.includes(-1)
-      ? spread(potentials.g, y)
-      : cTransform(workspace, model, y.samples, x.cloud, potentials.f);
-  const f = x.pointOfRow.includes(-1)
-    ? cTransform(workspace, model, x.samples, y.samples, g)
-    : spread(potentials.f, x);
-  return { f, g };
+      ? spreadOverRows(potentials.g, y.pointOfRow)
+      : spreadOverRows(
+          cTransform(workspace, model, distinctOf(y), x.cloud, potentials.f),
+          y.distinct.pointOfRow,
+        );
+  if (!x.pointOfRow.includes(-1)) return { f: spreadOverRows(potentials.f, x.pointOfRow), g };
+  const distinctG = Float64Array.from(y.distinct.firstRows, (row) => g[row]);
+  const distinctF = cTransform(workspace, model, distinctOf(x), distinctOf(y), distinctG);
+  return { f: spreadOverRows(distinctF, x.distinct.pointOfRow), g };
 }
 
 function compareByFunction(
@@ -69,10 +71,10 @@ function compareByFunction(
   metric: MetricFunction,
   { p, maxIterations }: Settings,
 ): WassersteinResult {
-  const table = distanceTable(x.samples, y.samples, metric);
   const [xTotal, yTotal] = [accurateSum(x.weights), accurateSum(y.weights)];
   const [a, b] = [x.weights.map((mass) => mass * yTotal), y.weights.map((mass) => mass * xTotal)];
-  return toDistanceResult(table, solveTable(table, a, b, p, { pivots: maxIterations }), xTotal * yTotal);
+  const { table, masses, resultOf } = mergedTable(x.samples, y.samples, [a, b], metric);
+  return resultOf(solveTable(table, ...masses, p, { pivots: maxIterations }), xTotal * yTotal);
 }
 
 function compareByName(
@@ -133,6 +135,7 @@ function compareByName(
 export function compareSides(x: Side, y: Side, settings: Settings, solve?: CloudSolver): WassersteinResult {
   const { metric } = settings;
   if (typeof metric === 'function') return compareByFunction(x, y, metric, settings);
+  requireSolvableSize(x.distinct.firstRows.length, y.distinct.firstRows.length, x.samples.dims);
   const result = compareByName(x, y, metric, settings, solve);
   return withGradient(result, x.given ?? x.samples, y.given ?? y.samples, settings);
 }

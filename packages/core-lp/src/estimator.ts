@@ -1,7 +1,7 @@
-import type { Matrix } from '@mongeflow/base';
+import type { Matrix, Numbers } from '@mongeflow/base';
 import { type Estimator, readWeights } from '@mongeflow/base/internal';
 import { compareSides, sideFor, type WassersteinResult } from './compare.js';
-import { requireSolvableSize, type Settings } from './options.js';
+import type { Settings } from './options.js';
 import { exactWeights, type Side } from './points/side.js';
 import { findOverlap } from './sliding/overlap.js';
 import { SlidingSolver } from './sliding/solver.js';
@@ -10,7 +10,7 @@ import { SlidingSolver } from './sliding/solver.js';
 export function wassersteinEstimator(
   reference: Matrix,
   settings: Settings,
-  xWeights: ArrayLike<number> | undefined,
+  xWeights: Numbers | undefined,
 ): Estimator<WassersteinResult> {
   const weights = exactWeights(xWeights, readWeights(xWeights, reference.rows, 'xWeights'));
   const x = sideFor(settings, reference, 'the reference', weights);
@@ -18,7 +18,6 @@ export function wassersteinEstimator(
   let y: Side | undefined;
   return {
     update(window, change) {
-      requireSolvableSize(reference, window, settings);
       const side = sideFor(settings, window, 'the window');
       const overlap = y && change.entered < window.rows ? findOverlap(y, side, change) : undefined;
       y = overlap?.side ?? side;

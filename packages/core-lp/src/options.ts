@@ -1,10 +1,4 @@
-import {
-  type DistanceOptions,
-  type Matrix,
-  type Metric,
-  type MetricFunction,
-  MongeflowError,
-} from '@mongeflow/base';
+import { type DistanceOptions, type Metric, type MetricFunction, MongeflowError } from '@mongeflow/base';
 import {
   DISTANCE_OPTIONS,
   invalidOption,
@@ -16,7 +10,7 @@ import {
   requireKnownOptions,
 } from '@mongeflow/base/internal';
 
-/** Past these, exact transport is refused at once. */
+/** Past these, exact transport is refused at once. Equal rows of a sample count as one. */
 export const EXACT_LIMITS: {
   /** Rows in either sample. */
   readonly rows: number;
@@ -50,7 +44,7 @@ export interface TransportOptions {
 
 /** Options of {@link wasserstein}. The result does not depend on `seed`. */
 export interface WassersteinOptions extends DistanceOptions, TransportOptions {
-  /** The ground distance. Default `'euclidean'`. A function is called once for each pair, and its values are stored. */
+  /** The ground distance. Default `'euclidean'`. A function is called once for each pair of distinct rows, and its values are stored. */
   readonly metric?: Metric | MetricFunction;
   /** Adds `gradient` to the result. Not with a metric function, whose derivative is unknown. */
   readonly gradient?: boolean;
@@ -98,17 +92,17 @@ function requireWithin(xRows: number, yRows: number, count: number, most: number
   if (Math.max(xRows, yRows) <= rows && count <= most) return;
   throw new MongeflowError(
     'too-large',
-    `exact transport of ${xRows} rows against ${yRows}, with ${count} ${counted}, is too large; the limits are ${rows} rows a side and ${most} ${counted}. Use a subsample, or an approximate method such as slicedWasserstein or maxGsw`,
+    `exact transport of ${xRows} rows against ${yRows}, with ${count} ${counted}, is too large; the limits are ${rows} rows a side and ${most} ${counted}, where equal rows of a sample count as one. Use a subsample, or an approximate method such as slicedWasserstein or maxGsw`,
   );
 }
 
-export function requireSolvableSize(x: Matrix, y: Matrix, { metric }: Settings): void {
-  if (typeof metric === 'function') return requireStorableSize(x.rows, y.rows);
-  if (x.dims > 1) return requireWithin(x.rows, y.rows, x.rows * y.rows, EXACT_LIMITS.pairs, 'pairs');
-  if (Math.max(x.rows, y.rows) <= EXACT_LIMITS.sortedRows) return;
+/** For the numbers of distinct rows, under a named metric. */
+export function requireSolvableSize(xRows: number, yRows: number, dims: number): void {
+  if (dims > 1) return requireWithin(xRows, yRows, xRows * yRows, EXACT_LIMITS.pairs, 'pairs');
+  if (Math.max(xRows, yRows) <= EXACT_LIMITS.sortedRows) return;
   throw new MongeflowError(
     'too-large',
-    `an exact plan for ${x.rows} rows against ${y.rows} is too large; the limit for one column is ${EXACT_LIMITS.sortedRows} rows a side. Use wasserstein1d, which gives the same distance without a plan`,
+    `an exact plan for ${xRows} distinct rows against ${yRows} is too large; the limit for one column is ${EXACT_LIMITS.sortedRows} a side. Use wasserstein1d, which gives the same distance without a plan`,
   );
 }
 

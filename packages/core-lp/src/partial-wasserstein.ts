@@ -1,4 +1,4 @@
-import type { Matrix, Samples } from '@mongeflow/base';
+import type { Matrix, Numbers, Samples } from '@mongeflow/base';
 import { invalidOption, type Masses, readMasses, readProblem } from '@mongeflow/base/internal';
 import { withGradient } from './gradient.js';
 import {
@@ -11,7 +11,8 @@ import {
 import { scalePlan } from './plan.js';
 import { timesPower } from './simplex/precision.js';
 import type { PartialTransportResult } from './solve-transport.js';
-import { distanceTable, toDistanceResult } from './table/distances.js';
+import { toDistanceResult } from './table/distances.js';
+import { mergedTable } from './table/merged.js';
 import { solvePartialTable } from './table/partial.js';
 import { wasserstein } from './wasserstein.js';
 
@@ -27,9 +28,9 @@ export interface PartialWassersteinOptions extends WassersteinOptions {
 /** Options of {@link earthMoversDistance}. */
 export interface EarthMoversOptions extends Omit<WassersteinOptions, 'p'> {
   /** The mass at each row of `x`, not normalised. By default they are equal, and total 1. */
-  readonly xWeights?: ArrayLike<number>;
+  readonly xWeights?: Numbers;
   /** The mass at each row of `y`, not normalised. By default they are equal, and total 1. */
-  readonly yWeights?: ArrayLike<number>;
+  readonly yWeights?: Numbers;
 }
 
 /** The result of {@link partialWasserstein} and of {@link earthMoversDistance}. */
@@ -46,22 +47,17 @@ const evenShares = ({ rows }: Matrix): Float64Array => new Float64Array(rows).fi
 function movePart(
   x: Matrix,
   y: Matrix,
-  masses: readonly [Float64Array, Float64Array],
+  weights: readonly [Float64Array, Float64Array],
   mass: number,
   settings: Settings,
   unitMass = 1,
 ): PartialDistanceResult {
   const { p, metric, maxIterations } = settings;
-  const table = distanceTable(x, y, metric);
+  const { table, masses, resultOf } = mergedTable(x, y, weights, metric);
   const solution = solvePartialTable(table, masses, mass, p, { pivots: maxIterations });
   const marginalCost = timesPower(solution.scale.unit, p)(solution.marginalCost);
   const { distance } = toDistanceResult(table, solution, unitMass);
-  return withGradient(
-    { ...toDistanceResult(table, solution, 1), distance, mass, marginalCost },
-    x,
-    y,
-    settings,
-  );
+  return withGradient({ ...resultOf(solution, 1), distance, mass, marginalCost }, x, y, settings);
 }
 
 /** With equal totals everything moves, which needs no matrix of costs. */
@@ -91,7 +87,7 @@ function moveAll(x: Matrix, y: Matrix, mass: number, options: EarthMoversOptions
  * distance = (min_P sum_ij P_ij d(x_i, y_j)^p)^(1/p),
  *
  * over all P >= 0 of total `mass`, with row and column sums at most the normalised weights of `x` and `y`.
- * It stores the distance of every pair.
+ * It stores the distance of every pair of distinct rows.
  *
  * @example
  * ```ts

@@ -23,9 +23,10 @@ export function trackWasserstein(
   const settings = readSettings(options, STREAM_OPTIONS, name);
   // Their number can be checked only once the reference is known.
   readWeights(options.xWeights, options.xWeights?.length ?? 0, 'xWeights');
-  const xWeights = options.xWeights && Array.from(options.xWeights);
-  return track(
+  const xWeights = options.xWeights && Array.from(options.xWeights as ArrayLike<unknown>, Number);
+  const tracker = track(
     { module: import.meta.url, name, options: { ...options, ...(xWeights && { xWeights }) } },
     (reference) => wassersteinEstimator(reference, settings, xWeights),
   );
+  return Object.assign(tracker, { mergesRows: true });
 }

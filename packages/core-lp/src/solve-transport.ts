@@ -1,4 +1,4 @@
-import type { Potentials, Samples, SparseCosts, Status } from '@mongeflow/base';
+import type { Numbers, Potentials, Samples, SparseCosts, Status } from '@mongeflow/base';
 import { accurateSum, readBalancedMasses, readMasses, requireKnownOptions } from '@mongeflow/base/internal';
 import { readMaxIterations, readMovedMass, type TransportOptions } from './options.js';
 import { type SparsePlan, toPlan } from './plan.js';
@@ -68,8 +68,8 @@ function toResult(table: Table, { flows, potentials, scale, optimal }: TableSolu
  * ```
  */
 export function solveTransport(
-  a: ArrayLike<number>,
-  b: ArrayLike<number>,
+  a: Numbers,
+  b: Numbers,
   cost: Samples | SparseCosts,
   options: TransportOptions = {},
 ): TransportResult {
@@ -91,8 +91,8 @@ export function solveTransport(
  * ```
  */
 export function solvePartialTransport(
-  a: ArrayLike<number>,
-  b: ArrayLike<number>,
+  a: Numbers,
+  b: Numbers,
   cost: Samples | SparseCosts,
   options: PartialTransportOptions = {},
 ): PartialTransportResult {

@@ -1,12 +1,7 @@
 import type { Samples } from '@mongeflow/base';
 import { readProblem } from '@mongeflow/base/internal';
 import { compareSides, sideFor, type WassersteinResult } from './compare.js';
-import {
-  readSettings,
-  requireSolvableSize,
-  WASSERSTEIN_OPTIONS,
-  type WassersteinOptions,
-} from './options.js';
+import { readSettings, WASSERSTEIN_OPTIONS, type WassersteinOptions } from './options.js';
 import { exactWeights } from './points/side.js';
 
 /**
@@ -16,7 +11,7 @@ import { exactWeights } from './points/side.js';
  *
  * over all P >= 0 whose rows sum to the weights of `x` and whose columns sum to those of `y`.
  * Memory grows with the number of rows, not of pairs, unless `metric` is a function. Samples of one column are
- * solved by sorting. Problems past {@link EXACT_LIMITS} are refused.
+ * solved by sorting. Equal rows are merged, and what is then past {@link EXACT_LIMITS} is refused.
  *
  * @example
  * ```ts
@@ -26,7 +21,6 @@ import { exactWeights } from './points/side.js';
 export function wasserstein(x: Samples, y: Samples, options: WassersteinOptions = {}): WassersteinResult {
   const settings = readSettings(options, WASSERSTEIN_OPTIONS, 'wasserstein');
   const problem = readProblem(x, y, options);
-  requireSolvableSize(problem.x, problem.y, settings);
   return compareSides(
     sideFor(settings, problem.x, 'x', exactWeights(options.xWeights, problem.xWeights)),
     sideFor(settings, problem.y, 'y', exactWeights(options.yWeights, problem.yWeights)),

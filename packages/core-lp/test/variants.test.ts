@@ -114,7 +114,12 @@ it.each([
   [
     'too-large',
     /stored costs/,
-    () => wasserstein(new Float64Array(2e4), new Float64Array(2e4), { metric: gap }),
+    () =>
+      wasserstein(
+        new Float64Array(2e4).map((_, i) => i),
+        new Float64Array(2e4).map((_, i) => i),
+        { metric: gap },
+      ),
   ],
   ['dimension-mismatch', /plan is 9 x 7/, () => barycentricMap(y, x, wasserstein(x, y).plan)],
   ['invalid-input', /plan is an object/, () => barycentricMap(x, y, wasserstein(x, y))],

@@ -14,7 +14,7 @@ import {
   METRICS,
 } from './oracles.js';
 
-const zeros = (rows) => ({ data: new Float64Array(2 * rows), dims: 2 });
+const distinct = (rows, dims = 2) => ({ data: new Float64Array(dims * rows).map((_, i) => i), dims });
 
 const cases = JSON.parse(readFileSync(new URL('fixtures/wasserstein.json', import.meta.url), 'utf8'));
 
@@ -118,9 +118,9 @@ describe('the contract', () => {
     ['invalid-option', /no option "order"/, [1], [1], { order: 1 }],
     ['invalid-samples', /y row 1 is all zeros/, [1], [1, 0], { metric: 'cosine' }],
     ['out-of-range', /finite distances/, [-1e308], [1e308]],
-    ['too-large', /slicedWasserstein/, zeros(40_000), zeros(40_000)],
-    ['too-large', /100001 rows/, zeros(EXACT_LIMITS.rows + 1), [[1, 1]]],
-    ['too-large', /wasserstein1d/, new Float64Array(EXACT_LIMITS.sortedRows + 1), [1]],
+    ['too-large', /slicedWasserstein/, distinct(40_000), distinct(40_000)],
+    ['too-large', /100001 rows/, distinct(EXACT_LIMITS.rows + 1), [[1, 1]]],
+    ['too-large', /wasserstein1d/, distinct(EXACT_LIMITS.sortedRows + 1, 1), [1]],
   ])('refuses with %s: %s', (code, message, ...args) => {
     expect(() => wasserstein(...args)).toThrow(
       expect.objectContaining({ name: 'MongeflowError', code, message: expect.stringMatching(message) }),

@@ -1,4 +1,4 @@
-import type { DistanceOptions, Metric, MetricFunction, Samples, SparseCosts } from '@mongeflow/base';
+import type { DistanceOptions, Metric, MetricFunction, Numbers, Samples, SparseCosts } from '@mongeflow/base';
 import {
   DISTANCE_OPTIONS,
   readBalancedMasses,
@@ -8,7 +8,7 @@ import {
   unitRows,
 } from '@mongeflow/base/internal';
 import { readCosts } from './costs/listed.js';
-import { groundCosts } from './costs/ground.js';
+import { mergedCosts } from './costs/ground.js';
 import { type DualProblem, dualProblem } from './dual-problem.js';
 import { sharesOf } from './masses.js';
 
@@ -22,18 +22,14 @@ import { sharesOf } from './masses.js';
  * transportDual(a, b, cost).certify(solveTransport(a, b, cost)).optimal; // true
  * ```
  */
-export function transportDual(
-  a: ArrayLike<number>,
-  b: ArrayLike<number>,
-  cost: Samples | SparseCosts,
-): DualProblem {
+export function transportDual(a: Numbers, b: Numbers, cost: Samples | SparseCosts): DualProblem {
   const masses = readBalancedMasses(a, b);
   return dualProblem({ ...masses, costs: readCosts(cost, a.length, b.length) });
 }
 
 /**
  * The dual of the problem that `wasserstein(x, y, options)` solves, where C_ij = d(x_i, y_j)^p. Memory grows with the
- * number of rows, and time with the number of pairs.
+ * number of rows, and time with the number of pairs of distinct rows.
  *
  *     max sum_i a_i f_i + sum_j b_j g_j, over all f and g with f_i + g_j <= C_ij
  *
@@ -56,6 +52,6 @@ export function wassersteinDual(
   return dualProblem({
     a: sharesOf(problem.xWeights, from.rows),
     b: sharesOf(problem.yWeights, to.rows),
-    costs: groundCosts(from, to, metric, problem.p),
+    costs: mergedCosts(from, to, metric, problem.p),
   });
 }

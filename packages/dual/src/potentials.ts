@@ -1,5 +1,5 @@
-import { MongeflowError, type Potentials } from '@mongeflow/base';
-import { describeValue, isList } from '@mongeflow/base/internal';
+import { MongeflowError, type Numbers, type Potentials } from '@mongeflow/base';
+import { asDoubles, describeValue, isList } from '@mongeflow/base/internal';
 import { type Costs, leastDifferences } from './costs/costs.js';
 import { integral } from './integral.js';
 
@@ -12,8 +12,8 @@ export interface Transport {
 
 /** Potentials from any solver. At a point without mass, any number is accepted, even NaN or an infinity. */
 export interface GivenPotentials {
-  readonly f: ArrayLike<number>;
-  readonly g: ArrayLike<number>;
+  readonly f: Numbers;
+  readonly g: Numbers;
 }
 
 export function transposed({ a, b, costs }: Transport): Transport {
@@ -29,8 +29,9 @@ export function readPotential(values: unknown, masses: Float64Array, name: strin
       `the potential ${name} ${found}; expected ${masses.length} numbers, one for each point`,
     );
   }
+  const given = asDoubles(values as Numbers, 'invalid-input', (k) => `the potential ${name}[${k}]`);
   return masses.map((mass, k) => {
-    const value = values[k];
+    const value = given[k];
     if (typeof value === 'number' && Number.isFinite(value)) return value;
     if (typeof value === 'number' && mass === 0) return -Infinity;
     throw new MongeflowError(

@@ -35,5 +35,8 @@ export function trackDual(
         }),
       );
     });
-  return Object.assign(operator, { spec: { ...solve.spec, module: import.meta.url, name } });
+  return Object.assign(operator, {
+    spec: { ...solve.spec, module: import.meta.url, name },
+    mergesRows: true,
+  });
 }

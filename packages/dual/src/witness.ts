@@ -1,8 +1,15 @@
-import { type Matrix, MongeflowError, type Potentials, type Samples } from '@mongeflow/base';
-import { type Problem, readShape, requireFinite, requireSameDims } from '@mongeflow/base/internal';
+import { MongeflowError, type Potentials, type Samples } from '@mongeflow/base';
+import {
+  type DistinctRows,
+  distinctRows,
+  type Problem,
+  readShape,
+  requireFinite,
+  requireSameDims,
+} from '@mongeflow/base/internal';
 import type { WassersteinResult } from '@mongeflow/core-lp';
 import { leastDifferences } from './costs/costs.js';
-import { groundCosts } from './costs/ground.js';
+import { mergedCosts } from './costs/ground.js';
 import { integral } from './integral.js';
 import { sharesOf } from './masses.js';
 import type { TrueMetric } from './options.js';
@@ -37,15 +44,16 @@ export function withWitness(
   const centre = integral(a, potentials.f) / 2 - integral(b, potentials.g) / 2;
   const f = onSupport(potentials.f, a).map((value) => value - centre);
   const g = onSupport(potentials.g, b).map((value) => value + centre);
+  let distinct: DistinctRows[] | undefined;
 
   function witness(samples: Samples): Float64Array {
     const points = readShape(samples, 'the samples');
     if (points.rows === 0) return new Float64Array(0);
     requireFinite(points, 'the samples');
     requireSameDims(points, x, "the witness's argument", 'x');
-    const reach = (side: Matrix, potential: Float64Array): Float64Array =>
-      leastDifferences(groundCosts(points, side, metric, 1), potential);
-    const [fromX, fromY] = [reach(x, f), reach(y, g)];
+    distinct ??= [distinctRows(x), distinctRows(y)];
+    const fromX = leastDifferences(mergedCosts(points, x, metric, 1, distinct[0]), f);
+    const fromY = leastDifferences(mergedCosts(points, y, metric, 1, distinct[1]), g);
     return fromY.map((value, row) => {
       if (Number.isFinite(value - fromX[row])) return (value - fromX[row]) / 2;
       throw new MongeflowError(

@@ -1,4 +1,4 @@
-import type { Matrix, Samples } from '@mongeflow/base';
+import type { Matrix, Numbers, Samples } from '@mongeflow/base';
 import {
   copyMatrix,
   invalidOption,
@@ -48,9 +48,9 @@ export interface FlowOptions<Result extends LossResult = LossResult> {
    */
   readonly learningRate?: number;
   /** One weight for each row of `x`, passed to the loss. Rows without weight stay where they are. */
-  readonly xWeights?: ArrayLike<number>;
+  readonly xWeights?: Numbers;
   /** One weight for each row of `y`, passed to the loss. */
-  readonly yWeights?: ArrayLike<number>;
+  readonly yWeights?: Numbers;
   /** A whole number that fixes the seeds of all steps. Default 0. */
   readonly seed?: number;
 }

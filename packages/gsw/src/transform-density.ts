@@ -1,4 +1,4 @@
-import type { Matrix, Samples } from '@mongeflow/base';
+import type { Matrix, Numbers, Samples } from '@mongeflow/base';
 import { invalidOption, readSamples, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
 import { readDensity, rowsWithMass } from '@mongeflow/radon-slicing/internal';
 
@@ -13,7 +13,7 @@ export interface ImageDensity {
 export interface PointDensity {
   readonly points: Samples;
   /** Normalised to sum to 1. Default uniform. */
-  readonly weights?: ArrayLike<number>;
+  readonly weights?: Numbers;
 }
 
 /** Mass whose place on a slice is `middle`, plus two independent uniform errors of widths `long` ≥ `short`. */

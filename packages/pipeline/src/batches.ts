@@ -4,7 +4,8 @@ import { isFrame, isList } from '@mongeflow/base/internal';
 /** Copies arrays and typed arrays. Anything else is left for the checks that follow to refuse. */
 function copyList<List>(list: List): List {
   if (Array.isArray(list)) return list.map(copyList) as List;
-  return isList(list) ? ((list as unknown as Float64Array).slice() as List) : list;
+  // A Buffer's own `slice` shares its memory.
+  return isList(list) ? (Uint8Array.prototype.slice.call(list) as List) : list;
 }
 
 function copyColumn(column: Column): Column {

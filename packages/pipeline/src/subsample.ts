@@ -1,5 +1,6 @@
 import type { Comparison, EstimatorSpec, Matrix } from '@mongeflow/base';
 import {
+  distinctRows,
   placeOf,
   Random,
   readCount,
@@ -27,25 +28,40 @@ export interface SubsampleOptions {
   readonly seed?: number;
 }
 
-/** The most rows that either side may keep. */
-export function rowLimit(
+/** The number of distinct rows. */
+export const countDistinct = (samples: Matrix): number => distinctRows(samples).firstRows.length;
+
+/** How many rows each side keeps. `count` gives a side's size as the solver sees it. */
+export function rowsToKeep(
   { rows, pairs = Infinity, oneColumnRows }: SubsampleOptions,
   x: Matrix,
   y: Matrix,
-): number {
-  if (x.dims === 1 && oneColumnRows) return oneColumnRows;
-  return Math.floor(Math.min(rows, Math.max(Math.sqrt(pairs), pairs / Math.min(x.rows, y.rows))));
+  count: (side: Matrix) => number,
+): [x: number, y: number] {
+  const limitFor = (sizes: number[]): number =>
+    x.dims === 1 && oneColumnRows
+      ? oneColumnRows
+      : Math.floor(Math.min(rows, Math.max(Math.sqrt(pairs), pairs / Math.min(...sizes))));
+  if (Math.max(x.rows, y.rows) <= limitFor([x.rows, y.rows])) return [x.rows, y.rows];
+  const sizes = [count(x), count(y)];
+  const limit = limitFor(sizes);
+  return [sizes[0] > limit ? limit : x.rows, sizes[1] > limit ? limit : y.rows];
 }
 
-function atMost(limit: number, matrix: Matrix, random: () => Random): Matrix {
-  if (matrix.rows <= limit) return matrix;
-  return selectRows(matrix, random().choose(limit, matrix.rows).sort());
+/** Which `count` of so many rows a subsample keeps, in order. */
+export function chooseRows(count: number, rows: number, seed?: number): Int32Array {
+  return new Random(readSeed(seed), 'subsample').choose(count, rows).sort();
+}
+
+function atMost(count: number, matrix: Matrix, seed: number): Matrix {
+  return matrix.rows <= count ? matrix : selectRows(matrix, chooseRows(count, matrix.rows, seed));
 }
 
 /**
  * Runs a `track...` operator on at most `rows` rows of each side, and at most `pairs` pairs of rows, chosen
  * by the seed. Where it leaves rows out, the result says so in `sampled`. Sides of equal length lose the same
- * rows, so equal data stays equal.
+ * rows, so equal data stays equal. For an operator that merges equal rows and says so with `mergesRows: true`,
+ * as the exact, dual and Sinkhorn ones do, those count as one.
  */
 export function subsample<Result extends object>(
   options: SubsampleOptions,
@@ -59,23 +75,29 @@ export function subsample<Result extends object>(
     oneColumnRows: oneColumnRows === undefined ? undefined : readCount(oneColumnRows, 'oneColumnRows'),
   };
   const seed = readSeed(options.seed);
-  const random = (): Random => new Random(seed, 'subsample');
+  const { spec: inner, mergesRows } = tracker as { spec?: EstimatorSpec; mergesRows?: boolean };
 
   const operator: OperatorFunction<Comparison, Result & { readonly sampled?: Sampled }> = (source) =>
     defer(() => {
       const keptByKey = new Map<string | undefined, { from: Matrix; reference: Matrix }>();
+      const referenceSizes = new WeakMap<Matrix, number>();
       let sampled: Sampled | undefined;
 
       function thin(comparison: Comparison): Comparison {
         const from = comparison.reference;
-        const limit = rowLimit(limits, from, comparison.samples);
+        const [referenceRows, windowRows] = rowsToKeep(limits, from, comparison.samples, (side) => {
+          if (!mergesRows) return side.rows;
+          const size = referenceSizes.get(side) ?? countDistinct(side);
+          if (side === from) referenceSizes.set(side, size);
+          return size;
+        });
         let kept = keptByKey.get(comparison.key);
-        if (kept?.from !== from || kept.reference.rows !== Math.min(limit, from.rows)) {
-          kept = { from, reference: atMost(limit, from, random) };
+        if (kept?.from !== from || kept.reference.rows !== referenceRows) {
+          kept = { from, reference: atMost(referenceRows, from, seed) };
           keptByKey.set(comparison.key, kept);
         }
         const { reference } = kept;
-        const samples = atMost(limit, comparison.samples, random);
+        const samples = atMost(windowRows, comparison.samples, seed);
         const isWhole = reference === from && samples === comparison.samples;
         sampled = isWhole ? undefined : { reference: reference.rows, current: samples.rows };
         // The frames and the cut describe rows that a subsample no longer has.
@@ -96,7 +118,6 @@ export function subsample<Result extends object>(
         map((result) => (sampled ? { ...result, sampled } : result)),
       );
     });
-  const { spec: inner } = tracker as { spec?: EstimatorSpec };
   const spec = { module: import.meta.url, name: 'subsample', options: { ...limits, seed }, inner };
   return inner ? Object.assign(operator, { spec }) : operator;
 }

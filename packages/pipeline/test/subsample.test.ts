@@ -31,3 +31,25 @@ it('keeps equal data equal, and follows the seed', async () => {
   expect(x).toEqual(y);
   expect((await thinned(100, 100, { rows: 10, seed: 1 })).x).not.toEqual(x);
 });
+
+it('counts equal rows as one only for an operator that merges them', async () => {
+  const sizes = () => map(({ reference, samples }) => ({ sizes: [reference.rows, samples.rows] }));
+  const fewValues = range(100).map((row) => row % 5);
+  const run = async (window, tracker) =>
+    (
+      await collect(
+        of(window).pipe(
+          windows({ size: 100 }),
+          against(fewValues),
+          subsample({ rows: 30, pairs: 100 }, tracker),
+        ),
+      )
+    )[0];
+  const merging = Object.assign(sizes(), { mergesRows: true });
+  expect(await run(fewValues, merging)).toEqual({ sizes: [100, 100] });
+  expect(await run(range(100), merging)).toEqual({
+    sizes: [100, 20],
+    sampled: { reference: 100, current: 20 },
+  });
+  expect((await run(fewValues, sizes())).sizes).toEqual([10, 10]);
+});

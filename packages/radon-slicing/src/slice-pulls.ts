@@ -1,4 +1,4 @@
-import type { Matrix } from '@mongeflow/base';
+import type { Matrix, Numbers } from '@mongeflow/base';
 import { readWeights, requireFinite, requireRows } from '@mongeflow/base/internal';
 import { roomFor, slicingKernels } from './engine/kernels.js';
 import { requireFiniteGradient, requireInRange } from './engine/limits.js';
@@ -8,8 +8,8 @@ import { onAllRows, rowsWithMass, type WeightedRows } from './engine/weighted-ro
 /** Weights need not total 1. */
 export interface PullOptions {
   readonly p: number;
-  readonly xWeights?: ArrayLike<number>;
-  readonly yWeights?: ArrayLike<number>;
+  readonly xWeights?: Numbers;
+  readonly yWeights?: Numbers;
 }
 
 /** The 1-D cost, its p-th root, and the derivative of the cost with respect to each value. */
@@ -27,7 +27,7 @@ interface Side {
   readonly massive: WeightedRows;
 }
 
-function readSide(values: Float64Array, given: ArrayLike<number> | undefined, name: string): Side {
+function readSide(values: Float64Array, given: Numbers | undefined, name: string): Side {
   const column = { data: values, dims: 1, rows: values.length };
   requireRows(column, name);
   const weights = readWeights(given, values.length, `${name}Weights`);

@@ -1,4 +1,4 @@
-import type { Matrix } from '@mongeflow/base';
+import type { Matrix, Numbers } from '@mongeflow/base';
 import { type Estimator, readWeights } from '@mongeflow/base/internal';
 import type { Layout } from './directions/layout.js';
 import { rowRange, type SliceFunction } from './engine/slicer.js';
@@ -26,7 +26,7 @@ export function partEstimator(
   reference: Matrix,
   settings: SliceSettings,
   slicer: SliceFunction,
-  xWeights: ArrayLike<number> | undefined,
+  xWeights: Numbers | undefined,
   [index, count]: readonly [number, number],
 ): Estimator<SlicedPart> {
   // Kernels take slices in fours.

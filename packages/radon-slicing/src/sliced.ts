@@ -1,4 +1,4 @@
-import type { Matrix, Samples } from '@mongeflow/base';
+import type { Matrix, Numbers, Samples } from '@mongeflow/base';
 import {
   type Estimator,
   type Problem,
@@ -51,7 +51,7 @@ export function slicedWithGradient(problem: Problem, settings: SliceSettings): S
 export function freshEstimator(
   reference: Matrix,
   { p, seed }: SliceSettings,
-  xWeights: ArrayLike<number> | undefined,
+  xWeights: Numbers | undefined,
   solve: (problem: Problem) => SlicedResult,
 ): Estimator<SlicedResult> {
   const fixed = { x: reference, xWeights: readWeights(xWeights, reference.rows, 'xWeights'), p, seed };
@@ -63,7 +63,7 @@ export function slicedEstimator(
   reference: Matrix,
   settings: SliceSettings,
   slicer: SliceFunction,
-  xWeights?: ArrayLike<number>,
+  xWeights?: Numbers,
 ): Estimator<SlicedResult> {
   if (settings.precision !== undefined) {
     return freshEstimator(reference, settings, xWeights, (problem) =>

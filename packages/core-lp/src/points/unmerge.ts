@@ -1,6 +1,9 @@
 import type { Flows } from '../simplex/network.js';
 import type { Side } from './side.js';
 
+/** The weight of each row, and the point that it was merged into, or -1. */
+type MergedRows = Pick<Side, 'weights' | 'pointOfRow'>;
+
 /** Less than this share of a flow is rounding error, and not worth an entry of its own. */
 const ROUNDING_SHARE = 2 ** -50;
 
@@ -10,13 +13,15 @@ const ROUNDING_SHARE = 2 ** -50;
  */
 function splitSources(
   { sources, sinks, masses }: Flows,
-  { cloud, weights, pointOfRow }: Side,
+  { weights, pointOfRow }: MergedRows,
   scale: number,
 ): Flows {
   // Light rows are served first, so that rounding lands on the heaviest, where it is negligible.
   const heaviestFirst = pointOfRow.map((_, row) => row);
-  if (cloud.rows < weights.length) heaviestFirst.sort((a, b) => weights[b] - weights[a]);
-  const currentRow = new Int32Array(cloud.rows).fill(-1);
+  const points = pointOfRow.reduce((count, point) => Math.max(count, point + 1), 0);
+  if (points < weights.length && weights.some((weight) => weight !== weights[0]))
+    heaviestFirst.sort((a, b) => weights[b] - weights[a]);
+  const currentRow = new Int32Array(points).fill(-1);
   const nextRow = new Int32Array(weights.length);
   for (const row of heaviestFirst) {
     if (pointOfRow[row] < 0) continue;
@@ -45,8 +50,8 @@ function splitSources(
 /** The flows between the rows of two samples, from those between their distinct points. */
 export function unmergeFlows(
   flows: Flows,
-  x: Side,
-  y: Side,
+  x: MergedRows,
+  y: MergedRows,
   [xScale, yScale]: readonly [number, number],
 ): Flows {
   return splitSources(splitSources(flows, x, xScale), y, yScale);

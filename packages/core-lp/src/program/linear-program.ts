@@ -1,4 +1,4 @@
-import { MongeflowError, type Samples, type SparseCosts } from '@mongeflow/base';
+import { MongeflowError, type Numbers, type Samples, type SparseCosts } from '@mongeflow/base';
 import { readBalancedMasses } from '@mongeflow/base/internal';
 import { EXACT_LIMITS } from '../options.js';
 import { forEachAllowed, readTable } from '../table/table.js';
@@ -36,11 +36,7 @@ export interface LinearProgram {
  *
  *     min c.x, with Ax = b and x >= 0, where x lists the allowed entries of the plan
  */
-export function toLinearProgram(
-  a: ArrayLike<number>,
-  b: ArrayLike<number>,
-  cost: Samples | SparseCosts,
-): LinearProgram {
+export function toLinearProgram(a: Numbers, b: Numbers, cost: Samples | SparseCosts): LinearProgram {
   const masses = readBalancedMasses(a, b);
   const table = readTable(cost, a.length, b.length);
   const count = table.values.reduce((allowed, value) => allowed + Number(value < Infinity), 0);

@@ -2,7 +2,6 @@ import { type Matrix, type Metric, type MetricFunction, MongeflowError } from '@
 import { accurateSum, checkedDistance, groundDistance, unitRows } from '@mongeflow/base/internal';
 import type { WassersteinResult } from '../compare.js';
 import { requireStorableSize } from '../options.js';
-import { toPlan } from '../plan.js';
 import { timesPower } from '../simplex/precision.js';
 import type { TableSolution } from './solve.js';
 import { denseTable, type Table, valueAt } from './table.js';
@@ -24,15 +23,21 @@ function namedDistance(x: Matrix, y: Matrix, metric: Metric): PairDistance {
   };
 }
 
-/** The ground distance of every pair. */
-export function distanceTable(x: Matrix, y: Matrix, metric: Metric | MetricFunction): Table {
-  requireStorableSize(x.rows, y.rows);
+/** The ground distance of every pair of the listed rows. */
+export function distanceTable(
+  x: Matrix,
+  y: Matrix,
+  metric: Metric | MetricFunction,
+  [xRows, yRows]: readonly [Int32Array, Int32Array],
+): Table {
+  const [rows, columns] = [xRows.length, yRows.length];
+  requireStorableSize(rows, columns);
   const distance = typeof metric === 'function' ? checkedDistance(x, y, metric) : namedDistance(x, y, metric);
-  const values = new Float64Array(x.rows * y.rows);
-  for (let i = 0; i < x.rows; i++) {
-    for (let j = 0; j < y.rows; j++) values[i * y.rows + j] = distance(i, j);
+  const values = new Float64Array(rows * columns);
+  for (let i = 0; i < rows; i++) {
+    for (let j = 0; j < columns; j++) values[i * columns + j] = distance(xRows[i], yRows[j]);
   }
-  return denseTable(values, x.rows, y.rows);
+  return denseTable(values, rows, columns);
 }
 
 /** A solution on a table of distances, in the caller's units. `flowPerMass` units of flow are one of mass. */
@@ -40,7 +45,7 @@ export function toDistanceResult(
   table: Table,
   solution: TableSolution,
   flowPerMass: number,
-): WassersteinResult {
+): Omit<WassersteinResult, 'plan'> {
   const { flows, potentials, scale, optimal } = solution;
   const distances = flows.sources.map((source, k) => valueAt(table, source, flows.sinks[k]));
   const longest = distances.reduce((a, b) => Math.max(a, b), 0);
@@ -50,7 +55,6 @@ export function toDistanceResult(
   return {
     distance: longest * relativeCost ** (1 / scale.order),
     cost: timesPower(longest, scale.order)(relativeCost),
-    plan: toPlan(flows, [table.rows, table.columns], flowPerMass),
     potentials: { f: potentials.f.map(toCostUnits), g: potentials.g.map(toCostUnits) },
     status: optimal ? 'optimal' : 'iteration-limit',
   };

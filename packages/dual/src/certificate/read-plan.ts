@@ -1,11 +1,11 @@
-import { MongeflowError, type Plan, type Samples } from '@mongeflow/base';
-import { describeValue, isList, readShape, readIndices } from '@mongeflow/base/internal';
+import { MongeflowError, type Numbers, type Plan, type Samples } from '@mongeflow/base';
+import { asDoubles, describeValue, isList, readIndices, readShape } from '@mongeflow/base/internal';
 
 /** A plan as a list of entries: `masses[k]` moves from row `xRows[k]` to column `yRows[k]`. Repeats add up. */
 export interface PlanEntries {
-  readonly xRows: ArrayLike<number>;
-  readonly yRows: ArrayLike<number>;
-  readonly masses: ArrayLike<number>;
+  readonly xRows: Numbers;
+  readonly yRows: Numbers;
+  readonly masses: Numbers;
 }
 
 /** Checked entries. */
@@ -27,7 +27,8 @@ function fromEntries(plan: PlanEntries, rows: number, columns: number): Entries 
   const { length } = plan.masses;
   const xRows = readIndices(plan.xRows, length, rows, 'plan.xRows');
   const yRows = readIndices(plan.yRows, length, columns, 'plan.yRows');
-  const masses = new Float64Array(length).map((_, k) => checkedMass(plan.masses[k], xRows[k], yRows[k]));
+  const given = asDoubles(plan.masses, 'invalid-input', (k) => `plan.masses[${k}]`);
+  const masses = new Float64Array(length).map((_, k) => checkedMass(given[k], xRows[k], yRows[k]));
   return { xRows, yRows, masses };
 }
 

@@ -1,5 +1,5 @@
-import { MongeflowError } from '@mongeflow/base';
-import { describeValue, invalidOption, isList, readCount } from '@mongeflow/base/internal';
+import { MongeflowError, type Numbers } from '@mongeflow/base';
+import { asDoubles, describeValue, invalidOption, isList, readCount } from '@mongeflow/base/internal';
 import { toUnit } from './vectors.js';
 
 const DEFAULT_ITERATIONS = 200;
@@ -10,7 +10,7 @@ export interface ClimbOptions {
    * A direction of any length to climb from, such as an earlier result's. The search for other peaks is
    * skipped, unless the samples do not differ at all along it.
    */
-  readonly start?: ArrayLike<number>;
+  readonly start?: Numbers;
   /** The most steps that a climb takes. With 0 and a `start`, that direction is only measured. Default 200. */
   readonly maxIterations?: number;
 }
@@ -23,7 +23,8 @@ export interface Climb {
   readonly mostSteps: number;
 }
 
-function readStart(start: ArrayLike<number>, dims: number): Float64Array {
+function readStart(given: Numbers, dims: number): Float64Array {
+  const start = asDoubles(given, 'invalid-option', (k) => `start[${k}]`);
   if (!isList(start)) throw invalidOption('start', start, `a direction: an array of ${dims} numbers`);
   if (start.length !== dims) {
     throw new MongeflowError(

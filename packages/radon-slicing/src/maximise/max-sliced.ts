@@ -1,4 +1,4 @@
-import type { DistanceOptions, Matrix, Samples } from '@mongeflow/base';
+import type { DistanceOptions, Matrix, Numbers, Samples } from '@mongeflow/base';
 import {
   DISTANCE_OPTIONS,
   type Estimator,
@@ -37,7 +37,7 @@ function maxSlicedDistance(
 export function maxSlicedEstimator(
   reference: Matrix,
   { p, seed }: { p: number; seed: number },
-  xWeights?: ArrayLike<number>,
+  xWeights?: Numbers,
   slicing?: Slicing,
 ): Estimator<MaxSlicedResult> {
   const weights = readWeights(xWeights, reference.rows, 'xWeights');

@@ -1,7 +1,7 @@
 // Pixels are unit squares. The origin is the middle of the image; x grows with the column and y with the row.
 // At angle a, a point lies at x cos a + y sin a on a detector of unit bins, whose middle is at 0.
-import { MongeflowError } from '@mongeflow/base';
-import { invalidOption, isList, readCount } from '@mongeflow/base/internal';
+import { MongeflowError, type Numbers } from '@mongeflow/base';
+import { asDoubles, invalidOption, isList, readCount } from '@mongeflow/base/internal';
 
 const DEFAULT_ANGLES = 180;
 const MOST_ANGLES = 100_000;
@@ -10,7 +10,7 @@ const MOST_WORK = 2 ** 34;
 const MOST_SINOGRAM_VALUES = 2 ** 26;
 
 /** A number of angles spread evenly over half a turn from 0, or the angles themselves in radians. */
-export type Angles = number | ArrayLike<number>;
+export type Angles = number | Numbers;
 
 export function readAngles(angles: Angles = DEFAULT_ANGLES): number[] {
   if (!isList(angles)) {
@@ -18,10 +18,13 @@ export function readAngles(angles: Angles = DEFAULT_ANGLES): number[] {
     return Array.from({ length: count }, (_, i) => (i * Math.PI) / count);
   }
   readCount(angles.length, 'the number of angles', 1, MOST_ANGLES);
-  return Array.from(angles, (angle, i) => {
-    if (Number.isFinite(angle)) return angle;
-    throw invalidOption(`angles[${i}]`, angle, 'a finite number of radians');
-  });
+  return Array.from(
+    asDoubles(angles as Numbers, 'invalid-option', (i) => `angles[${i}]`),
+    (angle, i) => {
+      if (Number.isFinite(angle)) return angle;
+      throw invalidOption(`angles[${i}]`, angle, 'a finite number of radians');
+    },
+  );
 }
 
 /** Enough bins for the diagonal and a margin, such that at angle 0 each column falls in one bin. */

@@ -1,0 +1,60 @@
+import type { Matrix, Metric, MetricFunction } from '@mongeflow/base';
+import { type DistinctRows, distinctRows, spreadOverRows } from '@mongeflow/base/internal';
+import type { WassersteinResult } from '../compare.js';
+import { toPlan } from '../plan.js';
+import { unmergeFlows } from '../points/unmerge.js';
+import { distanceTable, toDistanceResult } from './distances.js';
+import type { TableSolution } from './solve.js';
+import type { Table } from './table.js';
+
+type Pair<Item> = readonly [Item, Item];
+
+/** The distances between the distinct rows of two samples, with the masses of equal rows added up. */
+interface MergedTable {
+  readonly table: Table;
+  readonly masses: Pair<Float64Array>;
+  /** A solution on the table, in the caller's rows and units. `flowPerMass` units of flow are one of mass. */
+  resultOf(solution: TableSolution, flowPerMass: number): WassersteinResult;
+}
+
+/** Each addition carries its rounding error along, so that thousands of equal shares still total 1. */
+function massesOfPoints({ firstRows, pointOfRow }: DistinctRows, weights: Float64Array): Float64Array {
+  const [totals, lost] = [new Float64Array(firstRows.length), new Float64Array(firstRows.length)];
+  weights.forEach((weight, row) => {
+    const point = pointOfRow[row];
+    const next = totals[point] + weight;
+    const taken = next - totals[point];
+    lost[point] += totals[point] - (next - taken) + (weight - taken);
+    totals[point] = next;
+  });
+  return totals.map((total, point) => total + lost[point]);
+}
+
+export function mergedTable(
+  x: Matrix,
+  y: Matrix,
+  weights: Pair<Float64Array>,
+  metric: Metric | MetricFunction,
+): MergedTable {
+  const sides = [distinctRows(x), distinctRows(y)];
+  const table = distanceTable(x, y, metric, [sides[0].firstRows, sides[1].firstRows]);
+  const [xRows, yRows] = sides.map(({ pointOfRow }, side) => ({
+    weights: weights[side],
+    pointOfRow: pointOfRow.map((point, row) => (weights[side][row] > 0 ? point : -1)),
+  }));
+  return {
+    table,
+    masses: [massesOfPoints(sides[0], weights[0]), massesOfPoints(sides[1], weights[1])],
+    resultOf(solution, flowPerMass) {
+      const { potentials, ...result } = toDistanceResult(table, solution, flowPerMass);
+      return {
+        ...result,
+        plan: toPlan(unmergeFlows(solution.flows, xRows, yRows, [1, 1]), [x.rows, y.rows], flowPerMass),
+        potentials: {
+          f: spreadOverRows(potentials.f, sides[0].pointOfRow),
+          g: spreadOverRows(potentials.g, sides[1].pointOfRow),
+        },
+      };
+    },
+  };
+}
