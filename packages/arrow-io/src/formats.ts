@@ -2,12 +2,13 @@ import { MongeflowError } from '@mongeflow/base';
 import type { RecordBatch } from 'apache-arrow';
 import { type ByteReader, startsWith } from './bytes/byte-reader.js';
 import { gunzip } from './bytes/codecs/gzip.js';
-import { unzstd, ZSTD_MAGIC } from './bytes/codecs/zstd.js';
+import { unzstd, ZSTD_MAGIC, ZSTD_SKIPPABLE_MAGIC } from './bytes/codecs/zstd.js';
 import { decompressed, type Decompressor } from './bytes/decompressed.js';
+import { refuseForeignFormat } from './foreign-formats.js';
 import { FILE_MAGIC } from './ipc/footer.js';
 import { readIpcFile } from './ipc/read-file.js';
 import { readIpcStream } from './ipc/read-stream.js';
-import { MAX_COMPRESSION_LAYERS } from './limits.js';
+import { CHECKED_AHEAD_BYTES, MAX_COMPRESSION_LAYERS } from './limits.js';
 import { NPY_MAGIC } from './npy/header.js';
 import { readNpy } from './npy/read-npy.js';
 import type { ReadOptions } from './options.js';
@@ -17,19 +18,20 @@ import { readText } from './text/read-text.js';
 /** Turns bytes into batches, each as soon as it is complete. With no rows, it gives one empty batch. */
 type Format = (bytes: ByteReader, options: ReadOptions) => AsyncIterable<RecordBatch>;
 
-/** Loaded on first use, with its libraries. */
+// These two are loaded on first use, with their libraries.
 const readParquet: Format = async function* (bytes, options) {
   yield* (await import('./parquet/read-parquet.js')).readParquet(bytes, options);
 };
 
-const unsupported =
-  (description: string, advice: string): Format =>
-  ({ input }) => {
-    throw new MongeflowError(
-      'invalid-input',
-      `${input.name} is ${description}, which is not supported; ${advice}`,
-    );
-  };
+const readZip: Format = async function* (bytes, options) {
+  yield* (await import('./xlsx/read-xlsx.js')).readXlsx(bytes, options);
+};
+
+/** What has no signature of ours is text, unless it is known to be something else. */
+const readOther: Format = async function* (bytes, options) {
+  await refuseForeignFormat(bytes, options);
+  yield* readText(bytes, options);
+};
 
 type Content = Format | { readonly decompress: Decompressor };
 
@@ -40,15 +42,8 @@ const SIGNATURES: readonly (readonly [signature: string, content: Content])[] = 
   [NPY_MAGIC, readNpy],
   ['\x1f\x8b', { decompress: gunzip }],
   [ZSTD_MAGIC, { decompress: unzstd }],
-  ['FEA1\0', unsupported('a version 1 Feather file', 'write it as version 2')],
-  ['\xfd7zXZ', unsupported('compressed with xz', 'decompress it first')],
-  [
-    'PK\x03\x04',
-    unsupported(
-      'a ZIP archive, such as .npz or .xlsx',
-      'unzip it, save one array with numpy.save, or export CSV',
-    ),
-  ],
+  [ZSTD_SKIPPABLE_MAGIC, { decompress: unzstd }],
+  ['PK\x03\x04', readZip],
 ];
 
 /** Tells the format from the first bytes, looking at no more than it takes, so that a live pipe never stalls. */
@@ -60,30 +55,30 @@ async function detect(bytes: ByteReader): Promise<Content> {
     const match = candidates.find(([signature]) => signature.length === length);
     if (match) return match[1];
   }
-  return readText;
+  return readOther;
 }
 
 /** Unwraps any compression, and reads the format that lies inside. */
 export async function* readAnyFormat(stored: ByteReader, options: ReadOptions): AsyncGenerator<RecordBatch> {
   const { name, file, grows } = stored.input;
+  // A compressed file is read in order like a pipe, but nothing waits on it.
+  const live = options.live ?? !file;
   let bytes = stored;
   for (let layers = 0; layers <= MAX_COMPRESSION_LAYERS; layers++) {
     if ((await bytes.peek(1)).length === 0)
       throw new MongeflowError(
         'empty-samples',
-        `${name} is empty; expected Arrow, Parquet, NumPy, CSV or JSON data`,
+        `${name} is empty; expected Arrow, Parquet, NumPy, Excel, CSV or JSON data`,
       );
     const content = await detect(bytes);
-    if (grows && content !== readText && content !== readIpcStream) {
+    if (grows && content !== readOther && content !== readIpcStream) {
       throw new MongeflowError(
         'invalid-input',
         `${name} is in a format that cannot grow; ${optionName('follow')} expects uncompressed text or an Arrow stream`,
       );
     }
-    // A compressed file is read in order like a pipe, but nothing waits on it.
-    if (typeof content === 'function')
-      return yield* content(bytes, { ...options, live: options.live ?? !file });
-    bytes = decompressed(bytes, content.decompress, stored);
+    if (typeof content === 'function') return yield* content(bytes, { ...options, live });
+    bytes = decompressed(bytes, content.decompress, stored, live ? 0 : CHECKED_AHEAD_BYTES);
   }
   throw new MongeflowError(
     'too-large',

@@ -10,10 +10,14 @@ export const MAX_NPY_ROW_VALUES = 2 ** 24;
 export const MAX_ZSTD_WINDOW_BYTES = 2 ** 27;
 export const FREE_EXPANSION_BYTES = 2 ** 27;
 export const MAX_EXPANSION_RATIO = 250;
+export const MAX_WORKBOOK_BYTES = 2 ** 28;
 export const MAX_COMPRESSION_LAYERS = 2;
 export const MAX_LINE_LENGTH = 16 * 2 ** 20;
 export const MAX_RECORD_LINES = 1000;
 export const MAX_HELD_CELLS = 500_000;
 export const MAX_COLUMNS = 100_000;
+
+/** So much of a compressed file is expanded before any is used, since its checksum comes at the end. */
+export const CHECKED_AHEAD_BYTES = 2 ** 24;
 
 export const inMebibytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;

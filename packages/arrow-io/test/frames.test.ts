@@ -31,6 +31,7 @@ const TYPES: Record<string, unknown[]> = {
     [5, 6],
   ],
   nothing: [null, null, null, null],
+  'struct.a': [1, 1, 1, 1],
 };
 const types = () => tableFromIPC(fixtureBytes('types.arrows'));
 
@@ -93,12 +94,13 @@ describe('frames', () => {
 
   it('names an unsupported column once, or refuses it if asked for', async () => {
     const onNotice = vi.fn();
-    expect(await collect(of(types(), types()).pipe(toFrames({ onNotice })))).toHaveLength(2);
+    const withMap = tableFromIPC(fixtureBytes('structs.arrow')).batches;
+    expect(await collect(of(...withMap).pipe(toFrames({ onNotice })))).toHaveLength(2);
     expect(onNotice.mock.calls).toEqual([
-      [{ code: 'unsupported-column', message: expect.stringContaining('"struct"') }],
+      [{ code: 'unsupported-column', message: expect.stringContaining('"tags"') }],
     ]);
-    await expect(readFrame(fixture('types.arrows'), { columns: ['struct'] })).rejects.toMatchObject(
-      failure('unsupported-column', /types.arrows column "struct"/),
+    await expect(readFrame(fixture('structs.arrow'), { columns: ['tags'] })).rejects.toMatchObject(
+      failure('unsupported-column', /structs.arrow column "tags"/),
     );
   });
 

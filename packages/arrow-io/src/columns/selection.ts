@@ -3,7 +3,7 @@ import { columnFinder, describeValue, unknownColumn } from '@mongeflow/base/inte
 import type { FrameOptions } from '../options.js';
 
 /** What pandas calls an index that has no name. It is taken only when asked for. */
-const PANDAS_INDEX = /^__index_level_\d+__$/;
+const PANDAS_INDEX = /^__index_level_\d+__(?:\.|$)/;
 
 /** The positions that a reader has to decode. Unknown names are left for the stage that takes the columns. */
 export function neededColumns(
@@ -23,8 +23,7 @@ export function selectColumns(names: readonly string[], options: FrameOptions, o
   for (const name of [...(options.columns ?? []), ...(options.exclude ?? [])]) {
     if (find(name) < 0) throw unknownColumn(name, names, owner);
   }
-  for (const name of options.columns ?? names) {
-    // For the default too, since this refuses two columns of one name.
+  for (const name of options.columns ?? []) {
     const position = find(name);
     if (seen.has(position))
       throw new MongeflowError(

@@ -9,6 +9,7 @@ import {
   Vector,
 } from 'apache-arrow';
 import type { RecordBatch as BatchHeader } from 'apache-arrow/ipc/metadata/message';
+import { loadXxhash, type Xxhash } from '../bytes/codecs/xxhash.js';
 import { MAX_BATCH_ROWS } from '../limits.js';
 import { buffersOf, ColumnLoader } from './column-loader.js';
 import { decoding, type IpcMessage } from './messages.js';
@@ -29,13 +30,14 @@ export class BatchDecoder {
   }
 
   /** A batch, or nothing if the message is a dictionary for later batches. */
-  decode({ metadata, body, position }: IpcMessage): RecordBatch | undefined {
+  async decode({ metadata, body, position }: IpcMessage): Promise<RecordBatch | undefined> {
+    const xxhash = await loadXxhash();
     return decoding(this.name, position, () => {
       if (metadata.isDictionaryBatch()) {
         const { id, isDelta, data } = metadata.header();
         const type = this.schema.dictionaries.get(id);
         if (!type) throw new Error(`no column uses dictionary ${id}`);
-        const values = new Vector(this.#load(data, body, position, [type]));
+        const values = new Vector(this.#load(data, body, position, [type], xxhash));
         const earlier = isDelta ? this.#dictionaries.get(id) : undefined;
         this.#dictionaries.set(id, earlier?.concat(values) ?? values);
         return undefined;
@@ -44,7 +46,7 @@ export class BatchDecoder {
       if (!message.isRecordBatch()) throw new Error('expected a record batch or a dictionary');
       const header = message.header();
       const { fields } = this.schema;
-      const children = this.#load(header, body, position, fields);
+      const children = this.#load(header, body, position, fields, xxhash);
       this.#batches++;
       const data = makeData({ type: new Struct(fields), length: header.length, children });
       return new RecordBatch(this.schema, data, message.metadata);
@@ -56,7 +58,13 @@ export class BatchDecoder {
     return this.#batches > 0 ? [] : [new RecordBatch(this.schema, undefined)];
   }
 
-  #load(header: BatchHeader, body: Uint8Array, position: number, types: (DataType | Field)[]): Data[] {
+  #load(
+    header: BatchHeader,
+    body: Uint8Array,
+    position: number,
+    types: (DataType | Field)[],
+    xxhash: Xxhash,
+  ): Data[] {
     const { length } = header;
     if (length < 0 || length > MAX_BATCH_ROWS)
       throw new Error(`a batch has ${length} rows; expected 0 to ${MAX_BATCH_ROWS}`);
@@ -64,6 +72,7 @@ export class BatchDecoder {
       header,
       body,
       `the message at byte ${position} of ${this.name}`,
+      xxhash,
       this.onExpansion,
     );
     const columns = new ColumnLoader(header, buffers, this.#dictionaries, this.schema).visitMany(types);

@@ -14,6 +14,7 @@ import { VectorLoader } from 'apache-arrow/visitor/vectorloader';
 import { int32At } from '../bytes/byte-reader.js';
 import { decompressLz4Frame } from '../bytes/codecs/lz4.js';
 import { decompressZstd } from '../bytes/codecs/zstd.js';
+import type { Xxhash } from '../bytes/codecs/xxhash.js';
 import { inMebibytes, MAX_MESSAGE_BYTES } from '../limits.js';
 import { skippedBufferCount } from './schema.js';
 
@@ -28,6 +29,7 @@ export function buffersOf(
   { buffers, compression }: BatchHeader,
   body: Uint8Array,
   place: string,
+  xxhash: Xxhash,
   onExpansion?: (bytes: number) => void,
 ): Uint8Array[] {
   const stored = buffers.map(({ offset, length }) => {
@@ -51,7 +53,7 @@ export function buffersOf(
     if (lengths[i] === 0) return new Uint8Array(0);
     return lengths[i] === STORED
       ? buffer.slice(PREFIX_BYTES)
-      : decompress(buffer.subarray(PREFIX_BYTES), lengths[i]);
+      : decompress(buffer.subarray(PREFIX_BYTES), lengths[i], xxhash);
   });
 }
 

@@ -30,7 +30,7 @@ async function* readByFooter(bytes: ByteReader, file: RandomAccess): AsyncGenera
   const decoder = new BatchDecoder(footer.schema, name, bytes.input.onExpansion);
   for (const position of [...footer.dictionaries, ...footer.batches]) {
     const message = await readBlock(file, position, name);
-    const batch = decoder.decode(message);
+    const batch = await decoder.decode(message);
     if (!batch) continue;
     bytes.report(message.position + message.body.length);
     yield batch;

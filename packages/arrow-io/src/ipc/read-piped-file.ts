@@ -57,10 +57,10 @@ export async function* readPipedFile(bytes: ByteReader): AsyncGenerator<RecordBa
   const held: IpcMessage[] = [];
   let batches = 0;
 
-  function* release(ready: BatchDecoder, atEnd: boolean): Generator<RecordBatch> {
+  async function* release(ready: BatchDecoder, atEnd: boolean): AsyncGenerator<RecordBatch> {
     if (!atEnd && !ready.hasDictionaries) return;
     for (const message of held.splice(0)) {
-      const batch = ready.decode(message);
+      const batch = await ready.decode(message);
       if (batch) yield batch;
     }
   }
@@ -76,7 +76,7 @@ export async function* readPipedFile(bytes: ByteReader): AsyncGenerator<RecordBa
     const { metadata } = message;
     if (message.metadata.isRecordBatch()) batches++;
     if (metadata.isSchema()) decoder = new BatchDecoder(metadata.header(), name, bytes.input.onExpansion);
-    else if (decoder && message.metadata.isDictionaryBatch()) decoder.decode(message);
+    else if (decoder && message.metadata.isDictionaryBatch()) await decoder.decode(message);
     else held.push(message);
     if (decoder) yield* release(decoder, false);
     if (held.length > 0 && bytes.position - held[0].position > MAX_HELD_BYTES) {

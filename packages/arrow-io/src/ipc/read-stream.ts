@@ -21,7 +21,7 @@ export async function* readIpcStream(bytes: ByteReader, options: ReadOptions): A
       continue;
     }
     if (!decoder) throw noSchema(message.position);
-    const batch = decoder.decode(message);
+    const batch = await decoder.decode(message);
     if (batch) yield batch;
   }
   if (!decoder) throw noSchema(0);

@@ -3,7 +3,7 @@ import { MongeflowError } from '@mongeflow/base';
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file or directory',
   ENOTDIR: 'part of its path is not a directory',
-  EISDIR: 'it is a directory, not a file',
+  EISDIR: 'it is a directory, not a file; name a file in it',
   EACCES: 'permission is denied',
   ENOSPC: 'the disk is full',
 };

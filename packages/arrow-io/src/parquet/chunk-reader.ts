@@ -1,5 +1,6 @@
 import { describeValue } from '@mongeflow/base/internal';
 import type { Data } from 'apache-arrow';
+import crc32 from 'crc-32';
 import type { ColumnMetaData } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import type { PageHeader } from 'hyparquet/src/types.js';
@@ -115,6 +116,8 @@ export class ChunkReader {
     this.chunk.onExpansion?.(length);
     const stored = await file.read(this.#position, size);
     this.#position += size;
+    if (header.crc !== undefined && header.crc !== crc32.buf(stored))
+      throw new Error("a page's checksum does not match");
     if (entries) {
       const data = await decompressPage(stored, length, metadata.codec);
       this.#dictionary = leaf.convert(decodeValues(data, 'PLAIN', entries.num_values, leaf));

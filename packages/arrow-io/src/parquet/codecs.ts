@@ -2,6 +2,7 @@ import type { CompressionCodec } from 'hyparquet';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import { ByteReader } from '../bytes/byte-reader.js';
 import { gunzip } from '../bytes/codecs/gzip.js';
+import { loadXxhash } from '../bytes/codecs/xxhash.js';
 import { decompressZstd } from '../bytes/codecs/zstd.js';
 import { decompressed } from '../bytes/decompressed.js';
 import { openBytes } from '../bytes/input.js';
@@ -9,7 +10,7 @@ import { readerOf } from './runs.js';
 
 async function expand(stored: Uint8Array, length: number, codec: CompressionCodec): Promise<Uint8Array> {
   if (codec === 'UNCOMPRESSED') return stored.slice();
-  if (codec === 'ZSTD') return decompressZstd(stored, length);
+  if (codec === 'ZSTD') return decompressZstd(stored, length, await loadXxhash());
   if (codec === 'GZIP') {
     const bytes = new ByteReader(openBytes(stored, 'its page'), () => undefined);
     // One byte more, so that the checksum is reached. The caller knows the file and the place.

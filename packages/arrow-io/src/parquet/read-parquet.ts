@@ -6,6 +6,7 @@ import { decodingOf, truncated } from '../bytes/faults.js';
 import type { RandomAccess } from '../bytes/input.js';
 import { withRandomAccess } from '../bytes/spool.js';
 import { UNREAD_TYPE } from '../columns/arrow-types.js';
+import { distinctNames } from '../columns/distinct-names.js';
 import { namedBatch } from '../columns/named-batch.js';
 import { neededColumns } from '../columns/selection.js';
 import { inMebibytes, MAX_METADATA_BYTES } from '../limits.js';
@@ -51,9 +52,9 @@ function batchOf(
   length: number,
 ): RecordBatch {
   return namedBatch(
-    columns.map(({ name, leaf, typeName }, i) =>
+    columns.map(({ name, leaf, typeName, metadata }, i) =>
       leaf
-        ? { name, data: contents[i] ?? makeData({ type: new Null(), length }) }
+        ? { name, data: contents[i] ?? makeData({ type: new Null(), length }), metadata }
         : {
             name,
             data: makeData({ type: new Struct([]), length, children: [] }),
@@ -70,11 +71,14 @@ async function* readGroups(
   options: ReadOptions,
 ): AsyncGenerator<RecordBatch> {
   const fileName = bytes.input.name;
-  const { start, groups, columns } = await readFooter(file, fileName);
-  const needed = neededColumns(
-    columns.map(({ name }) => name),
-    options,
+  const { start, groups, columns: stored } = await readFooter(file, fileName);
+  const names = distinctNames(
+    stored.map(({ name }) => name),
+    fileName,
+    options.onNotice,
   );
+  const columns = stored.map((column, i) => ({ ...column, name: names[i] }));
+  const needed = neededColumns(names, options);
   const totalRows = groups.reduce((sum, group) => sum + Number(group.num_rows), 0);
   let rowsRead = 0;
   for (const group of groups) {

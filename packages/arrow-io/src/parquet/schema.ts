@@ -1,4 +1,4 @@
-import { type DataType, Type } from 'apache-arrow';
+import { type DataType, type Field, Type } from 'apache-arrow';
 import type { FileMetaData, SchemaElement, SchemaTree } from 'hyparquet';
 import { parquetSchema } from 'hyparquet/src/metadata.js';
 import { kindOf } from '../columns/arrow-types.js';
@@ -21,25 +21,39 @@ export interface ParquetColumn {
   /** Absent if the type is not supported. */
   readonly leaf?: Leaf;
   readonly typeName: string;
+  /** That of its Arrow field, which names an extension type. */
+  readonly metadata?: Map<string, string>;
 }
 
 const leafCount = ({ children }: SchemaTree): number =>
   children.length === 0 ? 1 : children.reduce((sum, child) => sum + leafCount(child), 0);
 
-/** Parquet has no durations: Arrow's writers store them as integers, and their own schema beside them. */
-function writtenTypes({ key_value_metadata: entries }: FileMetaData): Map<string, DataType> {
+/** Parquet has no durations or periods: Arrow's writers store them as integers, and their own schema beside them. */
+function writtenFields({ key_value_metadata: entries }: FileMetaData): Field[] {
   const encoded = entries?.find(({ key }) => key === 'ARROW:schema')?.value;
-  if (!encoded) return new Map();
+  if (!encoded) return [];
   const bytes = Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0));
   const message = decodeMessage(bytes.subarray(bytes[3] === 0xff ? 8 : 4));
-  return new Map(message.isSchema() ? message.header().fields.map(({ name, type }) => [name, type]) : []);
+  return message.isSchema() ? message.header().fields : [];
 }
 
-function leafOf(column: SchemaTree, chunk: number, written?: DataType): Leaf | undefined {
+/** A group that is neither a list nor a map, nor annotated in any other way. */
+const isStruct = ({ children, element }: SchemaTree): boolean =>
+  children.length > 0 &&
+  element.repetition_type !== 'REPEATED' &&
+  !element.logical_type &&
+  !element.converted_type;
+
+function leafOf(
+  column: SchemaTree,
+  structs: readonly SchemaTree[],
+  chunk: number,
+  written?: DataType,
+): Leaf | undefined {
   const path = [column];
   for (let node = column; node.children.length > 0;) path.push((node = node.children[0]));
   const { element } = path[path.length - 1];
-  const levels = path
+  const levels = [...structs, ...path]
     .map((node) => node.element.repetition_type)
     .filter((repetition) => repetition !== 'REQUIRED');
   const itemLevel = levels.indexOf('REPEATED') + 1;
@@ -52,14 +66,30 @@ function leafOf(column: SchemaTree, chunk: number, written?: DataType): Leaf | u
   return { ...type, element, chunk, valueLevel: levels.length, itemLevel };
 }
 
+/** The columns in the order of their chunks. A struct's fields are columns, called `a.b`. */
 export function columnsOf(metadata: FileMetaData): ParquetColumn[] {
-  const written = writtenTypes(metadata);
   let chunks = 0;
-  return parquetSchema(metadata).children.map((column) => {
-    const { name, logical_type: logical, converted_type: converted, type } = column.element;
-    if (typeof name !== 'string') throw new Error('a column has no name');
-    const leaf = leafOf(column, chunks, written.get(name));
-    chunks += leafCount(column);
-    return { name, leaf, typeName: logical?.type ?? converted ?? type ?? 'STRUCT' };
-  });
+
+  function columnsIn(
+    group: SchemaTree,
+    structs: readonly SchemaTree[],
+    fields: readonly Field[],
+  ): ParquetColumn[] {
+    return group.children.flatMap((column, i) => {
+      const { name, logical_type: logical, converted_type: converted, type } = column.element;
+      if (typeof name !== 'string') throw new Error('a column has no name');
+      // By place first, since names may repeat.
+      const written = fields[i]?.name === name ? fields[i] : fields.find((field) => field.name === name);
+      if (isStruct(column)) return columnsIn(column, [...structs, column], written?.type.children ?? []);
+      const leaf = leafOf(column, structs, chunks, written?.type);
+      chunks += leafCount(column);
+      return {
+        name: [...structs, column].map(({ element }) => element.name).join('.'),
+        leaf,
+        typeName: logical?.type ?? converted ?? type ?? 'STRUCT',
+        metadata: written?.metadata,
+      };
+    });
+  }
+  return columnsIn(parquetSchema(metadata), [], writtenFields(metadata));
 }

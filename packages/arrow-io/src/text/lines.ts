@@ -1,3 +1,4 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { MongeflowError } from '@mongeflow/base';
 import type { ByteReader } from '../bytes/byte-reader.js';
 import { MAX_LINE_LENGTH } from '../limits.js';
@@ -25,7 +26,7 @@ export async function* decodeText(
   { encoding = 'utf-8', skipLines = 0 }: TextOptions,
 ): AsyncGenerator<string> {
   const { name } = bytes.input;
-  const decoder = new TextDecoder(encoding, { fatal: true });
+  const decoder = new TextDecoder(getBOMEncoding(await bytes.peek(3)) ?? encoding, { fatal: true });
   let line = 1;
   let afterReturn = false;
 
@@ -33,7 +34,7 @@ export async function* decodeText(
     try {
       return decoder.decode(piece, { stream: piece.length > 0 });
     } catch (cause) {
-      const fault = `has bytes that are not ${encoding.toUpperCase()}, on or after line ${line}`;
+      const fault = `has bytes that are not ${decoder.encoding.toUpperCase()}, on or after line ${line}`;
       const remedy = `set ${optionName('encoding')}, such as windows-1252 or utf-16le`;
       throw new MongeflowError('invalid-input', `${name} ${fault}; ${remedy}`, { cause });
     }

@@ -1,5 +1,5 @@
 import { int32At } from '../byte-reader.js';
-import { xxhash32 } from './xxhash32.js';
+import { type Xxhash, xxhash32 } from './xxhash.js';
 
 // pyarrow links a frame's blocks and polars checksums them. lz4js misreads the checksums, and
 // hyparquet-compressors cannot follow the links.
@@ -39,13 +39,13 @@ function expandBlock(block: Uint8Array, output: Uint8Array, filled: number): num
   }
 }
 
-function expandFrame(frame: Uint8Array, output: Uint8Array): number {
+function expandFrame(frame: Uint8Array, output: Uint8Array, xxhash: Xxhash): number {
   if (int32At(frame) !== FRAME_MAGIC) throw new Error('expected an LZ4 frame');
   const flags = frame[4];
   let at = flags & HAS_CONTENT_SIZE ? 15 : 7;
   const nextWord = (): number => int32At(frame, (at += 4) - 4);
   function verify(bytes: Uint8Array): void {
-    if (nextWord() !== xxhash32(bytes)) throw new Error('an LZ4 checksum does not match');
+    if (nextWord() !== xxhash32(xxhash, bytes)) throw new Error('an LZ4 checksum does not match');
   }
   let filled = 0;
   for (let size; (size = nextWord()) !== 0;) {
@@ -59,11 +59,11 @@ function expandFrame(frame: Uint8Array, output: Uint8Array): number {
   return filled;
 }
 
-export function decompressLz4Frame(frame: Uint8Array, length: number): Uint8Array {
+export function decompressLz4Frame(frame: Uint8Array, length: number, xxhash: Xxhash): Uint8Array {
   if (length > MAX_RATIO * frame.length)
     throw new Error(`${frame.length} bytes of LZ4 cannot hold ${length}`);
   const output = new Uint8Array(length);
-  const filled = expandFrame(frame, output);
+  const filled = expandFrame(frame, output, xxhash);
   if (filled !== length) throw new Error(`LZ4 data holds ${filled} bytes; expected ${length}`);
   return output;
 }

@@ -1,0 +1,68 @@
+import { MongeflowError } from '@mongeflow/base';
+import { listNames } from '@mongeflow/base/internal';
+import { type FileEntry, Reader, ZipReader } from '@zip.js/zip.js/lib/zip-core-custom.js';
+import { damaged } from '../bytes/faults.js';
+import type { RandomAccess } from '../bytes/input.js';
+import { unsupportedFormat } from '../foreign-formats.js';
+
+const WORKBOOK_PART = /^xl[/\\]workbook\.xml$/i;
+/** Drawings, images and the copies of data behind pivot tables hold no cells. */
+const NEEDED_PART = /^(?!xl[/\\](?:drawings|charts|pivotCache|pivotTables)[/\\]).*\.(?:xml|rels)$/i;
+const RESAVE = 'save it as .xlsx or CSV';
+
+/** Other formats that are ZIP archives, by a part that each has. */
+const FORMATS: readonly (readonly [part: RegExp, description: string, advice: string])[] = [
+  [/^xl\/workbook\.bin$/, 'an .xlsb workbook', RESAVE],
+  [/^content\.xml$/, 'an OpenDocument file (.ods)', RESAVE],
+  [/^Index\/Document\.iwa$/, 'a Numbers document', 'export it as .xlsx or CSV'],
+  [/^(?:word\/document|ppt\/presentation)\.xml$/, 'a Word or PowerPoint document', 'export the table as CSV'],
+  [/\/data\.pkl$/, 'a PyTorch file', 'save one tensor with numpy.save'],
+  [/\.npy$/, 'a NumPy .npz archive', 'save one array with numpy.save, or extract it with unzip'],
+];
+
+class FileReader extends Reader<RandomAccess> {
+  constructor(readonly file: RandomAccess) {
+    super(file);
+    this.size = file.size;
+  }
+
+  override readUint8Array(position: number, length: number): Promise<Uint8Array> {
+    return this.file.read(position, length);
+  }
+}
+
+function otherArchive(name: string, paths: readonly string[]): MongeflowError {
+  const found = FORMATS.find(([part]) => paths.some((path) => part.test(path)));
+  if (found) return unsupportedFormat(name, found[1], found[2]);
+  return unsupportedFormat(name, 'a ZIP archive', `extract the table from among ${listNames(paths)}`);
+}
+
+/**
+ * The XML parts of a workbook by their paths. They are unpacked here, since the workbook library verifies no
+ * checksum and has no limit. `reserve` is told their size first, and none is let grow past it.
+ */
+export async function workbookParts(
+  file: RandomAccess,
+  name: string,
+  reserve: (bytes: number) => void,
+): Promise<Map<string, Uint8Array>> {
+  const archive = new ZipReader(new FileReader(file), { checkCrc32: true, useWebWorkers: false });
+  const entries = await archive.getEntries().catch((cause: unknown) => {
+    if (cause instanceof MongeflowError) throw cause;
+    const fault = `is a workbook or another ZIP archive that is cut short or damaged: its index cannot be read`;
+    throw new MongeflowError('invalid-input', `${name} ${fault}`, { cause });
+  });
+  const files = entries.filter((entry): entry is FileEntry => !entry.directory);
+  const paths = files.map(({ filename }) => filename);
+  if (!paths.some((path) => WORKBOOK_PART.test(path))) throw otherArchive(name, paths);
+  const needed = files.filter(({ filename }) => NEEDED_PART.test(filename));
+  reserve(needed.reduce((sum, entry) => sum + entry.uncompressedSize, 0));
+  const parts = new Map<string, Uint8Array>();
+  for (const entry of needed) {
+    const contents = await entry.arrayBuffer().catch((cause: unknown) => {
+      throw damaged(name, 'workbook data', entry.offset, cause);
+    });
+    parts.set(entry.filename, new Uint8Array(contents));
+  }
+  return parts;
+}
