@@ -2,6 +2,7 @@
 // among them, and the centre's own distance from the pole is left out of every value, which changes no
 // Wasserstein distance and keeps the digits of data far from the origin.
 import { type Matrix, MongeflowError } from '@mongeflow/base';
+import { addScaled, dot } from '@mongeflow/base/internal';
 import {
   type BentSlices,
   innerProducts,
@@ -101,6 +102,16 @@ export function circularValues(radius: number, centre: Float64Array): ValueSlice
   };
 }
 
+/** The two directions whose poles lie on the line through the centre along `normal`, or nearest to it. */
+function polesAlong(normal: Float64Array, centre: Float64Array, radius: number): Float64Array[] {
+  const across = addScaled(centre.slice(), -dot(centre, normal), normal);
+  const offset = lengthOf(across);
+  const sine = Math.min(1, offset / radius);
+  const cosine = Math.sqrt(1 - sine * sine);
+  const foot = across.map((entry) => entry / Math.max(radius, offset));
+  return [cosine, -cosine].map((share) => addScaled(foot.slice(), share, normal));
+}
+
 /** For one direction at a time, with derivatives. Only t moves, so the pole stays on its sphere. */
 export function circularSlicing(radius: number): Slicing {
   return (cloud) => {
@@ -126,6 +137,7 @@ export function circularSlicing(radius: number): Slicing {
         for (let k = 0; k < gradient.length; k++) gradient[k] += share * way[k];
         return gradient;
       },
+      directionsAlong: (normal) => polesAlong(normal, centre, radius),
     };
   };
 }

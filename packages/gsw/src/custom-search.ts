@@ -3,6 +3,7 @@ import { Random } from '@mongeflow/base/internal';
 import {
   Ascent,
   lengthOf,
+  Maximiser,
   type Objective,
   race,
   readClimb,
@@ -14,7 +15,7 @@ import { type SliceGap, sliceGap } from './slice-gap.js';
 import type { Search, SearchSettings } from './slice-method.js';
 import type { CustomSlicer } from './slicer.js';
 
-/** Nothing is known of the slicer, so starts are blind. The best quarter of them climb. */
+/** Nothing is known of the slicer, so starts are blind, but for the best linear slice. The best quarter of them climb. */
 const COLD_STARTS = 64;
 const WARM_STARTS = 8;
 const TOLERANCE = 1e-9;
@@ -59,8 +60,18 @@ export function customSearch(
   const { start, mostSteps } = readClimb(climb ?? {}, dims);
   const random = new Random(seed, 'starts');
   let previous: Float64Array | undefined;
+  let lines: Maximiser | undefined;
 
-  function contenders(objective: Objective): Ascent[] {
+  /** Where a direction has an entry for each column, the best linear slice may well lie near a peak. */
+  function linearStarts(y: WeightedRows, entered?: number): Float64Array[] {
+    if (dims !== reference.dims) return [];
+    lines ??= new Maximiser(x.samples, { p, seed, xWeights: x.weights });
+    const line = Float64Array.from(lines.maximise(y.samples, y.weights, entered).direction);
+    return [line, line.map((entry) => -entry)];
+  }
+
+  function contenders(y: WeightedRows, entered?: number): Ascent[] {
+    const objective = objectiveOf(slicer, x, y, p);
     const known = previous ?? start;
     const holders = known ? [new Ascent(objective, known, mostSteps)] : [];
     if (start && !previous && (holders[0].distance > 0 || mostSteps === 0)) return holders;
@@ -73,12 +84,13 @@ export function customSearch(
       tolerance: TOLERANCE,
       isEven: false,
     };
-    return [...holders, ...race(objective, blindStarts(count, dims, random), rules)];
+    const starts = [...blindStarts(count, dims, random), ...linearStarts(y, entered)];
+    return [...holders, ...race(objective, starts, rules)];
   }
 
   return {
-    maximise(y, yWeights) {
-      const [{ ascent, hasSettled }] = contenders(objectiveOf(slicer, x, rowsWithMass(y, yWeights), p))
+    maximise(y, yWeights, entered) {
+      const [{ ascent, hasSettled }] = contenders(rowsWithMass(y, yWeights), entered)
         .map((ascent) => ({ ascent, hasSettled: ascent.climb(Infinity, TOLERANCE) }))
         .sort((a, b) => b.ascent.distance - a.ascent.distance);
       const { distance, direction } = ascent;
@@ -90,6 +102,6 @@ export function customSearch(
         status: hasSettled ? 'converged' : 'iteration-limit',
       };
     },
-    close() {},
+    close: () => lines?.close(),
   };
 }

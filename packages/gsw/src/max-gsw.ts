@@ -67,9 +67,9 @@ export function maxGswSearch(
   const method = sliceMethod(slicer, x, xWeights);
   const search = method.search({ p, seed, xWeights, climb: options });
   return {
-    maximise(y, yWeights) {
+    maximise(y, yWeights, entered) {
       method.check?.(y, yWeights);
-      const result = { ...search.maximise(y, yWeights), slicer: copySlicer(slicer) };
+      const result = { ...search.maximise(y, yWeights, entered), slicer: copySlicer(slicer) };
       if (!options.gradient) return result;
       return { ...result, gradient: maxCostGradient({ x, y, xWeights, yWeights, p }, method, result) };
     },

@@ -111,7 +111,7 @@ export class NeuralSearch implements Search {
     this.#random = new Random(settings.seed, 'networks');
   }
 
-  #search(y: WeightedRows): Candidate {
+  #search(y: WeightedRows, entered?: number): Candidate {
     const [x, previous] = [this.#x, this.#previous];
     const { p, seed } = this.#settings;
     const { start, mostSteps } = this.#climb;
@@ -126,7 +126,7 @@ export class NeuralSearch implements Search {
       }
     }
     this.#lines ??= new Maximiser(x.samples, { p, seed, xWeights: x.weights });
-    const line = this.#lines.maximise(y.samples, y.weights).direction;
+    const line = this.#lines.maximise(y.samples, y.weights, entered).direction;
     let floor = trainer.linear(line);
     if (previous) {
       const held = trainer.resume(trainer.measure(previous.direction), Math.min(mostSteps, STEPS_PER_WINDOW));
@@ -138,8 +138,11 @@ export class NeuralSearch implements Search {
     return { ...highest(fresh, floor), hasSettled: fresh.hasSettled };
   }
 
-  maximise(y: Matrix, yWeights?: Float64Array): MaxSlicedResult {
-    const { distance, direction, hasSettled } = (this.#previous = this.#search(rowsWithMass(y, yWeights)));
+  maximise(y: Matrix, yWeights?: Float64Array, entered?: number): MaxSlicedResult {
+    const { distance, direction, hasSettled } = (this.#previous = this.#search(
+      rowsWithMass(y, yWeights),
+      entered,
+    ));
     return {
       distance,
       cost: distance ** this.#settings.p,

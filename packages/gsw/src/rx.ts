@@ -53,6 +53,9 @@ export function trackMaxGsw(options: Omit<MaxGswOptions, 'yWeights'> = {}): Trac
   const checked = { ...options, gradient, slicer: readSlicer(options.slicer, { gradient, maximum: true }) };
   return track({ module: import.meta.url, name: 'trackMaxGsw', options }, (reference) => {
     const search = maxGswSearch(reference, settings, checked);
-    return { update: (window) => search.maximise(window), close: () => search.close() };
+    return {
+      update: (window, { entered }) => search.maximise(window, undefined, entered),
+      close: () => search.close(),
+    };
   });
 }

@@ -32,7 +32,8 @@ export type SearchSettings = Omit<MaximiserSettings, 'lift' | 'slicing'>;
 
 /** Finds the best slice between one reference and any number of samples, each search starting from the last. */
 export interface Search<Result = MaxSlicedResult> {
-  maximise(y: Matrix, yWeights?: Float64Array): Result;
+  /** `entered` is how many rows of `y` were not in the last sample: by default, all. */
+  maximise(y: Matrix, yWeights?: Float64Array, entered?: number): Result;
   close(): void;
 }
 
@@ -77,9 +78,9 @@ export function sliceMethod(slicer: Slicer, reference: Matrix, weights?: Float64
           requireFewValues(reference.rows, dims);
           const maximiser = new Maximiser(reference, { ...settings, lift });
           return {
-            maximise(y, yWeights) {
+            maximise(y, yWeights, entered) {
               requireFewValues(y.rows, dims);
-              return maximiser.maximise(y, yWeights);
+              return maximiser.maximise(y, yWeights, entered);
             },
             close: () => maximiser.close(),
           };

@@ -14,5 +14,6 @@ export {
   sharePulls,
   sumPowers,
 } from './maximise/plan';
+export { multiplySingles, sumSingleSquares, weighPowers } from './maximise/single';
 export { largestMagnitude } from './power-mean';
 export { sortScratchBytes, sortValues, sortWithRows } from './sort';

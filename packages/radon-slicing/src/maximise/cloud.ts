@@ -149,6 +149,11 @@ export class Cloud {
     return (this.#lengths = lengths);
   }
 
+  /** A view of one centred column. */
+  column(column: number): Float64Array {
+    return this.#workspace.f64(this.#columns + 8 * column * this.#stride, this.rows);
+  }
+
   /** One centred row. */
   row(row: number): Float64Array {
     const columns = this.#workspace.f64(this.#columns, this.#stride * this.dims);

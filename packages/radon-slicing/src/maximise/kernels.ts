@@ -30,6 +30,25 @@ interface MaximiseKernels extends Pick<
     pulls: Address,
   ): void;
   sumSquares(columns: Address, stride: number, dims: number, sums: Address): void;
+  multiplySingles(
+    a: Address,
+    rowStep: number,
+    innerStep: number,
+    b: Address,
+    height: number,
+    inner: number,
+    width: number,
+    out: Address,
+  ): void;
+  weighPowers(
+    values: Address,
+    rows: number,
+    width: number,
+    power: number,
+    weights: Address,
+    out: Address,
+  ): void;
+  sumSingleSquares(values: Address, rows: number, width: number, sums: Address): void;
   planUniform(xRows: number, yRows: number, moves: Address): number;
   planWeighted(
     xWeights: Address,

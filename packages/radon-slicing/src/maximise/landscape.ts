@@ -80,6 +80,10 @@ export class Landscape implements PlaneObjective {
     );
   }
 
+  directionsAlong(normal: Float64Array): Float64Array[] {
+    return this.#xSlices.directionsAlong(normal);
+  }
+
   heldDistanceAt(direction: Float64Array): number {
     this.#xSlices.slice(direction);
     this.#ySlices.slice(direction);

@@ -42,7 +42,10 @@ export function maxSlicedEstimator(
 ): Estimator<MaxSlicedResult> {
   const weights = readWeights(xWeights, reference.rows, 'xWeights');
   const maximiser = new Maximiser(reference, { p, seed, xWeights: weights, slicing });
-  return { update: (window) => maximiser.maximise(window), close: () => maximiser.close() };
+  return {
+    update: (window, { entered }) => maximiser.maximise(window, undefined, entered),
+    close: () => maximiser.close(),
+  };
 }
 
 /**
@@ -53,9 +56,9 @@ export function maxSlicedEstimator(
  * direction, within a budget of work; with more it is the highest local maximum found. As it is fitted to these
  * very rows, two samples of one distribution get a distance above 0, the more so the more columns they have.
  *
- * The starts are the differences in mean, covariance and shape, the axes and seeded random directions. With two
- * columns, branch and bound rules out every direction that is over 0.01% better; on thousands of rows that barely
- * differ, its budget can run out first.
+ * The starts are the differences in mean, covariance and shape, the directions in which either sample is least
+ * Gaussian, the axes and seeded random directions. With two columns, branch and bound rules out every direction
+ * that is over 0.01% better; on thousands of rows that barely differ, its budget can run out first.
  *
  * The gradient is that of the peak found, and as accurate as its direction. A peak usually lies where rows tie, so
  * the plans that meet there are mixed. With the status `'iteration-limit'`, the direction is held fixed.

@@ -8,7 +8,9 @@ import { type Climb, type ClimbOptions, readClimb } from './climb-options.js';
 import { Cloud } from './cloud.js';
 import { maximiseKernels, type MaximiseWorkspace } from './kernels.js';
 import { Landscape, type Side } from './landscape.js';
+import { nonGaussianDirections } from './projection-pursuit.js';
 import { searchCold, searchFrom } from './search.js';
+import { challenge, mayHideShape } from './shape-search.js';
 import { linearSlicing, type Slicing } from './slicing.js';
 import { meanDifference } from './starts.js';
 import { OUTLINE, type Size, SKETCH, sketch } from './sketch.js';
@@ -41,6 +43,9 @@ export interface MaximiserSettings {
   readonly climb?: ClimbOptions;
 }
 
+/** A sliding window is searched for shapes again once this share of its rows is new. */
+const SHARE_BETWEEN_PURSUITS = 0.1;
+
 /** A sample, and its sketch if it is long. */
 interface Levels {
   readonly full: Side;
@@ -53,17 +58,22 @@ export class Maximiser {
   readonly #workspace: MaximiseWorkspace = maximiseKernels.acquire();
   readonly #settings: MaximiserSettings;
   readonly #lift: FeatureSlicer;
+  /** Features such as monomials are far from Gaussian in every sample, so their shapes single nothing out. */
+  readonly #isLifted: boolean;
   readonly #climb: Climb;
   readonly #centre: Float64Array;
   readonly #reference: Levels;
   readonly #windowMemory: number;
   #previous: Peak | undefined;
   #searches = 0;
+  #referenceShapes: Float64Array[] | undefined;
+  #rowsSincePursuit = Infinity;
 
   constructor(reference: Matrix, settings: MaximiserSettings) {
     const rows = rowsWithMass(reference, settings.xWeights);
     this.#settings = settings;
     this.#lift = settings.lift ?? innerProduct(reference.dims);
+    this.#isLifted = this.#lift.dims !== reference.dims;
     this.#climb = readClimb(settings.climb ?? {}, this.#lift.dims);
     this.#centre = robustCentre(this.#lift.features(spacedRows(rows.samples)));
     this.#reference = this.#load(rows, 'x');
@@ -89,11 +99,33 @@ export class Maximiser {
   }
 
   #search(terrain: Terrain): Summit {
-    if (this.#previous) return searchWarm(terrain, this.#previous);
-    return this.#climb.start ? searchFrom(terrain, this.#climb.start) : searchCold(terrain);
+    const { start } = this.#climb;
+    if (this.#previous) return this.#withShapes(terrain, searchWarm(terrain, this.#previous));
+    return start ? searchFrom(terrain, start) : this.#withShapes(terrain, searchCold(terrain));
   }
 
-  maximise(window: Matrix, weights?: Float64Array): MaxSlicedResult {
+  /** Looks for a higher peak where the samples differ in shape alone. */
+  #withShapes(terrain: Terrain, summit: Summit): Summit {
+    const { p, seed } = this.#settings;
+    const { x, y } = terrain.full;
+    // The plane is searched all round.
+    if (x.dims <= 2 || this.#isLifted || this.#rowsSincePursuit < SHARE_BETWEEN_PURSUITS * y.rows)
+      return summit;
+    this.#rowsSincePursuit = 0;
+    if (!mayHideShape(terrain, summit, p)) return summit;
+    this.#referenceShapes ??= nonGaussianDirections(this.#workspace, x, new Random(seed, 'shapes'));
+    const windowShapes = nonGaussianDirections(this.#workspace, y, terrain.random);
+    return challenge(
+      terrain,
+      summit,
+      [...this.#referenceShapes, ...windowShapes],
+      this.#previous !== undefined,
+    );
+  }
+
+  /** `entered` is how many of the window's rows were not in the last one. */
+  maximise(window: Matrix, weights?: Float64Array, entered = window.rows): MaxSlicedResult {
+    this.#rowsSincePursuit += entered;
     const { p, seed, slicing } = this.#settings;
     this.#workspace.freeFrom(this.#windowMemory);
     const [x, y] = [this.#reference, this.#load(rowsWithMass(window, weights), 'y')];

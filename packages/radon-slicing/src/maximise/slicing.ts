@@ -9,6 +9,8 @@ export interface Slices {
    * that direction is ignored. May overwrite the pulls.
    */
   pullBack(): Float64Array;
+  /** The directions whose slices, at the cloud's centre, change along the unit vector `normal`. */
+  directionsAlong(normal: Float64Array): Float64Array[];
 }
 
 /** Applies a slicer to a cloud. */
@@ -17,4 +19,5 @@ export type Slicing = (cloud: Cloud) => Slices;
 export const linearSlicing: Slicing = (cloud) => ({
   slice: (direction) => cloud.project(direction),
   pullBack: () => cloud.pulledSum(),
+  directionsAlong: (normal) => [normal],
 });

@@ -40,6 +40,8 @@ export function affordable({ x, y }: Landscape, millions: number): number {
 export const fineTolerance = (full: Landscape): number =>
   clamp(affordable(full, 0.5) ** -2 / 1000, 1e-10, 1e-3);
 
+export const warmTolerance = (full: Landscape): number => clamp(affordable(full, 0.5) ** -2 / 10, 1e-6, 1e-2);
+
 /** Unit vectors, and under a curved slicer their opposites too, which then slice differently. */
 export function asStarts({ isLinear }: Terrain, vectors: Float64Array[]): Float64Array[] {
   const units = vectors.flatMap((vector) => toUnit(vector) ?? []);

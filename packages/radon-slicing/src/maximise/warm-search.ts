@@ -15,6 +15,7 @@ import {
   type Summit,
   type Terrain,
   towardsRows,
+  warmTolerance,
 } from './terrain.js';
 
 /** A window whose distance has changed by more than this factor is searched from scratch. */
@@ -38,7 +39,7 @@ export function searchWarm(terrain: Terrain, previous: Peak): Summit {
   const { x, y } = full;
   if (x.dims === 1) return searchLine(terrain);
   const entrants = clamp(affordable(rough, 0.13), 1, 16);
-  const tolerance = clamp(affordable(full, 0.5) ** -2 / 10, 1e-6, 1e-2);
+  const tolerance = warmTolerance(full);
   const probes = asStarts(terrain, [
     meanDifference(x, y),
     ...varianceChanges(rough.x, rough.y, { steps: 6, perEnd: 1 }, random),
