@@ -106,3 +106,17 @@ it('refuses a cut workbook, and a flipped bit in a sheet', async () => {
       failure('invalid-input', /damaged/),
     );
 });
+
+it('refuses a stray value in the far corner of a sheet, by its range', async () => {
+  const sheet = utils.aoa_to_sheet([['a'], [1]]);
+  utils.sheet_add_aoa(sheet, [[1]], { origin: 'B3' });
+  const archive = CFB.read(write(utils.book_new(sheet), { type: 'buffer' }), { type: 'buffer' });
+  const part = CFB.find(archive, 'sheet1.xml');
+  const moved = Buffer.from(part.content)
+    .toString()
+    .replace('<row r="3"><c r="B3"', '<row r="99999"><c r="XFD99999"');
+  CFB.utils.cfb_add(archive, '/xl/worksheets/sheet1.xml', Buffer.from(moved));
+  await expect(readFrame(CFB.write(archive, { fileType: 'zip', type: 'buffer' }))).rejects.toMatchObject(
+    failure('too-large', /A1:XFD99999/),
+  );
+});

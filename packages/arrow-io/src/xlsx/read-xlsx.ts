@@ -2,6 +2,7 @@ import { MongeflowError } from '@mongeflow/base';
 import type { RecordBatch } from 'apache-arrow';
 import { ByteReader } from '../bytes/byte-reader.js';
 import { checkExpansion } from '../bytes/decompressed.js';
+import { decodingOf } from '../bytes/faults.js';
 import type { RandomAccess } from '../bytes/input.js';
 import { withRandomAccess } from '../bytes/spool.js';
 import { inMebibytes, MAX_WORKBOOK_BYTES } from '../limits.js';
@@ -10,6 +11,8 @@ import { readText } from '../text/read-text.js';
 import { workbookParts } from './archive.js';
 import { sheetText } from './sheet-text.js';
 import { readSheet } from './workbook.js';
+
+const decoding = decodingOf('workbook data');
 
 async function* readWorkbook(
   file: RandomAccess,
@@ -36,7 +39,7 @@ async function* readWorkbook(
   const encoder = new TextEncoder();
 
   async function next(): Promise<Uint8Array | undefined> {
-    const { done, value } = pieces.next();
+    const { done, value } = decoding(name, 0, () => pieces.next());
     if (done) return undefined;
     const piece = encoder.encode(value);
     reserve(piece.length);

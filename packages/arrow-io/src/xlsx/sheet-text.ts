@@ -1,5 +1,6 @@
 import { type CellObject, SSF, utils } from '@e965/xlsx';
 import { MongeflowError } from '@mongeflow/base';
+import { MAX_SHEET_CELLS } from '../limits.js';
 import { isFilled, type Sheet } from './workbook.js';
 
 const PIECE_LENGTH = 2 ** 16;
@@ -72,6 +73,13 @@ export function* sheetText(sheet: Sheet, origin: string, decimal = '.'): Generat
 
   const [start, end] = usedColumns(sheet);
   const last = sheet.rows.findLastIndex((row) => row?.some(isFilled));
+  if ((last + 1) * (end - start) > MAX_SHEET_CELLS) {
+    const range = utils.encode_range({ r: 0, c: start }, { r: last, c: end - 1 });
+    throw new MongeflowError(
+      'too-large',
+      `${origin} has values all over ${range}; expected at most ${MAX_SHEET_CELLS} cells. Clear any that lie outside the table`,
+    );
+  }
   let text = '';
   for (let row = 0; row <= last; row++) {
     for (let column = start; column < end; column++) {
