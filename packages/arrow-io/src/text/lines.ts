@@ -26,7 +26,8 @@ export async function* decodeText(
   { encoding = 'utf-8', skipLines = 0 }: TextOptions,
 ): AsyncGenerator<string> {
   const { name } = bytes.input;
-  const decoder = new TextDecoder(getBOMEncoding(await bytes.peek(3)) ?? encoding, { fatal: true });
+  const marked = getBOMEncoding(await bytes.peek(3));
+  const decoder = new TextDecoder(marked ?? encoding, { fatal: true });
   let line = 1;
   let afterReturn = false;
 
@@ -35,7 +36,9 @@ export async function* decodeText(
       return decoder.decode(piece, { stream: piece.length > 0 });
     } catch (cause) {
       const fault = `has bytes that are not ${decoder.encoding.toUpperCase()}, on or after line ${line}`;
-      const remedy = `set ${optionName('encoding')}, such as windows-1252 or utf-16le`;
+      const remedy = marked
+        ? 'its byte-order mark says that it is, so it is cut short, damaged or joined from two encodings'
+        : `set ${optionName('encoding')}, such as windows-1252 or utf-16le`;
       throw new MongeflowError('invalid-input', `${name} ${fault}; ${remedy}`, { cause });
     }
   }
