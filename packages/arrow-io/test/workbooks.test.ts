@@ -7,10 +7,10 @@ import { chunked, failure, fixture, fixtureBytes, utf8, valuesOf } from './helpe
 
 const REPORT = fixtureBytes('report.xlsx');
 const AS_CSV = `Sales by day,,,,,,,,,
-,,,,,,,,,
+
 day,at,clock,share,price,zip,code,ok,twice,note
 2026-03-04,2026-03-04 05:06:07,09:30,12.5%,1234.567,02134,007,TRUE,2469.134,"a, ""b"""
-,,,,,,,,,
+
 2026-03-05,2026-03-05 00:00:00,17:05,7%,-2,90210,7,FALSE,#N/A,"Zürich
 2"
 `;
@@ -34,10 +34,10 @@ it.each(['report.xlsx', 'report-1904.xlsx'])('reads %s as the same table in CSV'
   for (const source of [fixture(name), chunked(bytes, [1, 997]), gzipSync(bytes)])
     expect(await readFile(source)).toEqual(expected);
   expect(valuesOf(expected)).toMatchObject({
-    at: [Date.UTC(2026, 2, 4, 5, 6, 7), null, Date.UTC(2026, 2, 5)],
-    price: [1234.567, null, -2],
-    code: ['007', null, '7'],
-    twice: [2469.134, null, null],
+    at: [Date.UTC(2026, 2, 4, 5, 6, 7), Date.UTC(2026, 2, 5)],
+    price: [1234.567, -2],
+    code: ['007', '7'],
+    twice: [2469.134, null],
   });
 });
 
@@ -119,4 +119,9 @@ it('refuses a stray value in the far corner of a sheet, by its range', async () 
   await expect(readFrame(CFB.write(archive, { fileType: 'zip', type: 'buffer' }))).rejects.toMatchObject(
     failure('too-large', /A1:XFD99999/),
   );
+});
+
+it('skips a blank row, and reads a row of empty texts as missing values', async () => {
+  const rows = [['a', 'b'], [1, 2], [], ['', ''], [3, 4]];
+  expect(valuesOf(await readFrame(workbookOf(rows)))).toEqual({ a: [1, null, 3], b: [2, null, 4] });
 });

@@ -82,6 +82,11 @@ export function* sheetText(sheet: Sheet, origin: string, decimal = '.'): Generat
   }
   let text = '';
   for (let row = 0; row <= last; row++) {
+    // A row that nothing was written in is a blank line, and not a row of missing values.
+    if (!sheet.rows[row]?.some(isFilled)) {
+      text += '\n';
+      continue;
+    }
     for (let column = start; column < end; column++) {
       const cell = sheet.rows[row]?.[column];
       text += (cell ? quoted(cellText(cell, row, column)) : '') + (column + 1 < end ? ',' : '\n');
