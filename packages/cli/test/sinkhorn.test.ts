@@ -38,3 +38,12 @@ it('refuses an order or an epsilon that it cannot use', async () => {
   await expectRefusal(`compare ${pair} --method sinkhorn --p 3`, /at most 2/);
   await expectRefusal(`compare ${pair} --method sinkhorn --epsilon 0`, /above 0/);
 });
+
+it('is not misled by near-equal rows', async () => {
+  const crowd = [0, 1e-9, 0, 1e-9, 0, 1e-9, 0, 1e-9];
+  const files = `${file('na.csv', csv('v', [...crowd, 0, 1]))} ${file('nb.csv', csv('v', [...crowd, 1, 1]))}`;
+  const { distance, status } = await divergence(files);
+  expect(status).toBe('converged');
+  // The exact cost is 0.1, of which the blur hides a little.
+  expect(distance ** 2).toBeCloseTo(0.1, 1);
+});

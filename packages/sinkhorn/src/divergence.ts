@@ -5,6 +5,7 @@ import type { Cloud, Ground } from './ground.js';
 import { readDivergenceSettings, SAMPLE_OPTIONS, type SinkhornDivergenceOptions } from './options.js';
 import { resultOf, type SinkhornTransportResult } from './result.js';
 import { readClouds } from './sinkhorn.js';
+import type { Accuracy } from './solver/accuracy.js';
 import { type Solution, solve } from './solver/solve.js';
 
 /**
@@ -49,7 +50,7 @@ export function combineTerms(
   // Only what is left of the marginal errors can make the difference negative.
   const divergence = Math.max(0, across.objective - (x.solution.objective + yOwn.objective) / 2);
   return {
-    ...resultOf(across, 1, ground.unit),
+    ...resultOf(across, 1, ground.unit, [x.cloud.merging, y.merging]),
     divergence: divergence * ground.unit,
     distance: ground.distance(divergence),
     marginalError: Math.max(...terms.map((term) => term.marginalError)),
@@ -58,6 +59,21 @@ export function combineTerms(
     // x is on both sides of its own term, which cancels the half.
     ...(x.gradient && { gradient: addScaled(objectiveGradient(ground, x.cloud, y, across), -1, x.gradient) }),
   };
+}
+
+/** Solves the own terms at the epsilon of the term `across`, which may have been raised above the default. */
+export function completeTerms(
+  ground: Ground,
+  x: Cloud,
+  y: Cloud,
+  across: Solution,
+  accuracy: Accuracy,
+): SinkhornDivergenceResult {
+  const settled = { ...accuracy, epsilon: across.epsilon, isDefault: false };
+  const [xOwn, yOwn] = [x, y].map((side) =>
+    across.transport.isSymmetric ? across : solve(ground.between(side, side), settled),
+  );
+  return combineTerms(ground, ownTerm(ground, x, xOwn), y, across, yOwn);
 }
 
 /**
@@ -70,17 +86,13 @@ export function sinkhornDivergence(
   y: Samples,
   options: SinkhornDivergenceOptions = {},
 ): SinkhornDivergenceResult {
-  const settings = readDivergenceSettings(options, SAMPLE_OPTIONS, 'sinkhornDivergence');
+  // An internal option is not to be listed among those that a user may have meant.
+  const known = options?.epsilonFromX ? [...SAMPLE_OPTIONS, 'epsilonFromX'] : SAMPLE_OPTIONS;
+  const settings = readDivergenceSettings(options, known, 'sinkhornDivergence');
   const { ground, x: from, y: to, start } = readClouds(x, y, options, settings);
   const transport = ground.between(from, to);
-  const accuracy = ground.accuracy(transport);
-  const own = ownTerm(ground, from, solve(ground.between(from, from), accuracy));
-  if (isSameCloud(from, to)) return combineTerms(ground, own, to, own.solution, own.solution);
-  return combineTerms(
-    ground,
-    own,
-    to,
-    solve(transport, accuracy, start),
-    solve(ground.between(to, to), accuracy),
-  );
+  const withItself = ground.between(from, from);
+  const accuracy = ground.accuracy(options.epsilonFromX ? withItself : transport);
+  const across = isSameCloud(from, to) ? solve(withItself, accuracy) : solve(transport, accuracy, start);
+  return completeTerms(ground, from, to, across, accuracy);
 }

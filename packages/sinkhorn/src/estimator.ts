@@ -1,19 +1,36 @@
 import type { Matrix } from '@mongeflow/base';
 import { type Estimator, readWeights } from '@mongeflow/base/internal';
-import { uniform } from './costs/costs.js';
+import { pick, uniform } from './costs/costs.js';
 import { SlidingCosts } from './costs/sliding.js';
-import { combineTerms, isSameCloud, ownTerm, type SinkhornDivergenceResult } from './divergence.js';
-import { type Cloud, Ground } from './ground.js';
+import {
+  combineTerms,
+  completeTerms,
+  isSameCloud,
+  ownTerm,
+  type SinkhornDivergenceResult,
+} from './divergence.js';
+import { type Cloud, Ground, type Points } from './ground.js';
 import type { Settings } from './options.js';
 import { softTransform, type Solution, solve } from './solver/solve.js';
 
-function lastRows({ samples, points }: Cloud, count: number): Cloud {
-  const { data, dims, rows } = points;
+function pointsFrom({ points: { data, dims, rows } }: Cloud, first: number): Points {
   return {
-    samples,
-    points: { data: data.subarray((rows - count) * dims), dims, rows: count },
-    masses: uniform(count),
+    points: { data: data.subarray(first * dims), dims, rows: rows - first },
+    masses: uniform(rows - first),
   };
+}
+
+/** For each point that a window shares with the one before, its place there. Such points come first. */
+function placesBefore(before: Cloud, { samples, merging }: Cloud, entered: number): Int32Array {
+  const kept = samples.rows - entered;
+  const left = before.samples.rows - kept;
+  return merging.firstRows.filter((row) => row < kept).map((row) => before.merging.pointOfRow[left + row]);
+}
+
+/** How many of a window's first points are the last points of the one before, in the same order. */
+function slidPoints(before: Cloud | undefined, places: Int32Array): number {
+  const first = (before?.masses.length ?? 0) - places.length;
+  return places.every((place, k) => place === first + k) ? places.length : 0;
 }
 
 /**
@@ -35,35 +52,39 @@ export function divergenceEstimator(
   const ground = new Ground(settings, [side]);
   const x = ground.cloud(side, 'the reference');
   const withItself = ground.between(x, x);
-  const accuracy = ground.accuracy(withItself);
-  const own = ownTerm(ground, x, solve(withItself, accuracy));
+  const usual = ground.accuracy(withItself);
+  const own = ownTerm(ground, x, solve(withItself, usual));
+  const accuracy = { ...usual, epsilon: own.solution.epsilon };
   const [acrossCosts, ownCosts] = [new SlidingCosts(reference.dims), new SlidingCosts(reference.dims)];
   let last: { y: Cloud; across: Solution; yOwn: Solution } | undefined;
 
-  /** Rows that stay keep their potentials; those that enter answer the potentials of the `other` side. */
-  function carry({ potentials }: Solution, other: Cloud, y: Cloud, entered: number): Float64Array {
-    const kept = y.masses.length - entered;
+  /** Points that stay keep their potentials; those that enter answer the potentials of the `other` side. */
+  function carry({ potentials }: Solution, other: Cloud, y: Cloud, places: Int32Array): Float64Array {
+    const kept = places.length;
     const g = new Float64Array(y.masses.length);
-    g.set(potentials.g.subarray(potentials.g.length - kept));
-    if (entered > 0)
-      g.set(softTransform(ground.between(lastRows(y, entered), other), potentials.f, accuracy.epsilon), kept);
+    g.set(pick(potentials.g, places));
+    if (kept < g.length)
+      g.set(softTransform(ground.between(pointsFrom(y, kept), other), potentials.f, accuracy.epsilon), kept);
     return g;
   }
 
-  function solveAcross(y: Cloud, entered: number): Solution {
-    const kept = last ? y.masses.length - entered : 0;
-    const start = last && kept > 0 ? carry(last.across, x, y, entered) : undefined;
+  function solveAcross(y: Cloud, places: Int32Array): Solution {
+    const start = last && places.length > 0 ? carry(last.across, x, y, places) : undefined;
     const transport = ground.between(x, y);
-    return { ...solve(acrossCosts.slide(transport, x.masses.length, kept), accuracy, start), transport };
+    const slid = slidPoints(last?.y, places);
+    return { ...solve(acrossCosts.slide(transport, x.masses.length, slid), accuracy, start), transport };
   }
 
-  function solveOwn(y: Cloud, entered: number): Solution {
-    const kept = last ? y.masses.length - entered : 0;
-    const start = last && kept > 0 ? carry(last.yOwn, last.y, y, entered) : undefined;
-    for (let j = kept; start && j < start.length; j++)
+  function solveOwn(y: Cloud, places: Int32Array): Solution {
+    const start = last && places.length > 0 ? carry(last.yOwn, last.y, y, places) : undefined;
+    for (let j = places.length; start && j < start.length; j++)
       start[j] = withOwnMass(start[j], y.masses[j], accuracy.epsilon);
     const transport = ground.between(y, y);
-    return { ...solve(ownCosts.slide(transport, kept, kept), accuracy, start), transport };
+    const slid = slidPoints(last?.y, places);
+    return {
+      ...solve(ownCosts.slide(transport, slid, slid), { ...accuracy, isDefault: false }, start),
+      transport,
+    };
   }
 
   function forgetCosts(): void {
@@ -76,8 +97,14 @@ export function divergenceEstimator(
       const y = ground.cloud({ samples: window }, 'the window');
       const isSame = isSameCloud(x, y);
       if (isSame) forgetCosts();
-      const across = isSame ? own.solution : solveAcross(y, entered);
-      const yOwn = isSame ? own.solution : solveOwn(y, entered);
+      const places = last ? placesBefore(last.y, y, entered) : new Int32Array(0);
+      const across = isSame ? own.solution : solveAcross(y, places);
+      if (across.epsilon !== accuracy.epsilon) {
+        // This window needed a larger epsilon, so nothing that was solved at the usual one serves, and the reverse.
+        last = undefined;
+        return completeTerms(ground, x, y, across, accuracy);
+      }
+      const yOwn = isSame ? own.solution : solveOwn(y, places);
       last = { y, across, yOwn };
       return combineTerms(ground, own, y, across, yOwn);
     },

@@ -1,5 +1,7 @@
 import type { Metric } from '@mongeflow/base';
+import { rowOf } from '@mongeflow/base/internal';
 import type { Cloud, Ground } from './ground.js';
+import { shareAmongRows } from './merging.js';
 import { visitPlan } from './plan.js';
 import { requireInRange } from './result.js';
 import type { Solution } from './solver/solve.js';
@@ -52,15 +54,15 @@ export function objectiveGradient(
   const gap = new Float64Array(dims);
   const addPull = PULLS[metric];
   visitPlan(solution, (i, row) => {
-    const rowOf = (data: Float64Array): Float64Array => data.subarray(i * dims, (i + 1) * dims);
-    const pull = rowOf(gradient);
+    const pull = gradient.subarray(i * dims, (i + 1) * dims);
     for (let j = 0; j < row.length; j++) {
       if (row[j] <= NEGLIGIBLE * x.masses[i]) continue;
       for (let k = 0; k < dims; k++) gap[k] = from[i * dims + k] - to[j * dims + k];
       addPull(pull, gap, row[j], p);
     }
-    if (metric === 'cosine') undoNormalising(pull, rowOf(from), rowOf(x.samples.data));
+    if (metric === 'cosine')
+      undoNormalising(pull, rowOf(x.points, i), rowOf(x.samples, x.merging.firstRows[i]));
   });
   const unit = length ** (p - 1);
-  return gradient.map((value) => requireInRange(value * unit, 'gradient'));
+  return shareAmongRows(gradient, x.merging, dims).map((value) => requireInRange(value * unit, 'gradient'));
 }

@@ -1,10 +1,11 @@
 import { type Matrix, type Metric, MongeflowError } from '@mongeflow/base';
-import { unitRows } from '@mongeflow/base/internal';
-import { type Transport, uniform } from './costs/costs.js';
+import { selectRows, unitRows } from '@mongeflow/base/internal';
+import type { Transport } from './costs/costs.js';
 import { pointCosts } from './costs/points.js';
 import { defaultEpsilon } from './costs/scale.js';
+import { type Merging, mergeRows } from './merging.js';
 import type { Settings } from './options.js';
-import type { Accuracy } from './solver/solve.js';
+import type { Accuracy } from './solver/accuracy.js';
 
 /** Costs within this many doublings of 1 are left as they are. */
 const SAFE_OCTAVES = 300;
@@ -15,13 +16,17 @@ export interface Weighted {
   readonly weights?: Float64Array;
 }
 
-/** One side of a problem, as the solver sees it. */
+/** One side of a problem, as the solver sees it: each distinct row is a point. */
 export interface Cloud {
+  /** The caller's rows. */
   readonly samples: Matrix;
+  readonly merging: Merging;
   /** A copy in the ground's unit of length or, for cosine, with rows of length 1. */
   readonly points: Matrix;
   readonly masses: Float64Array;
 }
+
+export type Points = Pick<Cloud, 'points' | 'masses'>;
 
 /** The longest side of the box around the rows with mass. */
 function extentOf(sides: readonly Weighted[]): number {
@@ -67,15 +72,19 @@ export class Ground {
     );
   }
 
-  cloud({ samples, weights = uniform(samples.rows) }: Weighted, name: string): Cloud {
-    const { rows, dims, data } = samples;
-    if (this.metric === 'cosine') return { samples, points: unitRows(samples, name), masses: weights };
-    const scaled = this.length === 1 ? data.slice() : data.map((value) => value / this.length);
-    if (this.length < 1 && !scaled.every(Number.isFinite)) throw this.#overflow();
-    return { samples, points: { rows, dims, data: scaled }, masses: weights };
+  cloud({ samples, weights }: Weighted, name: string): Cloud {
+    const merging = mergeRows(samples, weights);
+    const points = selectRows(
+      this.metric === 'cosine' ? unitRows(samples, name) : samples,
+      merging.firstRows,
+    );
+    const { data } = points;
+    for (let k = 0; this.length !== 1 && k < data.length; k++) data[k] /= this.length;
+    if (this.length < 1 && !data.every(Number.isFinite)) throw this.#overflow();
+    return { samples, merging, points, masses: merging.masses };
   }
 
-  between(x: Cloud, y: Cloud): Transport {
+  between(x: Points, y: Points): Transport {
     const extent = extentOf([x, y].map(({ points, masses }) => ({ samples: points, weights: masses })));
     const { dims } = x.points;
     const stretch = { euclidean: Math.sqrt(dims), manhattan: dims, chebyshev: 1, cosine: 0 }[this.metric];
@@ -86,9 +95,10 @@ export class Ground {
 
   /** The settings in the solver's unit, with the default epsilon taken from `transport`. */
   accuracy(transport: Transport): Accuracy {
-    const { epsilon, tolerance, maxIterations } = this.settings;
+    const { epsilon, isDefault, tolerance, maxIterations } = this.settings;
     return {
       epsilon: epsilon === undefined ? defaultEpsilon(transport) : epsilon / this.unit,
+      isDefault,
       tolerance,
       maxIterations,
     };

@@ -14,9 +14,12 @@ import {
 
 /** How far to solve. */
 export interface AccuracyOptions {
-  /** The weight of the entropy, in the units of cost. Default a twentieth of the mean cost, outliers apart. */
+  /**
+   * The weight of the entropy, in the units of cost. Default a twentieth of the mean cost, outliers and near-equal rows
+   * apart, or more if the solve cannot converge at that.
+   */
   readonly epsilon?: number;
-  /** The L1 error of the marginals, over the total mass, at which to stop. Default 1e-6. */
+  /** The L1 error of the marginals, over the total mass, that is to be reached. Default 1e-6. */
   readonly tolerance?: number;
   /** The most passes over the kernel to make before stopping with the status `'iteration-limit'`. Default 10,000. */
   readonly maxIterations?: number;
@@ -34,10 +37,12 @@ export interface SinkhornDivergenceOptions extends DistanceOptions, SinkhornTran
   readonly metric?: Metric;
   /** Adds `gradient` to the result. */
   readonly gradient?: boolean;
+  /** @internal For the command: takes the default epsilon from `x` alone, as `trackSinkhorn` does. */
+  readonly epsilonFromX?: boolean;
 }
 
 /** Options of {@link sinkhorn}. The result does not depend on `seed`. */
-export interface SinkhornOptions extends Omit<SinkhornDivergenceOptions, 'metric'> {
+export interface SinkhornOptions extends Omit<SinkhornDivergenceOptions, 'metric' | 'epsilonFromX'> {
   /**
    * The ground distance. Default `'euclidean'`. A function gives at least 0, or `Infinity` to forbid the pairing;
    * its values are stored, and it allows no `gradient`.
@@ -47,6 +52,8 @@ export interface SinkhornOptions extends Omit<SinkhornDivergenceOptions, 'metric
 
 export interface Limits {
   readonly epsilon: number | undefined;
+  /** No epsilon was given. */
+  readonly isDefault: boolean;
   readonly tolerance: number;
   readonly maxIterations: number;
 }
@@ -68,6 +75,7 @@ export const SAMPLE_OPTIONS: readonly string[] = [
 export function readLimits({ epsilon, tolerance = 1e-6, maxIterations = 10_000 }: AccuracyOptions): Limits {
   return {
     epsilon: epsilon === undefined ? undefined : readPositive(epsilon, 'epsilon'),
+    isDefault: epsilon === undefined,
     tolerance: readPositive(tolerance, 'tolerance'),
     maxIterations: readCount(maxIterations, 'maxIterations'),
   };

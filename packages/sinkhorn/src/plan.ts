@@ -1,5 +1,6 @@
 import { MongeflowError, type Plan } from '@mongeflow/base';
 import { sinkhornKernels } from './kernels.js';
+import { type Mergings, shareAmongRows } from './merging.js';
 import { roundPlan } from './rounding.js';
 import { LogKernel } from './solver/log-kernel.js';
 import type { Solution } from './solver/solve.js';
@@ -35,34 +36,52 @@ export function visitPlan(solution: Solution, visit: (i: number, row: Float64Arr
 
 function denseMasses(solution: Solution): Float64Array {
   const { a, b } = solution.transport;
-  requireStorable(a.length, b.length, 'the dense plan');
   const masses = new Float64Array(a.length * b.length);
   visitPlan(solution, (i, row) => masses.set(row, i * b.length));
   return masses;
+}
+
+/** The plan among the caller's rows, from the row-major one among the solver's points, which `compute` gives. */
+export function planOfRows(
+  compute: () => Float64Array,
+  [rows, columns]: readonly [number, number],
+  [x, y]: Mergings,
+  total = 1,
+): number[][] {
+  const height = x?.shares.length ?? rows;
+  requireStorable(height, y?.shares.length ?? columns, 'the dense plan');
+  const masses = compute();
+  return Array.from({ length: height }, (_, i) => {
+    const [point, factor] = x ? [x.pointOfRow[i], x.shares[i] * total] : [i, total];
+    return Array.from(
+      shareAmongRows(masses.subarray(point * columns, (point + 1) * columns), y),
+      (mass) => mass * factor,
+    );
+  });
 }
 
 /** Holds no more than the costs' source and the potentials. */
 export class LazyPlan implements EntropicPlan {
   readonly #solution: Solution;
   readonly #total: number;
+  readonly #mergings: Mergings;
 
-  constructor(solution: Solution, total: number) {
+  constructor(solution: Solution, total: number, mergings: Mergings) {
+    this.#mergings = mergings;
     this.#solution = solution;
     this.#total = total;
   }
 
   toDense(): number[][] {
-    return this.#toRows(denseMasses(this.#solution));
+    return this.#toRows(() => denseMasses(this.#solution));
   }
 
   toRounded(): number[][] {
-    return this.#toRows(roundPlan(denseMasses(this.#solution), this.#solution.transport));
+    return this.#toRows(() => roundPlan(denseMasses(this.#solution), this.#solution.transport));
   }
 
-  #toRows(masses: Float64Array): number[][] {
+  #toRows(compute: () => Float64Array): number[][] {
     const { a, b } = this.#solution.transport;
-    return Array.from(a, (_, i) =>
-      Array.from(masses.subarray(i * b.length, (i + 1) * b.length), (mass) => mass * this.#total),
-    );
+    return planOfRows(compute, [a.length, b.length], this.#mergings, this.#total);
   }
 }

@@ -1,4 +1,5 @@
 import { MongeflowError, type Potentials, type Status } from '@mongeflow/base';
+import { type Mergings, potentialsOfRows } from './merging.js';
 import { type EntropicPlan, LazyPlan } from './plan.js';
 import type { Solution } from './solver/solve.js';
 
@@ -31,16 +32,21 @@ export function requireInRange(value: number, name: string): number {
 }
 
 /** A solution in the caller's terms, where the masses sum to `total` and a cost of 1 is worth `unit`. */
-export function resultOf(solution: Solution, total: number, unit: number): SinkhornTransportResult {
+export function resultOf(
+  solution: Solution,
+  total: number,
+  unit: number,
+  mergings: Mergings = [],
+): SinkhornTransportResult {
   const { cost, objective, potentials, epsilon, marginalError, iterations, status } = solution;
   const shift = epsilon * Math.log(total);
   return {
     cost: requireInRange(cost * unit * total, 'cost'),
     objective: requireInRange((objective - shift) * unit * total, 'objective'),
-    plan: new LazyPlan(solution, total),
+    plan: new LazyPlan(solution, total, mergings),
     potentials: {
-      f: potentials.f.map((value) => (value - shift) * unit),
-      g: potentials.g.map((value) => value * unit),
+      f: potentialsOfRows(potentials.f, mergings[0]).map((value) => (value - shift) * unit),
+      g: potentialsOfRows(potentials.g, mergings[1]).map((value) => value * unit),
     },
     epsilon: epsilon * unit,
     marginalError,

@@ -1,9 +1,10 @@
-import { MongeflowError, type Matrix, type Samples } from '@mongeflow/base';
-import { describeValue, invalidOption, type Problem, readProblem } from '@mongeflow/base/internal';
-import { uniform } from './costs/costs.js';
+import type { Matrix, MetricFunction, Samples } from '@mongeflow/base';
+import { checkedDistance, invalidOption, type Problem, readProblem } from '@mongeflow/base/internal';
+import { pick } from './costs/costs.js';
 import { tabulate } from './costs/table.js';
 import { objectiveGradient } from './gradient.js';
 import { type Cloud, Ground } from './ground.js';
+import { type Merging, mergeRows } from './merging.js';
 import { readSettings, readStart, SAMPLE_OPTIONS, type Settings, type SinkhornOptions } from './options.js';
 import { requireStorable } from './plan.js';
 import { requireInRange, resultOf, type SinkhornTransportResult } from './result.js';
@@ -18,20 +19,26 @@ export interface SinkhornResult extends SinkhornTransportResult {
   readonly gradient?: Float64Array;
 }
 
-function tabulateMetric({ x, y, p }: Problem, metric: (x: Float64Array, y: Float64Array) => number): Matrix {
-  requireStorable(x.rows, y.rows, 'the costs of a metric function');
-  const [from, to] = [x, y].map(({ data, dims, rows }) =>
-    Array.from({ length: rows }, (_, i) => data.slice(i * dims, (i + 1) * dims)),
-  );
-  return tabulate(x.rows, y.rows, (i, j) => {
-    const distance = metric(from[i], to[j]);
-    if (distance === Infinity) return distance;
-    if (typeof distance === 'number' && distance >= 0) return requireInRange(distance ** p, 'cost');
-    throw new MongeflowError(
-      'invalid-cost',
-      `metric returned ${describeValue(distance)} for x row ${i} and y row ${j}; expected a number of at least 0`,
-    );
+function tabulateMetric(
+  { x, y, p }: Problem,
+  metric: MetricFunction,
+  from: Int32Array,
+  to: Int32Array,
+): Matrix {
+  requireStorable(from.length, to.length, 'the costs of a metric function');
+  const distanceOf = checkedDistance(x, y, metric);
+  return tabulate(from.length, to.length, (i, j) => {
+    const distance = distanceOf(from[i], to[j]);
+    return distance === Infinity ? distance : requireInRange(distance ** p, 'cost');
   });
+}
+
+function startOfPoints(
+  options: SinkhornOptions,
+  { pointOfRow, firstRows }: Merging,
+): Float64Array | undefined {
+  const start = readStart(options, pointOfRow.length);
+  return start && pick(start, firstRows);
 }
 
 /** Both sides of `f(x, y, options)` on a ground that suits them, and the potentials to start from in its unit. */
@@ -47,8 +54,13 @@ export function readClouds(
     { samples: y, weights: yWeights },
   ];
   const ground = new Ground(settings, sides);
-  const start = readStart(options, y.rows)?.map((value) => value / ground.unit);
-  return { ground, x: ground.cloud(sides[0], 'x'), y: ground.cloud(sides[1], 'y'), start };
+  const [from, to] = [ground.cloud(sides[0], 'x'), ground.cloud(sides[1], 'y')];
+  return {
+    ground,
+    x: from,
+    y: to,
+    start: startOfPoints(options, to.merging)?.map((value) => value / ground.unit),
+  };
 }
 
 /**
@@ -61,15 +73,20 @@ export function sinkhorn(x: Samples, y: Samples, options: SinkhornOptions = {}):
   if (typeof metric === 'function') {
     if (settings.gradient) throw invalidOption('metric', metric, 'a named metric, since gradient is true');
     const problem = readProblem(x, y, options);
-    const { xWeights = uniform(problem.x.rows), yWeights = uniform(problem.y.rows) } = problem;
-    const result = resultOf(solveTable(tabulateMetric(problem, metric), xWeights, yWeights, options), 1, 1);
+    const [from, to] = [mergeRows(problem.x, problem.xWeights), mergeRows(problem.y, problem.yWeights)];
+    const table = tabulateMetric(problem, metric, from.firstRows, to.firstRows);
+    const solution = solveTable(table, from.masses, to.masses, settings, startOfPoints(options, to), [
+      from,
+      to,
+    ]);
+    const result = resultOf(solution, 1, 1, [from, to]);
     return { ...result, distance: result.cost ** (1 / settings.p) };
   }
   const { ground, x: from, y: to, start } = readClouds(x, y, options, settings);
   const transport = ground.between(from, to);
   const solution = solve(transport, ground.accuracy(transport), start);
   return {
-    ...resultOf(solution, 1, ground.unit),
+    ...resultOf(solution, 1, ground.unit, [from.merging, to.merging]),
     distance: ground.distance(solution.cost),
     ...(settings.gradient && { gradient: objectiveGradient(ground, from, to, solution) }),
   };

@@ -1,9 +1,16 @@
 import type { Matrix, Samples } from '@mongeflow/base';
 import { readBalancedMasses, readCostMatrix, requireKnownOptions } from '@mongeflow/base/internal';
-import { findCeiling } from './costs/ceiling.js';
+import { findCeiling, findObstacle } from './costs/ceiling.js';
 import { defaultEpsilon } from './costs/scale.js';
 import { tableCosts } from './costs/table.js';
-import { readLimits, readStart, type SinkhornTransportOptions, TRANSPORT_OPTIONS } from './options.js';
+import type { Mergings } from './merging.js';
+import {
+  type Limits,
+  readLimits,
+  readStart,
+  type SinkhornTransportOptions,
+  TRANSPORT_OPTIONS,
+} from './options.js';
 import { resultOf, type SinkhornTransportResult } from './result.js';
 import { type Solution, solve } from './solver/solve.js';
 
@@ -21,12 +28,13 @@ export function solveTable(
   table: Matrix,
   a: Float64Array,
   b: Float64Array,
-  options: SinkhornTransportOptions,
+  limits: Limits,
+  start: Float64Array | undefined,
+  mergings?: Mergings,
 ): Solution {
-  const limits = readLimits(options);
-  const start = readStart(options, b.length);
-  const transport = { costs: tableCosts(table), a, b, ceiling: findCeiling(table, a, b) };
-  const epsilon = limits.epsilon ?? defaultEpsilon(transport, leastUsable(table, a, b));
+  const transport = { costs: tableCosts(table), a, b, ceiling: findCeiling(table, a, b, mergings) };
+  const canAvoid = (bound: number): boolean => findObstacle(table, a, b, bound) === undefined;
+  const epsilon = limits.epsilon ?? defaultEpsilon(transport, leastUsable(table, a, b), canAvoid);
   return solve(transport, { ...limits, epsilon }, start);
 }
 
@@ -44,6 +52,11 @@ export function sinkhornTransport(
   const masses = readBalancedMasses(a, b);
   const table = readCostMatrix(cost, masses.a.length, masses.b.length);
   const [from, to] = [masses.a, masses.b].map((side) => side.map((mass) => mass / masses.total));
+  const [limits, start] = [readLimits(options), readStart(options, to.length)];
   // The plan is computed later, when the caller's matrix may have changed.
-  return resultOf(solveTable({ ...table, data: table.data.slice() }, from, to, options), masses.total, 1);
+  return resultOf(
+    solveTable({ ...table, data: table.data.slice() }, from, to, limits, start),
+    masses.total,
+    1,
+  );
 }

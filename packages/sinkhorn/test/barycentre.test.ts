@@ -1,7 +1,8 @@
 import { Random } from '@mongeflow/base/internal';
 import { expect, it } from 'vitest';
-import { sinkhornBarycentre } from '../src/index.js';
+import { sinkhornBarycentre, sinkhornDivergence } from '../src/index.js';
 import pot from './fixtures/variants.json';
+import { sum } from './twin.js';
 
 const line = (bins) => Array.from({ length: bins }, (_, i) => [i]);
 const squaredDistances = (points) =>
@@ -77,6 +78,47 @@ it('converges on rough histograms with empty bins', () => {
     const cost = bins.map(([i]) => bins.map(([j]) => Math.abs(i - j) ** (1 + (trial % 2))));
     expect(sinkhornBarycentre(histograms, cost).status).toBe('converged');
   }
+});
+
+const SUPPORTS = {
+  'scattered on a line': (random) => line(45).map(() => [random.uniform()]),
+  'in near-equal pairs': (random) =>
+    line(24).map(([i]) => [(i >> 1) + 10 ** -(2 + random.below(9)) * random.normal()]),
+  'with one far away': (random) => line(20).with(19, [10 ** (3 + random.below(8))]),
+};
+
+it.each(Object.keys(SUPPORTS))('converges by default on bins %s', (name) => {
+  const random = new Random(3, name);
+  for (let trial = 0; trial < 4; trial++) {
+    const bins = SUPPORTS[name](random);
+    const height = () => (trial % 2 ? random.uniform() ** 8 : random.below(2) * random.uniform());
+    const { status, iterations } = sinkhornBarycentre(
+      [0, 1, 2].map(() => bins.map(height)),
+      squaredDistances(bins),
+    );
+    expect(status).toBe('converged');
+    expect(iterations).toBeLessThan(2000);
+  }
+});
+
+it('minimises the mean divergence where the plain iteration crawls', () => {
+  const random = new Random(5);
+  const bins = [...line(7), [6.01], [300], [301]];
+  const histograms = [0, 1, 2].map(() => bins.map(() => random.uniform()));
+  const { histogram, epsilon, status, iterations } = sinkhornBarycentre(histograms, squaredDistances(bins));
+  expect(status).toBe('converged');
+  expect(iterations).toBeGreaterThan(1000);
+  const loss = (yWeights) =>
+    sum(
+      histograms.map(
+        (xWeights) =>
+          sinkhornDivergence(bins, bins, { xWeights, yWeights, epsilon, tolerance: 1e-10 }).divergence,
+      ),
+    );
+  // The loss is convex, so no rival does better if no step towards a single bin does.
+  const least = loss(histogram);
+  for (const bin of bins.keys())
+    expect(loss(histogram.map((mass, j) => 0.998 * mass + 0.002 * (j === bin)))).toBeGreaterThan(least);
 });
 
 // prettier-ignore

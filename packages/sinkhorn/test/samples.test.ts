@@ -95,13 +95,14 @@ describe('sinkhorn', () => {
     expect(() => sinkhorn([0], [1e200])).toThrow(expect.objectContaining({ code: 'out-of-range' }));
   });
 
-  // Copies of a point act as one point, so a few points give the answer for many.
+  // Near copies of a point act as one point, so a few points give the answer for many. Exact ones would be merged.
   it.each([
     ['the costs are not stored', 350, 0.05],
     ['neither the costs nor the kernel are stored', 700, 2],
   ])('gives the same where %s', (_, copies, epsilon) => {
     const [from, to] = [cloud(random, 9), cloud(random, 10)];
-    const repeated = (points) => Array(copies).fill(points).flat();
+    const repeated = (points) =>
+      Array.from({ length: copies }, (_, copy) => mapped(points, (value) => value + copy * 1e-13)).flat();
     const result = sinkhorn(repeated(from), repeated(to), { epsilon });
     const expected = twin(uniform(9), uniform(10), costsBetween(from, to), epsilon);
     expect(result).toMatchObject({

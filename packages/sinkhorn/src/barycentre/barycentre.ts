@@ -9,23 +9,20 @@ import {
   readWeights,
   requireKnownOptions,
 } from '@mongeflow/base/internal';
-import { type Costs, indicesWhere, pick, uniform } from '../costs/costs.js';
+import { indicesWhere, pick, uniform } from '../costs/costs.js';
 import { defaultEpsilon } from '../costs/scale.js';
 import { tableCosts } from '../costs/table.js';
 import { type AccuracyOptions, readLimits } from '../options.js';
 import { requireInRange } from '../result.js';
-import { anneal } from '../scaling/fixed-point.js';
-import { scalingKernels } from '../scaling/kernels.js';
-import { LogProduct, STORED_BYTES } from '../scaling/log-product.js';
-import { Debiaser } from './debiaser.js';
-import { barycentreStep, sharpen } from './iteration.js';
-import { neighbourCost, requireDistanceLike, usableBins } from './support.js';
+import { solveBarycentre } from './solve.js';
+import { barycentreEpsilon, requireDistanceLike, usableBins } from './support.js';
 
 /** Options of {@link sinkhornBarycentre}. */
 export interface BarycentreOptions extends AccuracyOptions {
   /**
    * The weight of the entropy, in the units of cost. Default half the usual cost between neighbouring bins, or a
-   * twentieth of the mean cost if that is less. Far above that cost, the divergence hardly sees detail from bin to
+   * twentieth of the mean cost if that is less; more where double precision needs it.
+   * Far above that cost, the divergence hardly sees detail from bin to
    * bin, so convergence is slow and `marginalError` no longer tells how exact such detail is.
    */
   readonly epsilon?: number;
@@ -95,40 +92,21 @@ export function sinkhornBarycentre(
     new Float64Array(size),
   );
   const easy = defaultEpsilon({ costs, a: mixture, b: mixture });
-  const epsilon = limits.epsilon ?? Math.min(easy, neighbourCost(table) / 2);
-
-  const { last, iterations } = scalingKernels.borrow((space) => {
-    const product = (rows: readonly number[], columns: readonly number[]): LogProduct => {
-      const isWhole = rows.length === size && columns.length === size;
-      const part: Costs = isWhole ? costs : costs.select(rows, columns);
-      return new LogProduct(space, part, [rows.length, columns.length], STORED_BYTES / (2 * used.length + 1));
-    };
-    const terms = used.map((k, place) => ({
+  const epsilon = limits.epsilon ?? barycentreEpsilon(table, bins, easy);
+  const problem = {
+    table,
+    bins,
+    histograms: used.map((k, place) => ({
       weight: weights[k],
-      logMasses: pick(all[k], filled[place]).map(Math.log),
-      alongRows: product(filled[place], bins),
-      alongColumns: product(bins, filled[place]),
-    }));
-    const own = new Debiaser(
-      product(bins, bins),
-      Float64Array.from(bins, (bin) => table.data[bin * size + bin]),
-    );
-    return anneal(
-      {
-        start: new Float64Array(terms.length * bins.length),
-        easy,
-        // Mass that one stage leaves misplaced is much slower to move at the next.
-        stageTolerance: 1e-5,
-        step: (point, rough) => barycentreStep(terms, own, point, rough),
-        sharpen: (point, factor) => sharpen(terms, point, factor),
-      },
-      { ...limits, epsilon },
-    );
-  });
+      bins: filled[place],
+      masses: pick(all[k], filled[place]),
+    })),
+  };
+  const { last, iterations, epsilon: reached } = solveBarycentre(problem, easy, { ...limits, epsilon });
   const marginalError = requireInRange(last.error, 'ratio of the costs to epsilon');
   const total = accurateSum(last.histogram);
   const histogram = new Float64Array(size);
   bins.forEach((bin, j) => (histogram[bin] = last.histogram[j] / total));
   const status = marginalError <= limits.tolerance ? 'converged' : 'iteration-limit';
-  return { histogram, epsilon, marginalError, iterations, status };
+  return { histogram, epsilon: reached, marginalError, iterations, status };
 }

@@ -3,6 +3,8 @@ import { type Matrix, MongeflowError } from '@mongeflow/base';
 
 /** Room for costs that were rounded to single precision. */
 const SYMMETRY_TOLERANCE = 1e-6;
+/** Bins that are closer than this share of the wider steps between bins are as good as equal. */
+const TIE = 1e-7;
 
 export function requireDistanceLike({ data, dims }: Matrix): void {
   const refuse = (i: number, j: number, expected: string): MongeflowError =>
@@ -37,15 +39,43 @@ export function usableBins({ data, dims }: Matrix, filled: readonly number[][]):
   );
 }
 
-/** The median of what it costs more to go to the nearest other bin than to stay; Infinity if no bin has one. */
-export function neighbourCost({ data, dims }: Matrix): number {
+/**
+ * The median of what it costs more to go to the nearest other bin than to stay; Infinity if no bin has one. Bins
+ * within `tie` of each other count as one.
+ */
+function neighbourCost({ data, dims }: Matrix, tie: number): number {
   const nearest = new Float64Array(dims).fill(Infinity);
   for (let i = 0; i < dims; i++) {
     for (let j = 0; j < dims; j++) {
       const extra = data[i * dims + j] - data[i * dims + i];
-      if (extra > 0 && extra < nearest[i]) nearest[i] = extra;
+      if (extra > tie && extra < nearest[i]) nearest[i] = extra;
     }
   }
   const finite = nearest.filter(Number.isFinite).sort();
   return finite[finite.length >> 1] ?? Infinity;
+}
+
+/** The dearest step that is needed to get from any of the bins to any other that can be reached. */
+export function widestGap({ data, dims }: Matrix, bins: readonly number[]): number {
+  // Prim's method, for the heaviest link of a minimum spanning forest.
+  const nearest = new Map(bins.map((bin) => [bin, Infinity]));
+  let widest = 0;
+  for (let last = bins[0]; nearest.delete(last) && nearest.size > 0;) {
+    let [next, least] = [last, Infinity];
+    for (const [bin, known] of nearest) {
+      const cost = Math.min(known, data[last * dims + bin] - data[bin * dims + bin]);
+      nearest.set(bin, cost);
+      if (cost <= least) [next, least] = [bin, cost];
+    }
+    if (least < Infinity) widest = Math.max(widest, least);
+    last = next;
+  }
+  return widest;
+}
+
+/** Half the usual cost between neighbouring bins, or `easy` if that is less. */
+export function barycentreEpsilon(table: Matrix, bins: readonly number[], easy: number): number {
+  const nearest = neighbourCost(table, 0);
+  if (nearest > TIE * easy) return Math.min(easy, nearest / 2);
+  return Math.min(easy, neighbourCost(table, TIE * Math.min(easy, widestGap(table, bins))) / 2);
 }

@@ -26,7 +26,7 @@ export function indicesWhere(values: Float64Array, holds: (value: number) => boo
   return indices;
 }
 
-export function pick(values: Float64Array, indices: readonly number[]): Float64Array {
+export function pick(values: Float64Array, indices: ArrayLike<number>): Float64Array {
   return new Float64Array(indices.length).map((_, k) => values[indices[k]]);
 }
 

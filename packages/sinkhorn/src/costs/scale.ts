@@ -1,5 +1,6 @@
+import { countBelow } from '@mongeflow/base/internal';
 import { padded, sinkhornKernels } from '../kernels.js';
-import { indicesWhere, type Transport } from './costs.js';
+import { indicesWhere, pick, type Transport, uniform } from './costs.js';
 
 const SHARE_OF_SCALE = 0.05;
 const MOST_SAMPLED = 256;
@@ -7,7 +8,12 @@ const MOST_SAMPLED = 256;
 const OUTLYING_OCTAVES = 10;
 /** Costs this many doublings above the next smaller ones are probably meant to forbid a pairing. */
 const GAP_OCTAVES = 20;
+/** If this share of the costs is this many doublings above the median, the median is that of near-equal rows. */
+const FAR = { share: 0.08, octaves: 24 };
 const OCTAVES = 2048;
+
+/** Whether a plan can do without the costs from `bound` up, which may then be meant to forbid their pairings. */
+export type CanAvoid = (bound: number) => boolean;
 
 const bits = new DataView(new ArrayBuffer(8));
 
@@ -25,43 +31,68 @@ export function gapsIn(costs: Float64Array): number[] {
   return used.filter((octave, k) => used[k + 1] - octave > GAP_OCTAVES).map((octave) => 2 ** (octave - 1022));
 }
 
-/** Rows with mass, spread by the golden ratio so that no period in the data can hide some kind of them. */
-function sampleOf(masses: Float64Array): number[] {
+/**
+ * Rows that stand for all, and what each weighs. Of many, they are drawn by mass, and spread by the golden ratio so
+ * that no period in the data can hide some kind of them.
+ */
+function sampleOf(masses: Float64Array): { rows: number[]; weights: Float64Array } {
   const all = indicesWhere(masses, (mass) => mass > 0);
-  if (all.length <= MOST_SAMPLED) return all;
-  return Array.from(
+  const weights = pick(masses, all);
+  if (all.length <= MOST_SAMPLED) return { rows: all, weights };
+  let total = 0;
+  const reached = weights.map((mass) => (total += mass));
+  const rows = Array.from(
     { length: MOST_SAMPLED },
-    (_, k) => all[Math.floor(((k * 0.6180339887498949) % 1) * all.length)],
+    (_, k) => all[countBelow(reached, ((k * 0.6180339887498949) % 1) * total)],
   );
+  return { rows, weights: uniform(MOST_SAMPLED) };
 }
 
-/** The weighted mean of the costs' positive excess over `origin`, outliers apart; NaN if there is none. */
-function meanExcess({ costs, a, b, ceiling = Infinity }: Transport, origin: number): number {
-  const [rows, columns] = [sampleOf(a), sampleOf(b)];
+/** The mass, and the mass times the excess, of the sampled costs in each octave of excess over `origin`. */
+function excessByOctave(
+  { costs, a, b, ceiling = Infinity }: Transport,
+  origin: number,
+): { masses: Float64Array; sums: Float64Array } {
+  const [{ rows, weights: rowWeights }, { rows: columns, weights: columnWeights }] = [a, b].map(sampleOf);
   const masses = new Float64Array(OCTAVES);
   const sums = new Float64Array(OCTAVES);
   sinkhornKernels.borrow((space) => {
     const writeRow = costs.select(rows, columns).open(space);
     const out = space.allocate(8 * padded(columns.length));
     const row = space.f64(out, columns.length);
-    rows.forEach((i, sampled) => {
-      writeRow(sampled, out);
+    rowWeights.forEach((weight, i) => {
+      writeRow(i, out);
       for (let k = 0; k < row.length; k++) {
         if (row[k] <= origin || row[k] >= ceiling) continue;
         const octave = octaveOf(row[k] - origin);
-        masses[octave] += a[i] * b[columns[k]];
-        sums[octave] += a[i] * b[columns[k]] * (row[k] - origin);
+        masses[octave] += weight * columnWeights[k];
+        sums[octave] += weight * columnWeights[k] * (row[k] - origin);
       }
     });
   });
-  const total = (values: Float64Array, end: number): number =>
-    values.subarray(0, end).reduce((s, v) => s + v);
-  let above = total(masses, OCTAVES) / 2;
-  const end = masses.findIndex((mass) => (above -= mass) <= 0) + OUTLYING_OCTAVES;
-  return total(sums, end) / total(masses, end);
+  return { masses, sums };
+}
+
+/**
+ * The weighted mean of the costs' positive excess over `origin`; NaN if there is none. It leaves out a few far costs,
+ * as those of outliers. Where far costs are many, it leaves out the near ones instead, as it does those of equal rows.
+ */
+function meanExcess(transport: Transport, origin: number, canAvoid: CanAvoid): number {
+  const { masses, sums } = excessByOctave(transport, origin);
+  const total = (values: Float64Array, start: number, end?: number): number =>
+    values.subarray(start, end).reduce((sum, value) => sum + value, 0);
+  for (let start = 0; ;) {
+    const all = total(masses, start);
+    let above = all / 2;
+    const median = masses.findIndex((mass, octave) => octave >= start && (above -= mass) <= 0);
+    const [end, far] = [median + OUTLYING_OCTAVES, median + FAR.octaves];
+    if (total(masses, far) <= FAR.share * all || canAvoid(origin + 2 ** (far - 1023)))
+      return total(sums, start, end) / total(masses, start, end);
+    start = end;
+  }
 }
 
 /** A twentieth of the mean cost, counted from `least`. Where all costs are equal, any epsilon gives the same plan. */
-export function defaultEpsilon(transport: Transport, least = 0): number {
-  return SHARE_OF_SCALE * (meanExcess(transport, least) || Math.abs(least) || 1);
+export function defaultEpsilon(transport: Transport, least = 0, canAvoid: CanAvoid = () => false): number {
+  return SHARE_OF_SCALE * (meanExcess(transport, least, canAvoid) || Math.abs(least) || 1);
 }

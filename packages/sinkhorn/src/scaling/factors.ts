@@ -75,7 +75,7 @@ function solveAsTransport(pattern: Pattern, { tolerance, maxIterations }: Goal):
   const total = accurateSum(pattern.rowSums);
   const [a, b] = [pattern.rowSums, pattern.columnSums].map((sums) => sums.map((sum) => sum / total));
   // The margin is for rounding in the factors.
-  const accuracy = { epsilon: 1, tolerance: 0.9 * tolerance, maxIterations };
+  const accuracy = { epsilon: 1, tolerance: 0.9 * tolerance, maxIterations, ignoresCost: true };
   const { potentials, iterations } = solve({ costs: costsOf(pattern), a, b }, accuracy);
   const rows = pattern.rowSums.map((sum, i) => (sum > 0 ? Math.log(sum) + potentials.f[i] : -Infinity));
   const columns = b.map((mass, j) => (mass > 0 ? Math.log(mass) + potentials.g[j] : -Infinity));

@@ -4,6 +4,8 @@ const MEMORY = 12;
 const RIDGE = 1e-10;
 const EPSILON_STEP = 3;
 const STAGE_STEPS = 200;
+/** The drift of this many steps is followed further, if the merit can tell how far. */
+const DRIFT_STEPS = 40;
 
 /** One plain iteration, and how good the point was from which it started. */
 export interface Step {
@@ -74,7 +76,7 @@ class Anderson {
 }
 
 /** Iterates, keeping an extrapolated point only if its merit holds up. At least one step is taken. */
-function iterate<S extends Step>(
+export function iterate<S extends Step>(
   start: Float64Array,
   step: (point: Float64Array) => S,
   tolerance: number,
@@ -82,7 +84,21 @@ function iterate<S extends Step>(
 ): { last: S; steps: number } {
   const anderson = new Anderson();
   let [point, last, steps] = [start, step(start), 1];
+  let earlier = { point, steps };
   while (last.error > tolerance && steps < mostSteps) {
+    if (last.leash === undefined && steps >= earlier.steps + DRIFT_STEPS) {
+      // A little mass that has far to go moves the unknowns at a steady crawl, which leaves no change to mix.
+      const drift = addScaled(point.slice(), -1, earlier.point);
+      for (let length = 1; steps < mostSteps; length *= 2) {
+        const further = addScaled(point.slice(), length, drift);
+        const trial = step(further);
+        steps++;
+        if (!(trial.merit > last.merit + last.slack)) break;
+        [point, last] = [further, trial];
+      }
+      earlier = { point, steps };
+      continue;
+    }
     point = anderson.propose(point, last);
     let trial = step(point);
     steps++;

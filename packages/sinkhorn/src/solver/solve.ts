@@ -2,6 +2,7 @@ import { MongeflowError, type Potentials, type Status } from '@mongeflow/base';
 import { dot } from '@mongeflow/base/internal';
 import { indicesWhere, pick, type Transport } from '../costs/costs.js';
 import { sinkhornKernels } from '../kernels.js';
+import { type Accuracy, type Attempt, greatestSize, raiseUntilSolved } from './accuracy.js';
 import { Ascent, type Iterate, iterateOf, negligibleMass } from './ascent.js';
 import { LogKernel } from './log-kernel.js';
 import { StoredKernel } from './stored-kernel.js';
@@ -15,11 +16,19 @@ const STAGE_SWEEPS = 200;
 const WARM_TRIAL = { sweeps: 30, error: 0.05 };
 /** The least error that sweeps in single precision can be relied on to reach. */
 const SINGLE_TOLERANCE = 3e-7;
+/** In tolerances, the share of the cost that the misplaced mass may be worth: by the potentials, and at worst. */
+const COST_DOUBT = { likely: 10, worst: 1e4 };
+/** No smaller error is sought for the cost's sake. */
+const LEAST_ERROR = 1e-13;
+const REFINING = { rounds: 4, sweeps: 300 };
+/** Potentials beyond this many epsilons have too few digits left for the marginals, unless they do not matter. */
+const GREATEST_POTENTIAL = 1e10;
+/** A default epsilon is at least this share of the costs' spread, which bounds the stages that lead to it. */
+const LEAST_DEFAULT = 1e-60;
 
-export interface Accuracy {
-  readonly epsilon: number;
-  readonly tolerance: number;
-  readonly maxIterations: number;
+/** An iterate whose sweep was in double precision, over every pair. */
+interface Checked extends Iterate {
+  readonly cost: number;
 }
 
 export interface Solution {
@@ -52,7 +61,7 @@ class Solver {
   }
 
   #ascend(g: Float64Array, tolerance: number, mostSweeps: number, needsDouble = false): Iterate {
-    const size = g.reduce((most, value) => Math.max(most, Math.abs(value)), 1);
+    const size = Math.max(1, greatestSize(g));
     const noise = (needsDouble ? 1e-13 : 1e-6) + 1e-15 * size;
     const goal = { tolerance, noise, maxSweeps: Math.min(mostSweeps, this.#sweepsLeft) };
     this.#stored.reset(tolerance, needsDouble);
@@ -95,16 +104,54 @@ class Solver {
     return trial.error <= WARM_TRIAL.error ? trial.g : undefined;
   }
 
+  #check(g: Float64Array): Checked {
+    const sweep = this.log.sweep(g);
+    return { ...iterateOf(this.log.transport.b, g, sweep), cost: sweep.cost };
+  }
+
   /** Iterates on stored kernels, but believes only a sweep in double precision over every pair. */
-  finish(start: Float64Array): Iterate & { cost: number } {
-    const { tolerance } = this.accuracy;
+  finish(start: Float64Array): Checked & Attempt {
+    const { tolerance, isDefault } = this.accuracy;
     let g = start;
     for (let round = 0; ; round++) {
       const aim = round === 0 ? Math.max(0.8 * tolerance, SINGLE_TOLERANCE) : Math.max(tolerance / 2, 1e-16);
-      if (this.#sweepsLeft > 0) g = this.#ascend(g, aim, round === 0 ? 1000 : Infinity, round > 0).g;
-      const sweep = this.log.sweep(g);
-      const checked = iterateOf(this.log.transport.b, g, sweep);
-      if (checked.error <= tolerance || this.#sweepsLeft <= 0) return { ...checked, cost: sweep.cost };
+      const isLastTry = isDefault && greatestSize(g) > GREATEST_POTENTIAL;
+      const sweeps = isLastTry ? STAGE_SWEEPS : round === 0 ? 1000 : Infinity;
+      if (this.#sweepsLeft > 0) g = this.#ascend(g, aim, sweeps, round > 0).g;
+      const checked = this.#check(g);
+      if (checked.error <= tolerance) return this.#refine(checked);
+      if (this.#sweepsLeft <= 0 || (isLastTry && round > 0))
+        return { ...checked, isSolved: false, iterations: this.iterations, span: greatestSize(g) };
+    }
+  }
+
+  /** The error at which the cost can be trusted. A little mass that has far to go can be most of the cost. */
+  #errorForCost({ f, g, shortfall, error, cost }: Checked): number {
+    const { log } = this;
+    if (log.transport.isSymmetric || this.accuracy.ignoresCost) return Infinity;
+    const worth = Math.max(
+      Math.abs(dot(log.restore(f, g).g, shortfall)) / COST_DOUBT.likely,
+      (error * log.spread) / COST_DOUBT.worst,
+    );
+    if (worth === 0) return Infinity;
+    return Math.max(LEAST_ERROR, error * this.accuracy.tolerance * (Math.abs(cost) / worth));
+  }
+
+  /** Goes on below the tolerance, where the mass that is still misplaced would show in the cost. */
+  #refine(converged: Checked): Checked & Attempt {
+    let best = converged;
+    for (let round = 0; ; round++) {
+      const wanted = this.#errorForCost(best);
+      const isSolved = best.error <= wanted;
+      if (!isSolved && round < REFINING.rounds && this.#sweepsLeft > 0) {
+        const next = this.#check(this.#ascend(best.g, wanted / 2, REFINING.sweeps, true).g);
+        if (next.error < best.error) {
+          best = next;
+          continue;
+        }
+      }
+      // Mass that could not be placed may have to go any distance, of which the potentials show nothing yet.
+      return { ...best, isSolved, iterations: this.iterations, span: this.log.spread / this.log.epsilon };
     }
   }
 }
@@ -122,7 +169,8 @@ export function softTransform(transport: Transport, g: Float64Array, epsilon: nu
 function completePotentials(
   { costs, a, b }: Transport,
   { f, g }: Potentials,
-  { epsilon, tolerance }: Accuracy,
+  epsilon: number,
+  tolerance: number,
 ): void {
   const light = indicesWhere(b, (mass) => mass <= negligibleMass(tolerance, b.length));
   if (light.length === 0) return;
@@ -137,17 +185,25 @@ function completePotentials(
 
 /** Solves entropic transport, from column potentials in the units of cost if there are any. */
 export function solve(transport: Transport, accuracy: Accuracy, start?: Float64Array): Solution {
-  const { epsilon, tolerance } = accuracy;
+  const { tolerance } = accuracy;
   const solution = sinkhornKernels.borrow((space): Solution => {
     const log = new LogKernel(space, transport);
-    if (!(log.spread / epsilon < 1e300 && epsilon > 1e-305 && epsilon < 1e305)) {
+    const first = Math.max(accuracy.epsilon, accuracy.isDefault ? LEAST_DEFAULT * log.spread : 0);
+    if (!(log.spread / first < 1e300 && first > 1e-305 && first < 1e305)) {
       throw new MongeflowError(
         'out-of-range',
         'epsilon and the costs are too far apart for double precision; expected an epsilon nearer to their scale',
       );
     }
-    const solver = new Solver(log, accuracy);
-    const { f, g, cost, error } = solver.finish((start && solver.resume(start)) ?? solver.easeIn());
+    const top = space.top;
+    const { f, g, cost, error, epsilon, iterations } = raiseUntilSolved(
+      { ...accuracy, epsilon: first },
+      (trial) => {
+        space.freeFrom(top);
+        const solver = new Solver(log, trial);
+        return solver.finish((start && solver.resume(start)) ?? solver.easeIn());
+      },
+    );
     const potentials = log.restore(f, g);
     // The dual's value errs only by the square of the marginal error, but by epsilon times any rounding.
     const dual = dot(transport.a, potentials.f) + dot(transport.b, potentials.g);
@@ -159,10 +215,10 @@ export function solve(transport: Transport, accuracy: Accuracy, start?: Float64A
       potentials,
       reduced: g,
       marginalError: error,
-      iterations: solver.iterations,
+      iterations,
       status: error <= tolerance ? 'converged' : 'iteration-limit',
     };
   });
-  completePotentials(transport, solution.potentials, accuracy);
+  completePotentials(transport, solution.potentials, solution.epsilon, tolerance);
   return solution;
 }

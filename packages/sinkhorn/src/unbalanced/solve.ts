@@ -1,13 +1,15 @@
 import { MongeflowError } from '@mongeflow/base';
 import { accurateSum } from '@mongeflow/base/internal';
 import type { Costs } from '../costs/costs.js';
-import { padded } from '../kernels.js';
-import { requireStorable } from '../plan.js';
+import { padded, sinkhornKernels } from '../kernels.js';
+import { type Mergings, potentialsOfRows, shareAmongRows } from '../merging.js';
+import { planOfRows } from '../plan.js';
 import { requireInRange } from '../result.js';
 import { anneal } from '../scaling/fixed-point.js';
 import { scalingKernels, type ScalingSpace } from '../scaling/kernels.js';
 import { LogProduct, STORED_BYTES } from '../scaling/log-product.js';
-import type { Accuracy } from '../solver/solve.js';
+import { type Accuracy, greatestSize, raiseUntilSolved } from '../solver/accuracy.js';
+import { LogKernel } from '../solver/log-kernel.js';
 import { damping, dualStep, logScales, type Side, sideOf, strictAnswer } from './dual.js';
 import type { UnbalancedTransportResult } from './types.js';
 
@@ -21,6 +23,7 @@ export interface UnbalancedProblem {
   readonly b: Float64Array;
   readonly penalties: readonly number[];
   readonly unit: number;
+  readonly mergings: Mergings;
 }
 
 function openSides(space: ScalingSpace, { costs, a, b, penalties }: UnbalancedProblem): Side[] {
@@ -61,7 +64,7 @@ interface PlanSource {
 }
 
 /** Returns the plan's cost, and writes its rows into `dense` if that is given. */
-function walkPlan({ costs, rowSums, logs, epsilon }: PlanSource, dense?: number[][]): number {
+function walkPlan({ costs, rowSums, logs, epsilon }: PlanSource, dense?: Float64Array): number {
   return scalingKernels.borrow((space) => {
     const product = new LogProduct(space, costs, [rowSums.length, logs.length], 0);
     const width = padded(logs.length);
@@ -70,16 +73,15 @@ function walkPlan({ costs, rowSums, logs, epsilon }: PlanSource, dense?: number[
     product.visit(logs, epsilon, (i, sum, row, rowCosts) => {
       const factor = rowSums[i] / sum;
       cost += space.kernels.addRow(row, rowCosts, columnSums, width, factor);
-      if (dense) space.f64(row, logs.length).forEach((entry, j) => (dense[i][j] = entry * factor));
+      if (dense)
+        space.f64(row, logs.length).forEach((entry, j) => (dense[i * logs.length + j] = entry * factor));
     });
     return cost;
   });
 }
 
-function toDense(source: PlanSource): number[][] {
-  const { rowSums, logs } = source;
-  requireStorable(rowSums.length, logs.length, 'the dense plan');
-  const dense = Array.from(rowSums, () => new Array<number>(logs.length).fill(0));
+function denseMasses(source: PlanSource): Float64Array {
+  const dense = new Float64Array(source.rowSums.length * source.logs.length);
   walkPlan(source, dense);
   return dense;
 }
@@ -89,16 +91,22 @@ interface Reached {
   readonly g: Float64Array;
   readonly logs: Float64Array;
   readonly sums: Float64Array[];
+  readonly epsilon: number;
   readonly error: number;
   readonly iterations: number;
 }
 
+/** Mass may have to go far beyond the usual cost, though not far beyond the penalties. `f` is in units of epsilon. */
+function furthestMove(problem: UnbalancedProblem, f: Float64Array, epsilon: number): number {
+  const spread = sinkhornKernels.borrow((space) => new LogKernel(space, problem).spread);
+  // The spread leaves out what a row pays wherever it goes, which shows in its potential.
+  const offset = epsilon * greatestSize(f.filter((value, i) => problem.a[i] > 0 && Number.isFinite(value)));
+  return Math.min(Math.max(spread, offset), problem.penalties[0] + problem.penalties[1]);
+}
+
 function reach(space: ScalingSpace, problem: UnbalancedProblem, accuracy: Accuracy, usual: number): Reached {
-  const { epsilon } = accuracy;
   const { a, b, penalties } = problem;
   const [x, y] = openSides(space, problem);
-  const answer = (side: Side, other: Side, potentials: Float64Array): Float64Array =>
-    strictAnswer(side, other, potentials, epsilon).map((value) => damping(side, epsilon) * value * epsilon);
   if (x.logTotal === -Infinity) {
     const [f, g] = [a, b].map((masses) => masses.map(() => Infinity));
     return {
@@ -106,27 +114,38 @@ function reach(space: ScalingSpace, problem: UnbalancedProblem, accuracy: Accura
       g,
       logs: y.logMasses,
       sums: [a, b].map((masses) => masses.map(() => 0)),
+      epsilon: accuracy.epsilon,
       error: 0,
       iterations: 0,
     };
   }
-  const { last, iterations } = anneal(
-    {
-      start: new Float64Array(b.length),
-      easy: Math.min(usual, ...penalties),
-      stageTolerance: 1e-3,
-      step: (point, rough) => dualStep(x, y, point, rough),
-      sharpen: (point, factor) => point.map((value) => value * factor),
-    },
-    accuracy,
+  let easy = Math.min(usual, ...penalties);
+  const { last, iterations, epsilon } = raiseUntilSolved(accuracy, (trial) => {
+    const reached = anneal(
+      {
+        start: new Float64Array(b.length),
+        easy,
+        stageTolerance: 1e-3,
+        step: (point, rough) => dualStep(x, y, point, rough),
+        sharpen: (point, factor) => point.map((value) => value * factor),
+      },
+      trial,
+    );
+    const isSolved = reached.last.error <= trial.tolerance;
+    const furthest = isSolved || !trial.isDefault ? 0 : furthestMove(problem, reached.last.f, trial.epsilon);
+    easy = Math.max(easy, furthest / 20);
+    return { ...reached, isSolved, span: furthest / trial.epsilon };
+  });
+  const g = strictAnswer(y, x, last.f, epsilon).map(
+    (value, j) => (y.shares[j] > 0 ? last.g[j] : damping(y, epsilon) * value) * epsilon,
   );
-  const g = answer(y, x, last.f).map((value, j) => (y.shares[j] > 0 ? last.g[j] * epsilon : value));
   const sums = last.logMarginals.map((logs) => logs.map(Math.exp));
   return {
     f: last.f.map((value) => value * epsilon),
     g,
     logs: logScales(y, last.point),
     sums,
+    epsilon,
     error: last.error,
     iterations,
   };
@@ -138,9 +157,8 @@ export function solveUnbalanced(
   accuracy: Accuracy,
   usual: number,
 ): { result: UnbalancedTransportResult; costInUnits: number } {
-  const { costs, a, b, penalties, unit } = problem;
-  const { epsilon, tolerance } = accuracy;
-  const { f, g, logs, sums, error, iterations } = scalingKernels.borrow((space) =>
+  const { costs, a, b, penalties, unit, mergings } = problem;
+  const { f, g, logs, sums, epsilon, error, iterations } = scalingKernels.borrow((space) =>
     reach(space, problem, accuracy, usual),
   );
   const source = { costs, rowSums: sums[0].slice(), logs, epsilon };
@@ -155,13 +173,16 @@ export function solveUnbalanced(
     cost: requireInRange(costInUnits * unit, 'cost'),
     objective: requireInRange(objective * unit, 'objective'),
     mass,
-    marginals: { x: sums[0], y: sums[1] },
-    plan: { toDense: () => toDense(source) },
-    potentials: { f: f.map((value) => value * unit), g: g.map((value) => value * unit) },
+    marginals: { x: shareAmongRows(sums[0], mergings[0]), y: shareAmongRows(sums[1], mergings[1]) },
+    plan: { toDense: () => planOfRows(() => denseMasses(source), [a.length, b.length], mergings) },
+    potentials: {
+      f: potentialsOfRows(f, mergings[0]).map((value) => value * unit),
+      g: potentialsOfRows(g, mergings[1]).map((value) => value * unit),
+    },
     epsilon: epsilon * unit,
     marginalError: requireInRange(error, 'ratio of the costs to epsilon'),
     iterations,
-    status: error <= tolerance ? 'converged' : 'iteration-limit',
+    status: error <= accuracy.tolerance ? 'converged' : 'iteration-limit',
   };
   return { result, costInUnits };
 }

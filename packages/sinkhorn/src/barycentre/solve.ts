@@ -1,0 +1,84 @@
+import { tableCosts } from '../costs/table.js';
+import { anneal, iterate } from '../scaling/fixed-point.js';
+import { scalingKernels, type ScalingSpace } from '../scaling/kernels.js';
+import { LogProduct, STORED_BYTES } from '../scaling/log-product.js';
+import type { Accuracy } from '../solver/accuracy.js';
+import { Debiaser } from './debiaser.js';
+import type { BarycentreProblem } from './dual.js';
+import { type BarycentreStep, barycentreStep, sharpen, type Term } from './iteration.js';
+import { solveByNewton } from './newton.js';
+import { widestGap } from './support.js';
+
+/** Newton's method takes over after this many plain iterations, which cost about as much as it will. */
+const PATIENCE = { least: 1000, perUnknown: 2.5 };
+const MOST_NEWTON_UNKNOWNS = 2000;
+
+interface Reached {
+  readonly last: BarycentreStep;
+  readonly epsilon: number;
+  readonly iterations: number;
+}
+
+function openTerms(
+  space: ScalingSpace,
+  { table, histograms, bins }: BarycentreProblem,
+): { terms: Term[]; own: Debiaser } {
+  const costs = tableCosts(table);
+  const product = (rows: readonly number[], columns: readonly number[]): LogProduct => {
+    const isWhole = rows.length === table.rows && columns.length === table.rows;
+    const part = isWhole ? costs : costs.select(rows, columns);
+    return new LogProduct(
+      space,
+      part,
+      [rows.length, columns.length],
+      STORED_BYTES / (2 * histograms.length + 1),
+    );
+  };
+  const terms = histograms.map(({ weight, masses, bins: filled }) => ({
+    weight,
+    logMasses: masses.map(Math.log),
+    alongRows: product(filled, bins),
+    alongColumns: product(bins, filled),
+  }));
+  const diagonal = Float64Array.from(bins, (bin) => table.data[bin * table.dims + bin]);
+  return { terms, own: new Debiaser(product(bins, bins), diagonal) };
+}
+
+/** Iterates from the epsilon `easy` down, and turns to Newton's method if that is slow. The error is always the iteration's. */
+export function solveBarycentre(problem: BarycentreProblem, easy: number, accuracy: Accuracy): Reached {
+  const { table, histograms, bins } = problem;
+  const { epsilon, tolerance, maxIterations } = accuracy;
+  const unknowns = Math.max(
+    bins.length,
+    histograms.reduce((total, { masses }) => total + masses.length, 0),
+  );
+  const patience = Math.max(PATIENCE.least, PATIENCE.perUnknown * unknowns);
+  const hasNewton = unknowns <= MOST_NEWTON_UNKNOWNS && 2 * patience <= maxIterations;
+
+  return scalingKernels.borrow((space) => {
+    const { terms, own } = openTerms(space, problem);
+    const plain = anneal(
+      {
+        start: new Float64Array(terms.length * bins.length),
+        easy,
+        // Mass that one stage leaves misplaced is much slower to move at the next.
+        stageTolerance: 1e-5,
+        step: (point, rough) => barycentreStep(terms, own, point, rough),
+        sharpen: (point, factor) => sharpen(terms, point, factor),
+      },
+      { ...accuracy, maxIterations: hasNewton ? patience : maxIterations },
+    );
+    if (plain.last.error <= tolerance || !hasNewton) return { ...plain, epsilon };
+
+    const left = maxIterations - plain.iterations;
+    const first = Math.max(easy, widestGap(table, bins) / 20);
+    const newton = solveByNewton(problem, first, { ...accuracy, maxIterations: left - 2 });
+    const spent = plain.iterations + newton.iterations + 1;
+    // Newton's method can fail where the kernel is not positive definite.
+    const isWorse = barycentreStep(terms, own, newton.start, newton.epsilon).error > plain.last.error;
+    const from = isWorse ? { start: plain.last.next, epsilon } : newton;
+    const step = (point: Float64Array): BarycentreStep => barycentreStep(terms, own, point, from.epsilon);
+    const { last, steps } = iterate(from.start, step, tolerance, maxIterations - spent);
+    return { last, epsilon: from.epsilon, iterations: spent + steps };
+  });
+}
