@@ -1,5 +1,6 @@
 import { type Frame, MongeflowError } from '@mongeflow/base';
 import { describeValue } from '@mongeflow/base/internal';
+import type { DriftWeights } from '@mongeflow/drift';
 import { isAllMissing, pickRows, rowsWhere } from '@mongeflow/pipeline/internal';
 import { columnNamed } from './inputs.js';
 
@@ -9,6 +10,15 @@ export interface Weighted {
   readonly weights: Float64Array;
   /** Each row's number in the input. */
   readonly rowNumbers: readonly number[];
+}
+
+const NAME_OF_SHARES =
+  /%|percent|(^|[^a-z])(pct|perc|pc|share|prop|proportion|frac|fraction|ratio|prob|probability|per.?mille|bp)s?([^a-z]|$)/;
+
+/** What the user says of the weights, or else what their column's name does. */
+export function kindOfWeights(name: string, said: DriftWeights['are']): DriftWeights['are'] {
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
+  return said ?? (NAME_OF_SHARES.test(words) ? 'shares' : undefined);
 }
 
 /** `whole` has the column `name`. */

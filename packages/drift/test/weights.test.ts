@@ -44,3 +44,35 @@ it('needs weights for both sides', () => {
     /weights.current is undefined/,
   );
 });
+
+const histograms = (reference: number[], current: number[], are?: 'counts' | 'shares') =>
+  testDrift([...reference.keys()], [...current.keys()], { weights: { reference, current, are } });
+
+it.each([[[50, 30, 20]], [[33, 33, 33]], [[17, 17, 17, 17, 17, 17]]])(
+  'gives a verdict on %j, which may be percentages, only once they are called counts',
+  (percentages) => {
+    const counts = percentages.map((_, bin) => (bin === 0 ? 5 : 400));
+    for (const [reference, current] of [
+      [percentages, counts],
+      [counts, percentages],
+    ]) {
+      expect(histograms(reference, current)).toMatchObject({
+        drift: null,
+        notices: [{ code: 'weights-not-counts', message: expect.stringContaining('--weights-are counts') }],
+      });
+      expect(histograms(reference, current, 'counts').drift).toBe(true);
+    }
+  },
+);
+
+it('judges plain counts, unless they are called shares', () => {
+  const verdicts = [undefined, 'shares' as const].map(
+    (are) => histograms([60, 30, 20], [5, 30, 55], are).drift,
+  );
+  expect(verdicts).toEqual([true, null]);
+});
+
+it('refuses fractions that are called counts, and an unknown kind of weights', () => {
+  expect(() => histograms([0.5, 0.5], [3, 4], 'counts')).toThrow(/reference weights are said to be counts/);
+  expect(() => histograms([1, 2], [3, 4], 'percent' as 'shares')).toThrow(/weights.are is "percent"/);
+});

@@ -6,6 +6,12 @@ export function totalCount(weights: Float64Array): number | undefined {
   return weights.every(Number.isInteger) && Number.isSafeInteger(total) ? total : undefined;
 }
 
+/** Whether the total is 100, give or take what rounding so many rows to whole numbers could make of it. */
+export function mayBePercentages(total: number, rows: number): boolean {
+  // Four standard deviations of the sum of the rounding errors, or their greatest sum.
+  return Math.abs(total - 100) <= Math.min(rows / 2, Math.ceil(4 * Math.sqrt(rows / 12)));
+}
+
 /** `count` different places below `end`, ascending, by Floyd's method: `end` may be far too large to list. */
 function choosePlaces(count: number, end: number, random: Random): Float64Array {
   const chosen = new Set<number>();

@@ -1,4 +1,4 @@
-import type { Frame } from '@mongeflow/base';
+import { type Frame, MongeflowError } from '@mongeflow/base';
 import { invalidOption, Random, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
 import { pickRows, widthOf } from '@mongeflow/pipeline/internal';
 import type { ColumnReport } from '../events.js';
@@ -6,7 +6,7 @@ import type { ProfileOption, Settings } from '../options.js';
 import { weightedProfile } from '../profile/weighted.js';
 import type { DriftTest } from '../test-drift.js';
 import { weightedReport } from './column-reports.js';
-import { repeatedRows, totalCount } from './counts.js';
+import { mayBePercentages, repeatedRows, totalCount } from './counts.js';
 
 /** The most repeated rows of one side that are judged, and the most values in them. */
 const MOST_ROWS = 200_000;
@@ -17,6 +17,11 @@ const SIDES = ['reference', 'current'] as const;
 export interface DriftWeights {
   readonly reference: ArrayLike<number>;
   readonly current: ArrayLike<number>;
+  /**
+   * Only counts of observations get a verdict. By default whole numbers are counts, unless a side totals about 100,
+   * as percentages do.
+   */
+  readonly are?: 'counts' | 'shares';
 }
 
 /** The verdict on weighted rows. Weights that are not counts leave `drift`, `score` and `pValue` null. */
@@ -38,6 +43,28 @@ function withSourceRows(test: DriftTest, sources: readonly number[]): DriftTest 
   return { ...test, unusualRows: [...bySource].map(([row, columns]) => ({ row, columns })) };
 }
 
+/** Why the weights do not say how many observations there were, if they do not. A total is NaN unless it is a count. */
+function whyUncounted(weights: DriftWeights, totals: Record<Side, number>): string | undefined {
+  const { are } = weights;
+  if (are !== undefined && are !== 'counts' && are !== 'shares')
+    throw invalidOption('weights.are', are, '"counts" or "shares"');
+  const fractional = SIDES.find((side) => Number.isNaN(totals[side]));
+  const wanted = 'whole numbers with a total below 2^53';
+  if (fractional && are === 'counts') {
+    const message = `the ${fractional} weights are said to be counts, but are not; expected ${wanted}`;
+    throw new MongeflowError('invalid-weights', message);
+  }
+  const remedy = 'if they count observations, say so with --weights-are counts, or weights.are in a program';
+  if (fractional)
+    return `the ${fractional} weights are not counts, so they do not say how many observations there were; for one, give ${wanted}`;
+  if (are === 'shares')
+    return `the weights are taken as shares, which do not say how many observations there were; ${remedy}`;
+  const doubtful = SIDES.find((side) => !are && mayBePercentages(totals[side], weights[side].length));
+  return (
+    doubtful && `the ${doubtful} weights total ${totals[doubtful]}, so they may be percentages; ${remedy}`
+  );
+}
+
 /** The frames have the same columns. `test` judges unweighted rows, as independent. */
 export function testWeighted(
   frames: Record<Side, Frame>,
@@ -45,7 +72,7 @@ export function testWeighted(
   { alpha, seed, profile }: Pick<Settings, 'alpha' | 'seed'> & ProfileOption,
   test: (reference: Frame, current: Frame) => DriftTest,
 ): WeightedDriftTest {
-  requireKnownOptions(weights, SIDES, 'weights');
+  requireKnownOptions(weights, [...SIDES, 'are'], 'weights');
   const shares = bySide((side) => {
     const read = readWeights(weights[side], frames[side].rows, `weights.${side}`);
     if (!read) throw invalidOption(`weights.${side}`, read, 'one weight for each row');
@@ -58,9 +85,9 @@ export function testWeighted(
   const mostRepeats = Math.min(MOST_ROWS, Math.floor(MOST_VALUES / width));
   const counts = bySide((side) => Float64Array.from(weights[side]));
   const totals = bySide((side) => totalCount(counts[side]) ?? NaN);
-  const uncounted = SIDES.find((side) => Number.isNaN(totals[side]));
+  const uncounted = whyUncounted(weights, totals);
   if (uncounted) {
-    const message = `there is no verdict: the ${uncounted} weights are not counts, so they do not say how many observations there were; for one, give whole numbers with a total below 2^53`;
+    const message = `there is no verdict: ${uncounted}`;
     const verdict = { score: null, threshold: -Math.log10(alpha), pValue: null, drift: null };
     const columns = reports();
     const drawn = profile && { profile: weightedProfile(frames, shares, columns, Math.max(mostRepeats, 1)) };
