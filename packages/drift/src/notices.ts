@@ -78,7 +78,7 @@ export function referenceRemarks(calibration: Calibration, window: number, every
   return [...remarks, remark('extrapolated-budget', message)];
 }
 
-export function windowRemarks({ calibration, columns, frame }: Examination): Remark[] {
+export function windowRemarks({ calibration, columns, frame, isWholeSample }: Examination): Remark[] {
   const remarks = columns.flatMap(({ name, distance }, place) => {
     const feature = calibration.features[place];
     if (distance === null)
@@ -87,12 +87,17 @@ export function windowRemarks({ calibration, columns, frame }: Examination): Rem
       distance === 0 ||
       calibration.rows < 2 ||
       feature.kind !== 'number' ||
-      feature.coordinates[0].deviation > 0
+      feature.coordinates[0].map.scores.length > 1
     )
       return [];
     const message = `a constant column moved: ${describeValue(name)} was always ${feature.coordinates[0].mean} in the reference`;
     return [remark('constant-column-moved', message, name)];
   });
+  if (isWholeSample) {
+    const names = new Set(calibration.order?.guides.map(({ place }) => calibration.features[place].name));
+    const message = `the reference is sorted or grouped (see ${listNames([...names])}) and these rows span all of it, so its order is not taken for a trend`;
+    remarks.push(remark('sorted-reference', message));
+  }
   if (frame.rows >= LEAST_WINDOW_ROWS) return remarks;
   return [
     ...remarks,

@@ -1,6 +1,6 @@
 import type { Frame, Notice, Samples } from '@mongeflow/base';
 import { readBoolean, requireKnownOptions } from '@mongeflow/base/internal';
-import { calibrate } from './calibration/calibrate.js';
+import { calibrate, withoutOrder } from './calibration/calibrate.js';
 import type { Explanation, Profile, Verdict } from './events.js';
 import { explain } from './explain/explain.js';
 import { readCurrent, readReference } from './inputs.js';
@@ -24,7 +24,8 @@ export interface DriftTest extends Verdict, Partial<Explanation> {
 
 /**
  * Tests whether `current` could have come from the process that made `reference`. Both are frames, whose columns
- * match by name, or both are samples. Rows are taken to be in the order in which they arose.
+ * match by name, or both are samples. Rows are taken to be in the order in which they arose, unless
+ * the reference is plainly sorted or grouped.
  */
 export function testDrift(
   reference: Frame | Samples,
@@ -32,8 +33,9 @@ export function testDrift(
   options?: DriftOptions & ProfileOption,
 ): DriftTest;
 /**
- * Tests weighted rows, such as two histograms. Whole-number weights are counts: the rows are repeated and judged as
- * independent, on a seeded draw beyond 200,000 rows or 2 million values a side. Other weights get no verdict.
+ * Tests weighted rows, such as two histograms. Where the weights are counts (see {@link DriftWeights.are}), the rows
+ * are repeated and judged as independent, on a seeded draw beyond 200,000 rows or 2 million values a side. Other
+ * weights get no verdict.
  */
 export function testDrift(
   reference: Frame | Samples,
@@ -60,11 +62,14 @@ export function testDrift(
     return { ...test, notices: [...read.notices, ...test.notices] };
   }
   const calibration = calibrate(read.reference, independent);
-  const examination = new Examination(calibration, frame);
+  const examination = new Examination(calibration, frame, { isWholeFile: true });
   const { verdict, explained } = judge(examination, alpha, minEffect);
   const rowNumbers = Array.from({ length: verdict.drift ? frame.rows : 0 }, (_, row) => row);
   const remarks = [
-    ...referenceRemarks(calibration, Math.min(frame.rows, calibration.rows)),
+    ...referenceRemarks(
+      examination.isWholeSample ? withoutOrder(calibration) : calibration,
+      Math.min(frame.rows, calibration.rows),
+    ),
     ...windowRemarks(examination),
   ];
   return {

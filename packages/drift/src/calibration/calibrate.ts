@@ -6,9 +6,11 @@ import { finiteValues } from '../signals/statistics.js';
 import { newWithinReference } from '../signals/label-map.js';
 import { quantise } from '../signals/normal-map.js';
 import { valuesOfSignal } from '../signals/signal-writer.js';
+import { type Census, fitCensuses } from './census.js';
 import { type Measured, withDependence } from './dependence.js';
 import { inflationOf } from './laws.js';
 import { marginalQuestions } from './marginal-questions.js';
+import { findOrder, type Order } from './order.js';
 import { LEAST_PRODUCT_DEVIATION, pairQuestions } from './pair-questions.js';
 import { fitPools, type Pool } from './pool.js';
 import { isShare, type Question, type Test } from './test.js';
@@ -22,6 +24,9 @@ export interface Calibration {
   readonly features: readonly Feature[];
   readonly tests: readonly Test[];
   readonly pools: readonly Pool[];
+  readonly censuses: readonly Census[];
+  /** Present where the rows are sorted or grouped. */
+  readonly order?: Order;
 }
 
 /** New rows can do what the reference's own rows, by construction, cannot. */
@@ -72,5 +77,33 @@ export function calibrate(reference: Frame, independent: boolean): Calibration {
   const tests = withDependence(questions.flatMap((question) => measure(question, lanes, independent))).map(
     withRoomToWander,
   );
-  return { rows: reference.rows, features, tests, pools: fitPools(features, tests, lanes) };
+  const { order, tests: bounds } = findOrder(reference, features, tests, lanes);
+  return {
+    rows: reference.rows,
+    features,
+    tests: [...tests, ...bounds],
+    pools: fitPools(features, tests, lanes),
+    censuses: fitCensuses(features, reference.columns, independent),
+    order,
+  };
+}
+
+const unordered = new WeakMap<Calibration, Calibration>();
+
+/** The same signals, without the memory that is only the reference's order. */
+export function withoutOrder(calibration: Calibration): Calibration {
+  const known = unordered.get(calibration);
+  if (known) return known;
+  const explained = new Set(calibration.order?.explained);
+  const isExplained = ({ features }: Test | Census): boolean =>
+    features.every((place) => explained.has(place));
+  const made = {
+    ...calibration,
+    tests: calibration.tests.map((test) =>
+      isExplained(test) ? { ...test, dependence: undefined, trend: 0 } : test,
+    ),
+    censuses: calibration.censuses.map((census) => (isExplained(census) ? { ...census, noise: [] } : census)),
+  };
+  unordered.set(calibration, made);
+  return made;
 }

@@ -16,6 +16,8 @@ export const FAMILY_WEIGHTS = {
   /** Correlation of the scores' sizes, which a plain correlation misses. */
   sizes: 0.03,
   label: 0.2,
+  /** The counts of all labels or codes together. */
+  counts: 0.06,
   newLabel: 0.03,
   missing: 0.03,
   /** How often a run of missing values begins. */
@@ -26,7 +28,7 @@ export type Family = keyof typeof FAMILY_WEIGHTS;
 
 /** What is asked of a window. */
 export interface Question {
-  readonly family: Exclude<Family, 'pooled'>;
+  readonly family: Exclude<Family, 'pooled' | 'counts'>;
   /** The places of the features concerned. */
   readonly features: readonly number[];
   readonly signal: Signal;
@@ -43,6 +45,8 @@ export interface Test extends Question {
   readonly moments: Moments;
   /** How much further a level that trends may go the same way before that counts. */
   readonly trend?: number;
+  /** How far below and above its mean the level lies in some part of a sorted reference. */
+  readonly leeway?: readonly [number, number];
   /** Absent where rows are taken as independent. */
   readonly dependence?: Dependence;
 }

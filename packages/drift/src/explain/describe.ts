@@ -1,38 +1,32 @@
-import type { CategoryColumn, NumberColumn } from '@mongeflow/base';
 import { describeValue } from '@mongeflow/base/internal';
-import { sumOf } from '../arithmetic.js';
+import { lengthOf } from '../arithmetic.js';
 import type { Pool } from '../calibration/pool.js';
 import type { Test } from '../calibration/test.js';
-import type { BeforeAndAfter, Cause } from '../events.js';
 import type { Examination } from '../judge/examine.js';
 import type { Finding } from '../judge/findings.js';
 import type { NumericFeature } from '../signals/features.js';
-import { finiteValues, meanAndDeviation } from '../signals/statistics.js';
-import { countLabels, type LabelMap } from '../signals/label-map.js';
+import { figuresOf, shiftsOf } from './bulk.js';
+import { changeOfCodes } from './change-of-codes.js';
+import { ofLabels } from './describe-labels.js';
 import { correlationChange, standardShifts } from './effects.js';
 import { numericKind } from './numeric-kind.js';
+import { type Description, figure, fromTo, percent, signed } from './wording.js';
 
-const CATEGORIES_NAMED = 5;
 const POOLED_COLUMNS_NAMED = 10;
-
-type Description = Omit<Cause, 'effect' | 'pValue'>;
-
-const figure = (value: number): string => String(Number(value.toPrecision(3)));
-const signed = (value: number): string => (value > 0 ? '+' : '') + figure(value);
-const percent = (share: number): string => `${figure(100 * share)}%`;
-const fromTo = ({ reference, current }: BeforeAndAfter, show = figure): string =>
-  `from ${show(reference)} to ${show(current)}`;
 
 function ofNumber(findings: readonly Finding[], place: number, examination: Examination): Description {
   const feature = examination.calibration.features[place] as NumericFeature;
-  const [{ mean, deviation: before }] = feature.coordinates;
-  const { shift = 0, distance } = examination.columns[place];
-  const kind = numericKind(feature, examination.lanesOfFeature(place)[0], findings);
+  const [{ centre: mean, spread: before }] = feature.coordinates;
+  const { shift, distance, deviation } = figuresOf(findings[0], examination);
+  const ofCodes = findings.some(({ test }) => test.family === 'counts') && changeOfCodes(examination, place);
+  if (ofCodes === 'shares') return { ...ofLabels(findings, examination), shift };
+  const kind = ofCodes ? 'location' : numericKind(feature, examination.lanesOfFeature(place)[0], findings);
   const [common, name] = [{ columns: [feature.name], kind }, describeValue(feature.name)];
   if (before === 0) {
+    const always = feature.coordinates[0].map.scores.length > 1 ? 'nearly always' : 'always';
     return {
       ...common,
-      message: `a constant column moved: ${name} was always ${mean}, and its mean shifted by ${signed(shift)}`,
+      message: `a constant column moved: ${name} was ${always} ${mean}, and its mean shifted by ${signed(shift)}`,
       shift,
     };
   }
@@ -43,12 +37,10 @@ function ofNumber(findings: readonly Finding[], place: number, examination: Exam
   if (kind === 'shape') {
     return {
       ...common,
-      message: `${name} changed shape: its values moved by ${figure(distance ?? 0)} on average`,
+      message: `${name} changed shape: its values moved by ${figure(distance)} on average`,
       shift,
     };
   }
-  const { values } = examination.frame.columns[place] as NumberColumn;
-  const deviation = { reference: before, current: meanAndDeviation(finiteValues(values)).deviation };
   return {
     ...common,
     message: `the standard deviation of ${name} went ${fromTo(deviation)}`,
@@ -58,9 +50,9 @@ function ofNumber(findings: readonly Finding[], place: number, examination: Exam
 }
 
 function ofEmbedding(findings: readonly Finding[], place: number, examination: Examination): Description {
-  const { name, distance } = examination.columns[place];
+  const { name } = examination.columns[place];
   const [{ test, gap }] = findings;
-  const shift = distance ?? 0;
+  const shift = lengthOf(shiftsOf(examination, place));
   const moved = findings.some(
     (other) => other.test.family !== 'spread' && other.score > findings[0].score / 3,
   );
@@ -89,33 +81,6 @@ function ofPool({ features }: Pool, effect: number, examination: Examination): D
     .map(([place]) => examination.columns[place].name);
   const message = `${features.length} columns together shifted by ${figure(effect)} standard deviations, most of all ${describeValue(columns[0])}`;
   return { columns, kind: 'location', message };
-}
-
-function ofCategory(map: LabelMap, column: CategoryColumn, name: string): Description {
-  const counts = countLabels(column);
-  const rows = sumOf(counts.values());
-  // On the scale of square roots, a rare label that appears counts for more than a common one that wobbles.
-  const change = ({ reference, current }: BeforeAndAfter): number =>
-    Math.abs(Math.sqrt(current) - Math.sqrt(reference));
-  const categories = [...new Set([...counts.keys(), ...map.named])]
-    .map((label) => ({
-      label,
-      reference: (map.counts.get(label) ?? 0) / map.rows,
-      current: (counts.get(label) ?? 0) / rows,
-    }))
-    .sort((a, b) => change(b) - change(a) || b.current - a.current || (a.label < b.label ? -1 : 1))
-    .slice(0, CATEGORIES_NAMED);
-  const told = new Set([categories[0], categories.find(({ reference }) => reference === 0) ?? categories[0]]);
-  const changes = [...told].map(
-    (share) =>
-      `${describeValue(share.label)} ${share.reference === 0 ? `is new, with ${percent(share.current)}` : `went ${fromTo(share, percent)}`}`,
-  );
-  return {
-    columns: [name],
-    kind: 'category',
-    message: `in ${describeValue(name)}, ${changes.join(' and ')} of the rows`,
-    categories,
-  };
 }
 
 function ofPair({ signal, features, family }: Test, examination: Examination): Description {
@@ -160,8 +125,7 @@ export function describe(
     const message = `missing values in ${describeValue(feature.name)} went ${fromTo(missing, percent)} of the rows`;
     return { columns: [feature.name], kind: 'missing', message, missing };
   }
-  if (feature.kind === 'category')
-    return ofCategory(feature.map, examination.frame.columns[place] as CategoryColumn, feature.name);
+  if (feature.kind === 'category') return ofLabels(findings, examination);
   if (feature.kind === 'embedding') return ofEmbedding(findings, place, examination);
   return test.family === 'pooled'
     ? ofPool(test, effect, examination)

@@ -13,6 +13,7 @@ export const MOST_SEARCHED = 32;
 const MOST_ROWS = 1000;
 /** In standard deviations. Keeps a stray row from choosing the direction. */
 const VALUE_LIMIT = 10;
+const ROWS_PER_STRAY = 500;
 
 interface Axis {
   readonly place: number;
@@ -26,23 +27,28 @@ export function axesOf(features: readonly Feature[]): Axis[] {
   );
 }
 
-/** Evenly spaced rows, standardised, with the mean for a missing value. */
+/** Evenly spaced rows, standardised, with the mean for a missing value or a lone wild one. */
 export function pointsOf(frame: Frame, axes: readonly Axis[]): Matrix {
   const rows = Math.min(frame.rows, MOST_ROWS);
   const data = new Float64Array(rows * axes.length);
   axes.forEach(({ place, dim, feature: { coordinates } }, k) => {
-    const [{ values }, { mean, unit }] = [frame.columns[place] as EmbeddingColumn, coordinates[dim]];
+    const [{ values }, { centre, unit }] = [frame.columns[place] as EmbeddingColumn, coordinates[dim]];
+    const far: number[] = [];
     for (let row = 0; row < rows; row++) {
       const value = values[Math.floor((row * frame.rows) / rows) * coordinates.length + dim];
-      if (Number.isFinite(value))
-        data[row * axes.length + k] = clip((value - mean) / (unit || 1), VALUE_LIMIT);
+      if (!Number.isFinite(value)) continue;
+      const standardised = (value - centre) / (unit || 1);
+      data[row * axes.length + k] = clip(standardised, VALUE_LIMIT);
+      if (Math.abs(standardised) > 2 * VALUE_LIMIT) far.push(row);
     }
+    if (far.length <= Math.ceil(rows / ROWS_PER_STRAY))
+      for (const row of far) data[row * axes.length + k] = 0;
   });
   return { data, rows, dims: axes.length };
 }
 
 function lanesBehind({ finding: { test } }: Explained): number[] {
-  if (test.family === 'pooled') return [];
+  if (test.family === 'pooled' || test.family === 'counts') return [];
   if (test.wanderingLane !== undefined) return [test.wanderingLane];
   return test.signal.type === 'product' ? test.signal.factors.map(({ lane }) => lane) : [test.signal.lane];
 }

@@ -1,28 +1,27 @@
-import type { EmbeddingColumn } from '@mongeflow/base';
 import { bounded, lengthOf } from '../arithmetic.js';
 import { correlationOf } from '../calibration/pair-questions.js';
 import type { BeforeAndAfter } from '../events.js';
-import { embeddingShift } from '../judge/column-reports.js';
 import type { Examination } from '../judge/examine.js';
 import type { Finding } from '../judge/findings.js';
 import type { NumericFeature } from '../signals/features.js';
+import { MOST_LABELS, totalVariation } from '../signals/label-map.js';
 import type { Signal } from '../signals/signal.js';
 import { valuesOfFactor } from '../signals/signal-writer.js';
-
-const shiftsOfEmbeddings = new WeakMap<object, number[]>();
+import { figuresOf, shiftsOf } from './bulk.js';
+import { changeOfCodes } from './change-of-codes.js';
 
 /** The change in the mean of each of a feature's coordinates, in the reference's standard deviations. */
-export function standardShifts({ calibration, frame, columns }: Examination, place: number): number[] {
-  const feature = calibration.features[place] as NumericFeature;
-  const scaled = (shift: number, dim: number): number =>
-    bounded(shift / (feature.coordinates[dim].unit || 1));
-  if (feature.kind === 'number') return [scaled(columns[place].shift ?? 0, 0)];
-  // Each of an embedding's many tests may ask.
-  const shifts =
-    shiftsOfEmbeddings.get(columns[place]) ??
-    Array.from(embeddingShift(feature, frame.columns[place] as EmbeddingColumn).shifts, scaled);
-  shiftsOfEmbeddings.set(columns[place], shifts);
-  return shifts;
+export function standardShifts(examination: Examination, place: number): number[] {
+  const { coordinates } = examination.calibration.features[place] as NumericFeature;
+  return shiftsOf(examination, place).map((shift, dim) => bounded(shift / (coordinates[dim].unit || 1)));
+}
+
+/** The share of rows whose label would have to change, less what chance alone adds to it among many labels. */
+function changedShare(examination: Examination, place: number): number {
+  const { before, rowsBefore, after, rows, split } = examination.labelCounts(place);
+  const distance = totalVariation(before, rowsBefore, after, rows);
+  const chance = before.size > MOST_LABELS ? split.chanceDistance : 0;
+  return Math.sqrt(Math.max(0, distance ** 2 - chance ** 2));
 }
 
 /** The length of these features' joint shift, less what chance alone adds to it. */
@@ -41,25 +40,38 @@ export function correlationChange(
   return { reference: signal.correlation, current: correlationOf(a, b).correlation };
 }
 
+/** W1 in standard deviations. Values that were all alike have none, so any move counts as one. */
+function standardDistance(finding: Finding, examination: Examination): number {
+  const [{ unit }] = (examination.calibration.features[finding.test.features[0]] as NumericFeature)
+    .coordinates;
+  const { distance } = figuresOf(finding, examination);
+  return bounded(distance / (unit || distance)) || 0;
+}
+
 /** How large a change is: in standard deviations for numbers, and otherwise in correlation or share of rows. */
-export function effectOf({ test, gap }: Finding, examination: Examination): number {
+export function effectOf(finding: Finding, examination: Examination): number {
+  const { test, gap } = finding;
+  const [place] = test.features;
+  const feature = examination.calibration.features[place];
+  if (test.family === 'counts') {
+    if (feature.kind === 'category') return changedShare(examination, place);
+    const share = changeOfCodes(examination, place) === 'shares' ? changedShare(examination, place) : 0;
+    return Math.max(share, standardDistance(finding, examination));
+  }
   if (test.family === 'pooled') return jointShift(examination, test.features);
   const { signal, family, moments } = test;
   if (signal.type === 'product') {
     const { reference, current } = correlationChange(signal, examination);
     return Math.abs(current - reference);
   }
-  const [place] = test.features;
-  const feature = examination.calibration.features[place];
-  const distance = examination.columns[place].distance ?? 0;
   if (family === 'missing') return Math.abs(gap);
   if (family === 'gaps') return examination.columns[place].missing;
   if (family === 'steps') return Math.abs(gap) / moments.deviation;
-  if (feature.kind === 'category') return Math.max(Math.abs(gap), distance);
+  if (feature.kind === 'category') return Math.max(Math.abs(gap), changedShare(examination, place));
   const dim = signal.lane - feature.lane;
   const { unit } = feature.coordinates[dim];
   if (signal.type === 'outside' && unit === 0) return gap;
-  if (feature.kind === 'number') return bounded(distance / unit);
+  if (feature.kind === 'number') return standardDistance(finding, examination);
   if (family === 'spread') return Math.abs(Math.sqrt(1 + gap / moments.mean) - 1);
   return Math.max(Math.abs(standardShifts(examination, place)[dim]), jointShift(examination, [place]));
 }

@@ -37,7 +37,8 @@ export function numericKind(
   const location = (is.mean - was.mean) ** 2;
   const spread = (is.deviation - was.deviation) ** 2;
   const shape = wasserstein1d(before, after).cost - location - spread;
-  const strongest: Family = findings[0].test.family;
+  const strongest: Family = (findings.find(({ test }) => test.family !== 'counts') ?? findings[0]).test
+    .family;
   if (strongest === 'location') return 'location';
   // Ties make the shape part large for any change, so its own tests have to agree.
   if ((strongest === 'shape' || strongest === 'range') && shape > Math.max(location, spread)) return 'shape';

@@ -5,6 +5,7 @@ import type { Lanes } from '../signals/features.js';
 import { valuesOfSignal } from '../signals/signal-writer.js';
 
 function testsBehind({ test }: Finding, { tests }: Calibration): Test[] {
+  if (test.family === 'counts') return [];
   return test.family === 'pooled' ? test.members.map((k) => tests[k]) : [test];
 }
 
@@ -16,8 +17,13 @@ export function onsetOf(findings: readonly Finding[], calibration: Calibration, 
   const rows = lanes[0].length;
   const evidence = new Float64Array(rows);
   for (const finding of findings) {
-    const tests = testsBehind(finding, calibration);
+    const tests = finding.changedRows ? [] : testsBehind(finding, calibration);
     const own = new Float64Array(rows);
+    if (finding.changedRows) {
+      // Evidence builds up over the changed rows, and earlier ones dilute it.
+      const changed = finding.changedRows();
+      own.forEach((_, row) => (own[row] = Math.min((rows - row) / changed, changed / (rows - row))));
+    }
     for (const test of tests) {
       const [{ moments }, values] = [test, valuesOfSignal(test.signal, lanes)];
       for (let row = rows - 1, sum = 0, count = 0; row >= 0; row--) {

@@ -2,6 +2,7 @@ import { isShare } from '../calibration/test.js';
 import type { Explanation } from '../events.js';
 import type { Examination } from '../judge/examine.js';
 import type { Finding } from '../judge/findings.js';
+import { asLabels } from '../signals/codes.js';
 import { valuesOfFactor, valuesOfSignal } from '../signals/signal-writer.js';
 import type { Explained } from './causes.js';
 
@@ -10,6 +11,16 @@ const ROWS_NAMED = 5;
 /** Roughly minus the log-likelihood of each row under the reference, in the respect that the finding is about. */
 function surprises({ test, gap }: Finding, examination: Examination): ArrayLike<number> {
   const { calibration, frame, lanes } = examination;
+  if (test.family === 'counts') {
+    const [place] = test.features;
+    const { before, rowsBefore, after, rows } = examination.labelCounts(place);
+    const { codes, labels } = asLabels(frame.columns[place]);
+    return Float64Array.from(codes, (code) =>
+      Math.log(
+        (after.get(labels[code]) ?? NaN) / rows / (((before.get(labels[code]) ?? 0) + 1) / rowsBefore),
+      ),
+    );
+  }
   if (test.family !== 'pooled' && test.signal.type === 'product') {
     const [a, b] = test.signal.factors.map((factor) => valuesOfFactor(factor, lanes));
     const r = 0.99 * test.signal.correlation;

@@ -5,12 +5,12 @@ import type { ColumnReport } from '../events.js';
 import type { Feature, NumericFeature } from '../signals/features.js';
 import { finiteValues } from '../signals/statistics.js';
 import { signalKernels } from '../signals/kernels.js';
-import { commonestFirst, countLabels, type LabelMap } from '../signals/label-map.js';
+import { commonestFirst, countLabels, type LabelMap, totalVariation } from '../signals/label-map.js';
 
 export const NEW_CATEGORIES_NAMED = 10;
 
 /** W1 between sorted samples, and the mean of y less that of x. */
-function compareSorted(x: Float64Array, y: Float64Array): { distance: number; shift: number } {
+export function compareSorted(x: Float64Array, y: Float64Array): { distance: number; shift: number } {
   const [long, short] = x.length > y.length ? [x, y] : [y, x];
   return signalKernels.borrow((space) => {
     const result = space.allocate(16);
@@ -28,7 +28,7 @@ function ofNumbers({ name, sorted }: NumericFeature, values: Float64Array): Colu
 }
 
 /** The change in each coordinate's mean, over the rows that are whole. */
-export function embeddingShift(
+function embeddingShift(
   { coordinates }: NumericFeature,
   { values, dims }: EmbeddingColumn,
 ): { shifts: Float64Array; rows: number } {
@@ -49,16 +49,7 @@ function ofCategories(name: string, map: LabelMap, column: CategoryColumn): Colu
   const present = sumOf(counts.values());
   const missing = (column.codes.length - present) / column.codes.length;
   if (present === 0) return { name, distance: null, missing };
-  // Among very many labels, any window lacks most of them: there, the rare ones count as one.
-  const overlapOf = (count: number, before: number): number => Math.min(count / present, before / map.rows);
-  let [overlap, rest, restBefore] = [0, present, map.rows];
-  for (const label of map.named) {
-    const [count, before] = [counts.get(label) ?? 0, map.counts.get(label) ?? 0];
-    overlap += overlapOf(count, before);
-    rest -= count;
-    restBefore -= before;
-  }
-  const distance = Math.max(0, Math.round((1 - overlap - overlapOf(rest, restBefore)) * 1e12) / 1e12);
+  const distance = totalVariation(map.counts, map.rows, counts, present);
   const newCategories = commonestFirst([...counts].filter(([label]) => !map.counts.has(label)))
     .slice(0, NEW_CATEGORIES_NAMED)
     .map(([label, count]) => ({ label, share: count / present }));

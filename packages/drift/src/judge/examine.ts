@@ -1,10 +1,14 @@
 import type { Frame } from '@mongeflow/base';
-import type { Calibration } from '../calibration/calibrate.js';
+import { type Calibration, withoutOrder } from '../calibration/calibrate.js';
+import { isWholeSample } from '../calibration/order.js';
 import type { ColumnReport } from '../events.js';
-import { type Lanes, lanesOf, ownLaneCount } from '../signals/features.js';
+import { asLabels } from '../signals/codes.js';
+import { type CategoryFeature, type Lanes, lanesOf, ownLaneCount } from '../signals/features.js';
+import { commonestFirst } from '../signals/label-map.js';
 import { type Totals, totalsOf } from '../signals/totals.js';
 import { reportOn } from './column-reports.js';
-import { type Finding, findingsOf } from './findings.js';
+import { type Finding, findingsOf, scoreOf } from './findings.js';
+import { changedRows, LabelCounts } from './label-counts.js';
 import { type Plan, planFor } from './plan.js';
 
 /** Some rows, put to every test. */
@@ -13,18 +17,59 @@ export class Examination {
   readonly totals: Totals;
   readonly findings: readonly Finding[];
   readonly columns: readonly ColumnReport[];
+  /** Whether the reference is sorted or grouped, and the rows span all of it. */
+  readonly isWholeSample: boolean;
+  readonly #labelCounts = new Map<number, LabelCounts>();
   #lanes: Lanes | undefined;
 
-  /** The frame has the features' columns, in their order. Its totals are worked out unless they are given. */
+  /**
+   * The frame has the features' columns, in their order. Its totals are worked out unless they are given.
+   * `isWholeFile` says that the rows are no window cut from a stream.
+   */
   constructor(
     readonly calibration: Calibration,
     readonly frame: Frame,
-    totals?: Totals,
+    { totals, isWholeFile = false }: { totals?: Totals; isWholeFile?: boolean } = {},
   ) {
-    this.plan = planFor(calibration, frame.rows);
+    const { order, features } = calibration;
+    this.isWholeSample = order !== undefined && isWholeSample(order, features, frame, isWholeFile);
+    const judgedBy = this.isWholeSample ? withoutOrder(calibration) : calibration;
+    this.plan = planFor(judgedBy, frame.rows);
     this.totals = totals ?? totalsOf(calibration.tests, this.lanes);
-    this.findings = findingsOf(calibration, this.plan, this.totals);
-    this.columns = calibration.features.map((feature, k) => reportOn(feature, frame.columns[k]));
+    const findings = [...findingsOf(judgedBy, this.plan, this.totals), ...this.#findingsOfCensuses()]
+      .filter(({ score }) => score > 0)
+      .sort((a, b) => b.score - a.score);
+    // The last rows of a sorted sample differ from the rest with or without a change.
+    this.findings = this.isWholeSample
+      ? findings.map((one) => ({ ...one, changedRows: () => frame.rows }))
+      : findings;
+    this.columns = features.map((feature, k) => reportOn(feature, frame.columns[k]));
+  }
+
+  #findingsOfCensuses(): Finding[] {
+    return this.plan.censuses.map(({ census, weight }) => {
+      const [place] = census.features;
+      return {
+        test: census,
+        score: scoreOf(this.labelCounts(place).logP(census), weight),
+        gap: 0,
+        changedRows: () => changedRows(census, asLabels(this.frame.columns[place])),
+      };
+    });
+  }
+
+  /** For a category column, or a numeric one that has a census. */
+  labelCounts(place: number): LabelCounts {
+    const { censuses, features } = this.calibration;
+    const counts =
+      this.#labelCounts.get(place) ??
+      new LabelCounts(
+        censuses.find((census) => census.features[0] === place)?.counts ??
+          commonestFirst((features[place] as CategoryFeature).map.counts),
+        asLabels(this.frame.columns[place]),
+      );
+    this.#labelCounts.set(place, counts);
+    return counts;
   }
 
   get lanes(): Lanes {

@@ -1,5 +1,6 @@
 import { dot } from '@mongeflow/base/internal';
 import type { Calibration } from '../calibration/calibrate.js';
+import type { Census } from '../calibration/census.js';
 import type { Pool } from '../calibration/pool.js';
 import { isOneSided, isShare, type Test } from '../calibration/test.js';
 import { whiten } from '../calibration/whitening.js';
@@ -16,11 +17,13 @@ const PRODUCT_BIAS = 0.005;
 export const LARGEST_SCORE = 300;
 
 export interface Finding {
-  readonly test: Test | Pool;
+  readonly test: Test | Pool | Census;
   /** Minus the base-10 logarithm of its p-value, allowing for all the other tests. */
   readonly score: number;
   /** The signal's mean, less the reference's. */
   readonly gap: number;
+  /** How many of the last rows have changed, where no signal of single rows can tell. */
+  readonly changedRows?: () => number;
 }
 
 /** Weighted Sidak: the chance that any test would do as well for its weight. */
@@ -31,7 +34,8 @@ export function scoreOf(logP: number, weight: number): number {
 }
 
 /** The part of a gap that is to be expected with no drift. */
-function allowance({ signal, moments, trend = 0 }: Test, gap: number): number {
+function allowance({ signal, moments, trend = 0, leeway }: Test, gap: number): number {
+  if (leeway) return leeway[Number(gap > 0)];
   if (signal.type === 'product') return PRODUCT_BIAS;
   if (signal.type === 'square') return gap > 0 ? SQUARE_BIAS / moments.rows : 0;
   return Math.max(0, Math.sign(gap) * trend);
@@ -72,7 +76,7 @@ function pooledFinding(
   return { test: pool, score: ratio > 0 ? scoreOf(logUpperTail(deviate), weight) : 0, gap: ratio - 1 };
 }
 
-/** The tests with anything to say of these totals, strongest first. */
+/** What the tests of signals say of these totals. */
 export function findingsOf({ tests }: Calibration, plan: Plan, totals: Totals): Finding[] {
   const findings = plan.pools.map((pool) => pooledFinding(pool, tests, totals));
   for (const { place, weight, law, inflation, negligible } of plan.tests) {
@@ -85,5 +89,5 @@ export function findingsOf({ tests }: Calibration, plan: Plan, totals: Totals): 
     const logP = Math.min(0, logTail(law, size) + (isOneSided(test) ? 0 : Math.LN2));
     findings.push({ test, score: scoreOf(logP, weight), gap: mean - test.moments.mean });
   }
-  return findings.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
+  return findings;
 }

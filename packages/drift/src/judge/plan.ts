@@ -1,4 +1,5 @@
 import type { Calibration } from '../calibration/calibrate.js';
+import type { Census } from '../calibration/census.js';
 import { inflationOf, lawOf, wanders } from '../calibration/laws.js';
 import type { BlockNoise, Pool } from '../calibration/pool.js';
 import { type Family, FAMILY_WEIGHTS, type Test } from '../calibration/test.js';
@@ -30,6 +31,7 @@ export interface PlannedPool {
 export interface Plan {
   readonly tests: readonly PlannedTest[];
   readonly pools: readonly PlannedPool[];
+  readonly censuses: readonly { readonly census: Census; readonly weight: number }[];
   readonly typicalWeight: number;
 }
 
@@ -70,6 +72,12 @@ function makePlan(calibration: Calibration, rows: number): Plan {
   const parts = new Map<Family, number>(
     calibration.pools.length > 0 ? [['pooled', calibration.pools.length]] : [],
   );
+  // Numbers that wander reach other values as a matter of course.
+  const counted = calibration.censuses.filter(({ features: [place] }) => {
+    const { kind, lane } = calibration.features[place];
+    return kind === 'category' || !wandering.has(lane);
+  });
+  if (counted.length > 0) parts.set('counts', counted.length);
   for (const [, { family, part }] of asked) parts.set(family, (parts.get(family) ?? 0) + part);
   const total = [...parts.keys()].reduce((sum, family) => sum + FAMILY_WEIGHTS[family], 0);
   const weightOf = (family: Family, part: number): number =>
@@ -98,10 +106,11 @@ function makePlan(calibration: Calibration, rows: number): Plan {
     weight: weightOf('pooled', 1),
     noise: poolNoise(pool, calibration, rows),
   }));
+  const censuses = counted.map((census) => ({ census, weight: weightOf('counts', 1) }));
   const typicalWeight = Math.exp(
-    [...tests, ...pools].reduce((sum, { weight }) => sum + weight * Math.log(weight), 0),
+    [...tests, ...pools, ...censuses].reduce((sum, { weight }) => sum + weight * Math.log(weight), 0),
   );
-  return { tests, pools, typicalWeight };
+  return { tests, pools, censuses, typicalWeight };
 }
 
 const plans = new WeakMap<Calibration, Map<number, Plan>>();

@@ -44,5 +44,5 @@ export function examineWindow(
     totals(before, 0, left),
     totals(frame, frame.rows - entered, frame.rows),
   );
-  return new Examination(calibration, frame, slid);
+  return new Examination(calibration, frame, { totals: slid });
 }

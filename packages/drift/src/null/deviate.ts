@@ -37,7 +37,7 @@ export function momentsOf(values: ArrayLike<number>): Moments {
   };
 }
 
-const surprise = (seen: number, expected: number): number =>
+export const surprise = (seen: number, expected: number): number =>
   seen > 0 ? seen * Math.log(seen / expected) : 0;
 
 /** The deviance of two counts of events against one rate for both. */

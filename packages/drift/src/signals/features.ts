@@ -3,14 +3,16 @@ import { sortedValues } from '@mongeflow/radon-slicing/internal';
 import { fitLabelMap, type LabelMap, toGroups } from './label-map.js';
 import { gapStarts, hasOutages, movesSlowly, stepsOf } from './neighbours.js';
 import { fitNormalMap, type NormalMap, toScores } from './normal-map.js';
-import { finiteValues, meanAndDeviation, robustDeviation } from './statistics.js';
+import { finiteValues, meanAndDeviation, robustDeviation, withoutStrays } from './statistics.js';
 
 /** One numeric coordinate of the reference: a column, or one of an embedding's numbers. */
 export interface Coordinate {
   readonly map: NormalMap;
   readonly mean: number;
-  readonly deviation: number;
-  /** What effects are measured in: the deviation, unless a few stray rows make most of it. */
+  /** The mean and the standard deviation without stray values. */
+  readonly centre: number;
+  readonly spread: number;
+  /** What effects are measured in: the spread, unless a long tail makes most of it. */
   readonly unit: number;
 }
 
@@ -22,7 +24,8 @@ interface Named {
 }
 
 /** What is kept of a column of the reference. */
-export type Feature = NumericFeature | (Named & { readonly kind: 'category'; readonly map: LabelMap });
+export type Feature = NumericFeature | CategoryFeature;
+export type CategoryFeature = Named & { readonly kind: 'category'; readonly map: LabelMap };
 export type NumericFeature = Named & {
   readonly kind: 'number' | 'embedding';
   readonly coordinates: readonly Coordinate[];
@@ -49,11 +52,17 @@ export function coordinatesOf(column: NumberColumn | EmbeddingColumn): Float64Ar
   return Array.from({ length: dims }, (_, k) => whole.subarray(k * rows, (k + 1) * rows));
 }
 
-function fitCoordinate(values: Float64Array): Coordinate & { sorted: Float64Array } {
+function fitCoordinate(values: Float64Array): {
+  coordinate: Coordinate;
+  sorted: Float64Array;
+  deviation: number;
+} {
   const sorted = sortedValues(finiteValues(values));
-  const { mean, deviation } = meanAndDeviation(sorted);
-  const unit = robustDeviation(sorted, deviation);
-  return { map: fitNormalMap(sorted, unit), mean, deviation, unit, sorted };
+  const [all, bulk] = [meanAndDeviation(sorted), withoutStrays(sorted)];
+  const { mean: centre, deviation: spread } = bulk.length < sorted.length ? meanAndDeviation(bulk) : all;
+  const unit = robustDeviation(bulk, spread);
+  const coordinate = { map: fitNormalMap(sorted, unit), mean: all.mean, centre, spread, unit };
+  return { coordinate, sorted, deviation: all.deviation };
 }
 
 function fitNumeric(
@@ -63,16 +72,13 @@ function fitNumeric(
 ): NumericFeature {
   const { kind, name, values } = column;
   if (kind === 'embedding') {
-    const coordinates = coordinatesOf(column).map((raw) => {
-      const { map, mean, deviation, unit } = fitCoordinate(raw);
-      return { map, mean, deviation, unit };
-    });
+    const coordinates = coordinatesOf(column).map((raw) => fitCoordinate(raw).coordinate);
     return { kind, name, lane, coordinates };
   }
-  const { sorted, ...coordinate } = fitCoordinate(values);
-  const steps =
-    !independent && movesSlowly(values, coordinate.deviation) ? finiteValues(stepsOf(values)) : [];
-  const stepMap = steps instanceof Float64Array && steps.length > 0 ? fitCoordinate(steps).map : undefined;
+  const { sorted, coordinate, deviation } = fitCoordinate(values);
+  const steps = !independent && movesSlowly(values, deviation) ? finiteValues(stepsOf(values)) : [];
+  const stepMap =
+    steps instanceof Float64Array && steps.length > 0 ? fitCoordinate(steps).coordinate.map : undefined;
   return { kind, name, lane, coordinates: [coordinate], sorted, stepMap };
 }
 

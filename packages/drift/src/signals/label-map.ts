@@ -2,7 +2,7 @@ import type { CategoryColumn } from '@mongeflow/base';
 import { sumOf } from '../arithmetic.js';
 
 /** A column with more labels than this has its rare ones hashed together. */
-const MOST_LABELS = 64;
+export const MOST_LABELS = 64;
 const BUCKETS = 32;
 /** The reference is cut into this many parts, to see how often a part holds labels that the others lack. */
 const PARTS = 10;
@@ -22,6 +22,19 @@ export function countLabels({ codes, labels }: CategoryColumn): Map<string, numb
   const byCode = new Map<number, number>();
   for (const code of codes) if (code >= 0) byCode.set(code, (byCode.get(code) ?? 0) + 1);
   return new Map([...byCode].map(([code, count]) => [labels[code], count]));
+}
+
+/** The share of rows that would need another label for two sides to be alike. The work follows the labels of `after`. */
+export function totalVariation(
+  before: ReadonlyMap<string, number>,
+  rowsBefore: number,
+  after: ReadonlyMap<string, number>,
+  rowsAfter: number,
+): number {
+  let overlap = 0;
+  for (const [label, count] of after)
+    overlap += Math.min(count / rowsAfter, (before.get(label) ?? 0) / rowsBefore);
+  return Math.max(0, Math.round((1 - overlap) * 1e12) / 1e12);
 }
 
 export const commonestFirst = (counts: Iterable<[string, number]>): [string, number][] =>

@@ -24,3 +24,24 @@ export function robustDeviation(sorted: Float64Array, deviation: number): number
   const inner = sorted.length > 20 ? meanAndDeviation(sorted.subarray(outer, -outer)).deviation : 0;
   return Math.min(deviation, 1.25 * inner || deviation);
 }
+
+/** A stray lies so many times the width of the other values beyond them. */
+const STRAY_REACH = 3;
+/** Where those are all one value, so many times that value: a rare flag or count is no stray. */
+const REACH_OF_CONSTANT = 1e4;
+
+/** Leaves out wild values, up to one in 50 at either end. The others are taken to span `leastWidth` or more. */
+export function withoutStrays(sorted: Float64Array, leastWidth = 0): Float64Array {
+  if (sorted.length < (leastWidth > 0 ? 5 : 20)) return sorted;
+  const outer = Math.ceil(sorted.length / 50);
+  const [low, high] = [sorted[outer], sorted[sorted.length - 1 - outer]];
+  const reach =
+    STRAY_REACH * Math.max(high - low, leastWidth) || REACH_OF_CONSTANT * Math.max(Math.abs(low), 1);
+  let [start, end] = [0, sorted.length];
+  while (sorted[start] < low - reach) start++;
+  while (sorted[end - 1] > high + reach) end--;
+  // A long tail thins out by degrees, and has no such gap.
+  while (start > 0 && sorted[start] - sorted[start - 1] < (high - sorted[start]) / 2) start--;
+  while (end < sorted.length && sorted[end] - sorted[end - 1] < (sorted[end - 1] - low) / 2) end++;
+  return sorted.subarray(start, end);
+}

@@ -8,7 +8,7 @@ import { comparerOptions, completeSettings, type MonitorSettings } from './setti
 
 const MODEL = { kind: 'model', version: 1 };
 /** Raise this with any change to what `calibrate` gives, as its test asks. Older models are then calibrated anew. */
-const CALIBRATION_REVISION = 1;
+const CALIBRATION_REVISION = 2;
 
 /** A calibrated monitor that has seen no stream. Make one with {@link fitMonitor} or {@link openModel}. */
 export interface MonitorModel {

@@ -1,0 +1,88 @@
+import type { CategoryColumn } from '@mongeflow/base';
+import { sumOf } from '../arithmetic.js';
+import type { Census } from '../calibration/census.js';
+import { fromStudent, logUpperTail } from '../null/normal.js';
+import { type Spectrum, spectrumOf, Split, type Tally } from '../null/split.js';
+import { countLabels } from '../signals/label-map.js';
+
+/** How a census's weight is shared among its deviates. That of rarity has two tails. */
+const PARTS = [0.5, 0.35, 0.15 / 2];
+/** Real bursts have long tails, however many blocks have been seen. Slight ones lengthen them less. */
+const MOST_FREEDOM = 12;
+const ONSET_STEPS = 32;
+
+/** The reference's counts, commonest first. */
+type Counts = Census['counts'];
+
+const indexes = new WeakMap<
+  Counts,
+  { byLabel: ReadonlyMap<string, number>; rows: number; spectrum: Spectrum }
+>();
+
+/** A window's labels beside the reference's. The work follows the window's labels, however many the reference has. */
+export class LabelCounts {
+  readonly before: ReadonlyMap<string, number>;
+  readonly after: ReadonlyMap<string, number>;
+  readonly rowsBefore: number;
+  readonly rows: number;
+  readonly split: Split;
+  readonly #tallies: Tally[] = [];
+
+  constructor(counts: Counts, column: CategoryColumn) {
+    const index = indexes.get(counts) ?? {
+      byLabel: new Map(counts),
+      rows: sumOf(counts.map(([, count]) => count)),
+      spectrum: spectrumOf(counts.map(([, count]) => count)),
+    };
+    indexes.set(counts, index);
+    this.before = index.byLabel;
+    this.rowsBefore = index.rows;
+    this.after = countLabels(column);
+    this.rows = sumOf(this.after.values());
+    const spectrum = new Map(index.spectrum);
+    for (const [label, count] of this.after) {
+      const before = this.before.get(label) ?? 0;
+      if (before > 0) spectrum.set(before, (spectrum.get(before) as number) - 1);
+      spectrum.set(before + count, (spectrum.get(before + count) ?? 0) + 1);
+      this.#tallies.push([count, before + count]);
+    }
+    const absent = counts.find(([label]) => !this.after.has(label));
+    if (absent) this.#tallies.push([0, absent[1]]);
+    this.split = new Split(spectrum, this.rows);
+  }
+
+  /** The logarithm of the chance of counts as odd as these. */
+  logP({ noise, rows: referenceRows }: Census): number {
+    if (this.rows === 0) return 0;
+    const deviates = this.split.deviates(this.#tallies);
+    const logTails = deviates.map((deviate, k) => {
+      if (noise.length === 0) return logUpperTail(deviate);
+      const longer = Math.max(
+        0,
+        noise.findLastIndex(({ rows }) => rows >= this.rows),
+      );
+      // A slow change shows the more, the more rows there are on both sides.
+      const [block, effective] = [noise[0].rows, 1 / (1 / this.rows + 1 / referenceRows)];
+      const growth = Math.sqrt(Math.max(1, effective / (block * (1 - block / referenceRows))));
+      const allowed = noise.slice(longer, longer + 2).map(({ blocks, centres, spreads }) => {
+        const t = (deviate / growth - centres[k]) / (spreads[k] * Math.sqrt(1 + 1 / blocks));
+        const dependence = Math.max(0.01, Math.min(centres[k] + spreads[k] - 1, 1));
+        return fromStudent(t, Math.min(2 * blocks, MOST_FREEDOM) / dependence);
+      });
+      return logUpperTail(Math.min(...allowed));
+    });
+    return Math.min(0, ...logTails.map((logTail, k) => logTail - Math.log(PARTS[k])));
+  }
+}
+
+/** How many of the column's last rows are the least like the reference. */
+export function changedRows(census: Census, column: CategoryColumn): number {
+  const { length } = column.codes;
+  let [best, least] = [length, 0];
+  for (let step = 0; step < ONSET_STEPS; step++) {
+    const codes = column.codes.subarray(Math.floor((step * length) / ONSET_STEPS));
+    const logP = new LabelCounts(census.counts, { ...column, codes }).logP(census);
+    if (logP < least) [best, least] = [codes.length, logP];
+  }
+  return best;
+}
