@@ -18,6 +18,8 @@ export interface WindowPlace {
   readonly rows: RowRange;
   /** For windows of a duration, their bounds, the end excluded; for others, their earliest and latest time. */
   readonly time?: TimeRange;
+  /** True for a last window that the stream's end cut short, and absent from all others. */
+  readonly partial?: boolean;
   /** How many rows a bounded queue has dropped so far. Absent while there are none. */
   readonly dropped?: number;
 }

@@ -131,7 +131,7 @@ export interface Profile {
   readonly direction?: DirectionProfile;
 }
 
-/** The verdict on one window. */
+/** The verdict on one window. That on a lone window of under 5 rows takes in the rows just before it. */
 export interface UpdateEvent<Results = Record<string, unknown>> extends WindowPlace, Verdict {
   readonly type: 'update';
   readonly estimates: Results;
@@ -186,6 +186,13 @@ export interface SummaryEvent extends Partial<RowCounts> {
   readonly leftover: number;
   /** Windows that were not judged, for want of a reference or because they hold some of its rows. */
   readonly unreferenced?: number;
+  /** Rows whose windows got no verdict, for too few rows on either side or for a column with no values. */
+  readonly undecided?: number;
+  /**
+   * True where the absence of incidents is no all-clear: nothing got a verdict, or some rows got none. Rows that the
+   * settings set aside do not count, nor do a few that are late or have a mistaken time.
+   */
+  readonly incomplete?: boolean;
 }
 
 /** What `runMonitor` emits. */

@@ -1,6 +1,6 @@
-import { Random } from '@mongeflow/base/internal';
+import { Random, sliceFrame } from '@mongeflow/base/internal';
 import { pull } from '@mongeflow/pipeline';
-import { filter, lastValueFrom, map, of } from 'rxjs';
+import { filter, lastValueFrom, map, of, toArray } from 'rxjs';
 import { expect, it } from 'vitest';
 import { fitMonitor } from '../src/index.js';
 import { runMonitor } from '../src/rx.js';
@@ -53,4 +53,27 @@ it('saves no past windows for estimators that have no memory', async () => {
   const [lean, full] = [await stateWith(true), await stateWith(false)];
   expect(full.length - lean.length).toBeGreaterThanOrEqual(600 * Float64Array.BYTES_PER_ELEMENT);
   await expect(stateWith(false, rowsOf(1, 1), lean)).resolves.toBeInstanceOf(Uint8Array);
+});
+
+it.each([
+  ['ahead to 2099', 300, 2.3e12],
+  ['ahead by an hour', 1, 3.6e6],
+  ['back by an hour', 400, -3.6e6],
+])('goes on alike from any checkpoint, while a clock is %s', async (_, count, offset) => {
+  const model = fitMonitor(rowsOf(400, 1), { time: 'at', window: '10m', independent: true });
+  const { rows, columns } = rowsOf(900, 1);
+  const values = Float64Array.from(
+    { length: rows },
+    (_, row) => 1.7e12 + 1e4 * row + (row >= 400 && row < 400 + count ? offset : 0),
+  );
+  const stream = { rows, columns: [...columns, { kind: 'time', name: 'at', values }] };
+  const eventsOf = (first: number, end: number, options: object) =>
+    lastValueFrom(of(sliceFrame(stream, first, end)).pipe(runMonitor(model, options), toArray()));
+  const unbroken = await eventsOf(0, rows, {});
+  for (const row of [401, 410, 499, 500, 650, 705]) {
+    const before = await eventsOf(0, row, { checkpoints: { seconds: 1000 } });
+    const saved = before.findIndex(({ type }) => type === 'checkpoint');
+    const after = await eventsOf(row, rows, { resume: before[saved].state });
+    expect([...before.slice(0, saved), ...after]).toEqual(unbroken);
+  }
 });

@@ -8,7 +8,7 @@ import type { SavedComparer } from './saved.js';
 import { FrameCutter } from './windowing/frame-cutter.js';
 import { readSettings, type WindowOptions } from './windowing/options.js';
 import type { Context } from './windowing/series.js';
-import { closeTally, emptyTally } from './windowing/tally.js';
+import { closeTally, countsOf, emptyTally } from './windowing/tally.js';
 import type { FrameWindow, RowCounts } from './windowing/window.js';
 
 export interface ComparerOptions {
@@ -28,7 +28,7 @@ export class Comparer {
     let isResuming = true;
     const notices = new Notices((notice) => isResuming || onNotice(notice), saved?.told);
     this.#context = {
-      settings: readSettings(windows),
+      settings: readSettings({ ...windows, partial: true }),
       tally: { ...(saved?.tally ?? emptyTally()) },
       notices,
     };
@@ -54,12 +54,23 @@ export class Comparer {
     return this.#cutter?.end() ?? [];
   }
 
-  close(): RowCounts & { readonly unreferenced: number } {
-    return { ...closeTally(this.#context), unreferenced: this.#pairing.unreferenced };
+  /** So far. `mistimed` is the part of `untimed` whose times were taken as mistaken. */
+  get counts(): RowCounts & { readonly mistimed: number; readonly unreferenced: number } {
+    const { tally } = this.#context;
+    return { ...countsOf(tally), mistimed: tally.mistimed, unreferenced: this.#pairing.unreferenced };
+  }
+
+  close(): void {
+    closeTally(this.#context);
   }
 
   pair(window: FrameWindow): Comparison | undefined {
     return this.#pairing.pair(window);
+  }
+
+  /** After `pair` gave nothing: whether that was for a warm-up or a new baseline, and not for a gap in the past. */
+  isWarmingUp(key: string | undefined): boolean {
+    return this.#pairing.isWarmingUp(key);
   }
 
   rebaseline(request: Pick<Rebaseline, 'key' | 'from'>): void {

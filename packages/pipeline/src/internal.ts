@@ -4,7 +4,7 @@ export { joinFrames } from './join-frames.js';
 export { keyAt } from './keys.js';
 export { pickRows, pickValues, rowsWhere } from './pick-rows.js';
 export { subsampleWeighted, type WeightedPair } from './subsample-weighted.js';
-export { readTimes } from './windowing/times.js';
+export { extent, readTimes } from './windowing/times.js';
 export { attachEstimates, type Trackers } from './attach-estimates.js';
 export { copyBatch } from './batches.js';
 export { Comparer, type ComparerOptions } from './comparer.js';

@@ -24,11 +24,11 @@ export class Notices {
     this.listener?.({ code, message });
   }
 
-  /** Tells only the first notice of each code and subject. */
-  once(code: string, message: string, subject = ''): void {
+  /** Tells only the first notice of each code and subject. Give a function where most calls are repeats. */
+  once(code: string, message: string | (() => string), subject = ''): void {
     if (this.#told.has(`${code} ${subject}`)) return;
     this.#told.add(`${code} ${subject}`);
-    this.tell(code, message);
+    this.tell(code, typeof message === 'string' ? message : message());
   }
 }
 

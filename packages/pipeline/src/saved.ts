@@ -14,9 +14,30 @@ export interface SavedClock {
   readonly firstOpen: number;
   readonly latest: number;
   readonly latestRow: number;
-  readonly secondLatest: number;
+  readonly rows: number;
+  readonly step: { readonly from: number; readonly length: number; readonly row: number };
+}
+
+export interface SavedStrayRun {
+  /** The number and the time of its first row, and of the latest row that continued it. */
+  readonly firstRow: number;
+  readonly first: number;
+  readonly lastRow: number;
+  readonly last: number;
+  /** How far its first row was ahead of the clock; negative if it was behind. */
+  readonly offset: number;
+  readonly isReturn: boolean;
+  /** Its rows that are left out. Rows that are on time may continue it too. */
+  readonly count: number;
+  /** How many of the latest rows running have continued it. */
+  readonly streak: number;
+  readonly support: number;
+  readonly rows: Stamped;
+}
+
+export interface SavedStrays {
+  readonly runs: readonly SavedStrayRun[];
   readonly lateRun: number;
-  readonly blamedRun: number;
 }
 
 export interface SavedSeries {
@@ -24,7 +45,7 @@ export interface SavedSeries {
   /** The rows that windows still need. */
   readonly rows: Stamped;
   /** For windows of a duration. */
-  readonly times?: { readonly clock: SavedClock; readonly nextStart: number; readonly lastEmitted: number };
+  readonly times?: { readonly clock: SavedClock; readonly strays: SavedStrays; readonly nextStart: number };
 }
 
 export interface SavedCutter {

@@ -4,7 +4,7 @@ import { stage } from '@mongeflow/base/internal-rx';
 import type { Observable } from 'rxjs';
 import { copyBatch } from './batches.js';
 import { Notices } from './notices.js';
-import { CountWindows } from './windowing/count-windows.js';
+import { type CountWindow, CountWindows } from './windowing/count-windows.js';
 import { FrameCutter } from './windowing/frame-cutter.js';
 import { readSettings, type WindowOptions } from './windowing/options.js';
 import { SampleStore } from './windowing/sample-store.js';
@@ -16,10 +16,10 @@ type Window = SampleWindow | FrameWindow;
 
 interface Cutter {
   push(batch: Frame | Matrix, streamRow: number): Iterable<Window>;
-  end?(): Iterable<Window>;
+  end(): Iterable<Window>;
 }
 
-function sampleCutter(first: Matrix, { settings: { cut, time, by }, tally }: Context): Cutter {
+function sampleCutter(first: Matrix, { settings: { cut, time, by, partial }, tally }: Context): Cutter {
   if ((time ?? by) !== undefined) {
     throw new MongeflowError(
       'invalid-input',
@@ -27,12 +27,13 @@ function sampleCutter(first: Matrix, { settings: { cut, time, by }, tally }: Con
     );
   }
   const cutter = new CountWindows(new SampleStore(first.dims), cut, tally);
+  function* describe(windows: Iterable<CountWindow<Matrix>>): Generator<SampleWindow> {
+    for (const { content, ...place } of windows)
+      yield { ...place, samples: markWindow(content, cutter, place.rows[0]), cut };
+  }
   return {
-    *push(batch: Matrix) {
-      for (const { rows, content } of cutter.push(batch)) {
-        yield { rows, samples: markWindow(content, cutter, rows[0]), cut };
-      }
-    },
+    push: (batch: Matrix) => describe(cutter.push(batch)),
+    end: () => describe(partial ? cutter.end() : []),
   };
 }
 
@@ -40,8 +41,9 @@ function sampleCutter(first: Matrix, { settings: { cut, time, by }, tally }: Con
  * Cuts a stream of samples or frames into windows. How the rows were batched changes nothing.
  *
  * With a number of rows, window k holds rows `k * hop` up to `k * hop + size`, and rows after the last whole
- * window are in none. With a duration, it holds those times, counted from 1970, and closes once a row arrives
- * that is `lateness` or more past its end. Rows whose windows have all closed are left out and counted.
+ * window are in none, unless with `partial`. With a duration, it holds those times, counted from 1970, and closes once a row arrives
+ * that is `lateness` or more past its end. Rows whose windows have all closed are left out and counted,
+ * unless the stream goes on from their time, as after its clock was set back.
  */
 export function windows(
   options: WindowOptions,
@@ -82,7 +84,7 @@ export function windows(
         tally.rows += batch.rows;
       },
       *end() {
-        yield* withDrops(cutter?.end?.() ?? []);
+        yield* withDrops(cutter?.end() ?? []);
         const counts = closeTally(context);
         options.onCounts?.(counts);
       },

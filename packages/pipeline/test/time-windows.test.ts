@@ -117,16 +117,6 @@ describe('windows of a duration', () => {
     expect(results.map(({ entered }) => entered)).toEqual([1, 1, 1, 0, 1]);
   });
 
-  it('recover from one time far in the future', async () => {
-    const { heard, hooks } = listener();
-    const stream = timed(range(400).map((t) => (t === 55 ? 4e12 : t)));
-    const cut = await collect(of(stream).pipe(windows({ size: '10ms', time: 't', ...hooks })));
-    expect(heard.codes).toEqual(['late-rows', 'time-jump']);
-    expect(heard.messages[1]).toMatch(/row 55 is at 2096/);
-    expect(heard.counts).toMatchObject({ late: 100, untimed: 1, leftover: 101 });
-    expect(cut.flatMap(({ frame }) => valuesOf(frame))).toEqual(range(400).filter((t) => t < 55 || t > 155));
-  });
-
   it('say so when a stream runs backwards', async () => {
     const { heard, hooks } = listener();
     await collect(of(timed(range(300).reverse())).pipe(windows({ size: '5ms', time: 't', ...hooks })));

@@ -19,7 +19,7 @@ export function stretchOf({ rows, cut }: Comparison, frame: Frame): Stretch {
   return { frame, firstRow: rows[0], rowNumbers, rowTimes, byTime: unit === 'milliseconds' };
 }
 
-const numberOf = ({ rowNumbers, firstRow }: Stretch, row: number): number =>
+export const numberOf = ({ rowNumbers, firstRow }: Stretch, row: number): number =>
   rowNumbers?.[row] ?? firstRow + row;
 const positionOf = (stretch: Stretch, row: number): number =>
   (stretch.byTime ? stretch.rowTimes?.[row] : undefined) ?? numberOf(stretch, row);

@@ -2,7 +2,8 @@ import { type Comparison, type Frame, MongeflowError } from '@mongeflow/base';
 import { describeValue, placeOf, readBoolean, requireKnownOptions } from '@mongeflow/base/internal';
 import type { Calibration } from '../calibration/calibrate.js';
 import type { Cause, DriftEvent, IncidentResolved, Verdict } from '../events.js';
-import { judge } from '../judge/verdict.js';
+import { Examination } from '../judge/examine.js';
+import { judge, LEAST_REFERENCE_ROWS } from '../judge/verdict.js';
 import { referenceRemarks, type Remark, windowRemarks } from '../notices.js';
 import {
   MONITOR_OPTIONS,
@@ -14,7 +15,8 @@ import {
 import { isDueForDrawing, profileOf } from '../profile/profile.js';
 import { examineWindow, takeBearings } from './examine-window.js';
 import { openIncident } from './open-incident.js';
-import { endRow, joinRecent, lastPosition, remember, stretchOf } from './recent-rows.js';
+import { endRow, joinRecent, lastPosition, remember, type Stretch, stretchOf } from './recent-rows.js';
+import { withEarlierRows } from './short-windows.js';
 import type { SegmentState } from './state.js';
 import { hopShare, windowAlpha } from './window-alpha.js';
 
@@ -75,16 +77,20 @@ export function stepMonitor(
       `the monitor received ${describeValue(comparison)} with no reference; expected windows() and against() before it`,
     );
   }
-  return advance(previous as SegmentState | undefined, comparison, settings);
+  const { state, events } = advance(previous as SegmentState | undefined, comparison, settings);
+  return { state, events };
 }
 
-/** `known` is the calibration of this comparison's reference, where that has been worked out before. */
+/**
+ * `known` is the calibration of this comparison's reference, where that has been worked out before. `widened` are
+ * the rows of the verdict, where those are more than the window's.
+ */
 export function advance(
   before: SegmentState | undefined,
   comparison: Comparison,
   settings: Settings & ProfileOption,
   known?: Calibration,
-): { state: SegmentState; events: DriftEvent<Record<string, never>>[] } {
+): { state: SegmentState; events: DriftEvent<Record<string, never>>[]; widened?: Stretch } {
   const { key, baseline = 0 } = comparison;
   const state = before?.baseline === baseline ? before : undefined;
   const events: DriftEvent<Record<string, never>>[] = [];
@@ -102,10 +108,19 @@ export function advance(
       ? undefined
       : takeBearings(comparison, settings.independent, known);
   const { bearings } = (fresh ?? state) as Pick<SegmentState, 'bearings'>;
-  const examination = examineWindow(state, bearings, comparison);
+  const own = examineWindow(state, bearings, comparison);
   const origin = before?.origin ?? { row: comparison.rows[0], time: comparison.time?.[0] };
-  const { alpha, every } = windowAlpha(settings, comparison, examination, origin);
+  const stretch = stretchOf(comparison, own.frame);
+  const comparable = state && (!fresh || layoutOf(state.bearings.reference) === layoutOf(bearings.reference));
+  const earlier = comparable ? state.recent : [];
+  const widened =
+    bearings.calibration.rows < LEAST_REFERENCE_ROWS
+      ? undefined
+      : withEarlierRows(earlier, stretch, { isPartial: comparison.partial === true, firstRow: origin.row });
+  const examination = widened ? new Examination(bearings.calibration, widened.frame) : own;
+  const { alpha, every } = windowAlpha(settings, comparison, own, origin);
   const judgement = judge(examination, alpha, settings.minEffect);
+  const verdict = { ...judgement.verdict, columns: own.columns };
 
   const remarks: Remark[] = [
     ...(fresh?.notices.map((notice) => ({ ...notice, topic: notice.message })) ?? []),
@@ -118,41 +133,40 @@ export function advance(
   const profile =
     settings.profile &&
     profileOf(
-      { features: bearings.calibration.features, reference: bearings.reference, current: examination.frame },
-      judgement.verdict,
-      { seed: settings.seed, isDrawn: isDrawn(state, comparison, judgement.verdict) },
+      { features: bearings.calibration.features, reference: bearings.reference, current: own.frame },
+      verdict,
+      { seed: settings.seed, isDrawn: isDrawn(state, comparison, verdict) },
     );
   events.push({
     type: 'update',
     ...placeOf(comparison),
     estimates: {},
-    ...judgement.verdict,
+    ...verdict,
     ...(profile && { profile }),
   });
 
-  const stretch = stretchOf(comparison, examination.frame);
-  const comparable = state && (!fresh || layoutOf(state.bearings.reference) === layoutOf(bearings.reference));
-  const recent = remember(comparable ? state.recent : [], stretch);
+  const recent = remember(earlier, stretch);
   let { incident, settled = -Infinity } = state ?? {};
+  // The clock has gone back.
+  if (settled > lastPosition(stretch)) settled = -Infinity;
   if (incident) {
-    const further = furtherCauses(incident.blamed, judgement.verdict);
+    const further = furtherCauses(incident.blamed, verdict);
     for (const { message } of further)
       tell('further-cause', `while an incident is open, by row ${comparison.rows[1]}: ${message}`);
     const blamed = [...incident.blamed, ...further.flatMap(({ columns }) => columns)];
-    incident = {
-      ...incident,
-      blamed,
-      calmWindows: calmWindowsAfter(incident.calmWindows, judgement.verdict),
-    };
+    // A few calm rows are no sign of recovery, and a stream that grows has its last rows judged again.
+    const isSlight = widened ?? (comparison.partial && !stretch.byTime);
+    const calmWindows = isSlight ? incident.calmWindows : calmWindowsAfter(incident.calmWindows, verdict);
+    incident = { ...incident, blamed, calmWindows };
     if (incident.calmWindows >= calmWindowsNeeded(comparison)) {
       resolve('recovered');
       [incident, settled] = [undefined, lastPosition(stretch)];
     }
-  } else if (judgement.verdict.drift) {
+  } else if (verdict.drift) {
     const { onsetTime, ...opening } = openIncident(
       examination,
       judgement,
-      joinRecent(recent, settled),
+      joinRecent(widened ? [widened] : recent, settled),
       bearings.reference,
       settings,
     );
@@ -161,7 +175,7 @@ export function advance(
   }
 
   const told = [...(state?.told ?? []), ...remarks.map(({ topic }) => topic)];
-  const last = { samples: comparison.samples, totals: examination.totals };
+  const last = { samples: comparison.samples, totals: own.totals };
   const next: SegmentState = { bearings, baseline, last, recent, settled, incident, origin, told };
-  return { state: next, events };
+  return { state: next, events, widened };
 }

@@ -3,7 +3,7 @@ import { readBoolean, requireKnownOptions } from '@mongeflow/base/internal';
 import { stage } from '@mongeflow/base/internal-rx';
 import { attachEstimates, requirePlainOptions, type Trackers } from '@mongeflow/pipeline/internal';
 import { type OperatorFunction, pipe } from 'rxjs';
-import type { MonitorEvent, NoticeEvent } from '../events.js';
+import type { MonitorEvent, NoticeEvent, SummaryEvent } from '../events.js';
 import { openRun, saveRun } from '../saving/saved-run.js';
 import { type MonitorModel, requireModel } from '../stream/model.js';
 import { Run, type Step } from '../stream/run.js';
@@ -22,6 +22,8 @@ export interface RunOptions<Results> extends Pick<
   readonly resume?: Uint8Array;
   /** @internal For the command: sees each window beside its reference, just before its update is emitted. */
   readonly onComparison?: (comparison: Comparison) => void;
+  /** @internal For the hosts: sees the summary so far, at the start and after each frame. */
+  readonly onTotals?: (totals: SummaryEvent) => void;
 }
 
 /**
@@ -44,7 +46,7 @@ export function runMonitor<Results extends Record<string, unknown>>(
   requireModel(model);
   requireKnownOptions(
     options,
-    ['estimates', 'threads', 'checkpoints', 'resume', 'onComparison', 'profile'],
+    ['estimates', 'threads', 'checkpoints', 'resume', 'onComparison', 'onTotals', 'profile'],
     'runMonitor',
   );
   const { estimates = {}, threads, checkpoints, resume, onComparison } = options;
@@ -74,7 +76,7 @@ export function runMonitor<Results extends Record<string, unknown>>(
     );
 
   return pipe(
-    runSteps(start, saving),
+    runSteps(start, saving, options.onTotals),
     estimate,
     stage(() => ({
       *step({ item, results }): Generator<MonitorEvent<Results> | CheckpointEvent> {

@@ -14,7 +14,7 @@ import {
   takeWhile,
   tap,
 } from 'rxjs';
-import type { NoticeEvent } from '../events.js';
+import type { NoticeEvent, SummaryEvent } from '../events.js';
 import type { Run, Step } from '../stream/run.js';
 import type { CheckpointEvent, CheckpointOptions } from './checkpoints.js';
 
@@ -30,10 +30,12 @@ type Input = Frame | NoticeEvent | typeof WAKE | typeof END;
 export function runSteps(
   start: () => Run,
   saving: Saving | undefined,
+  onTotals?: (totals: SummaryEvent) => void,
 ): OperatorFunction<Frame | NoticeEvent, Step | CheckpointEvent> {
   return (source) =>
     defer(() => {
       const run = start();
+      onTotals?.(run.summary);
       const droppedBefore = run.counts.dropped;
       let saved = { rows: run.rows, updates: run.counts.updates, at: performance.now() };
       let isRequested = false;
@@ -63,6 +65,7 @@ export function runSteps(
           );
           if (isDue(true)) yield* checkpoint();
         }
+        onTotals?.(run.summary);
       }
 
       function* stepsOf(input: Input): Generator<Step | CheckpointEvent> {

@@ -7,6 +7,8 @@ import crc32 from 'crc-32';
 export interface Format {
   readonly kind: string;
   readonly version: number;
+  /** The first turns the content of version 1 into that of version 2, and so on. */
+  readonly migrations?: readonly ((older: never) => unknown)[];
 }
 
 const HEAD = /^mongeflow ([a-z-]+) (\d{1,9}) ([0-9a-f]{8})\n/;
@@ -30,7 +32,11 @@ export function seal({ kind, version }: Format, content: object): Uint8Array {
 }
 
 /** `name` is what messages call the bytes. */
-export function unseal<Content>({ kind, version }: Format, bytes: Uint8Array, name: string): Content {
+export function unseal<Content>(
+  { kind, version, migrations = [] }: Format,
+  bytes: Uint8Array,
+  name: string,
+): Content {
   if (!(bytes instanceof Uint8Array))
     throw new MongeflowError('invalid-option', `${name} is ${describeValue(bytes)}; expected a Uint8Array`);
   const [head, foundKind, foundVersion, sum] =
@@ -51,5 +57,7 @@ export function unseal<Content>({ kind, version }: Format, bytes: Uint8Array, na
   const body = bytes.subarray(head.length);
   if (checksum(body) !== sum)
     throw new MongeflowError('damaged-state', `${name} is damaged or cut short: its checksum does not match`);
-  return decode(body) as Content;
+  return migrations
+    .slice(Number(foundVersion) - 1)
+    .reduce((content, migrate) => migrate(content as never), decode(body) as unknown) as Content;
 }

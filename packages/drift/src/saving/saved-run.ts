@@ -1,14 +1,16 @@
-// Users keep these bytes: to change a shape here, or of a type that is named here, raise the version, migrate the
-// old one in `openRun`, and add a fixture.
+// Users keep these bytes: to change a shape here, or of a type that is named here, raise the version, add a
+// migration, and add a fixture.
 import { MongeflowError } from '@mongeflow/base';
 import type { SavedComparer, SavedTrail } from '@mongeflow/pipeline/internal';
 import type { SegmentState } from '../monitor/state.js';
+import type { CoverageState } from '../stream/coverage.js';
 import { type MonitorModel, referenceIdOf } from '../stream/model.js';
 import type { RebaseliningState } from '../stream/rebaselining.js';
 import { type MonitorSettings, requireSameSettings } from '../stream/settings.js';
 import { seal, unseal } from './envelope.js';
+import { fromFormat1 } from './state-1.js';
 
-const STATE = { kind: 'state', version: 1 };
+const STATE = { kind: 'state', version: 2, migrations: [fromFormat1] };
 
 export interface Counts {
   updates: number;
@@ -22,6 +24,7 @@ export interface SavedRun {
   readonly counts: Counts;
   readonly comparer: SavedComparer;
   readonly rebaselining: RebaseliningState;
+  readonly coverage: CoverageState;
   readonly segments: readonly {
     readonly key?: string;
     readonly detector: Pick<SegmentState, 'baseline' | 'recent' | 'settled' | 'incident' | 'origin' | 'told'>;

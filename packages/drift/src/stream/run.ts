@@ -7,9 +7,12 @@ import type { SegmentState } from '../monitor/state.js';
 import { advance } from '../monitor/step.js';
 import { type ProfileOption, readSettings, type Settings } from '../options.js';
 import type { Counts, SavedRun } from '../saving/saved-run.js';
+import { Coverage } from './coverage.js';
+import { afterLeadingRows, isInNextWindow } from './leading-rows.js';
 import { calibrationOf, type MonitorModel, rowsByKey } from './model.js';
 import { Rebaselining } from './rebaselining.js';
 import { comparerOptions } from './settings.js';
+import { summaryOf } from './summary.js';
 
 /** Events in their order. Where one is an update, `comparison` is what its estimates are to be made from. */
 export interface Step {
@@ -25,6 +28,7 @@ export class Run {
   readonly #settings: Settings & ProfileOption;
   readonly #comparer: Comparer;
   readonly #rebaselining: Rebaselining;
+  readonly #coverage: Coverage;
   readonly #leadingRows: Map<string | undefined, number> | undefined;
   readonly #segments = new Map<string | undefined, { state?: SegmentState; readonly trail: Trail }>();
   readonly #pending: DriftEvent<object>[] = [];
@@ -45,12 +49,17 @@ export class Run {
       (request) => this.#comparer.rebaseline(request),
       saved?.rebaselining,
     );
+    this.#coverage = new Coverage(saved?.coverage);
     this.#leadingRows = settings.referenceLeads ? rowsByKey(model) : undefined;
     saved?.segments.forEach((segment) => this.#resume(segment));
   }
 
   get rows(): number {
     return this.#comparer.rows;
+  }
+
+  get summary(): SummaryEvent {
+    return summaryOf(this.#comparer.counts, this.counts, this.#coverage);
   }
 
   /** Takes rows until the frame ends, or `shouldPause` says yes after a row that gave windows. */
@@ -60,21 +69,9 @@ export class Run {
 
   *end(): Generator<Step> {
     yield* this.#judgeAll(this.#comparer.lastWindows());
-    const { rows, leftover, unreferenced, ...leftOut } = this.#comparer.close();
+    this.#comparer.close();
     this.#rebaselining.unreached().forEach(this.#tell);
-    const { updates, incidents, straddling } = this.counts;
-    const rare = Object.entries({ ...leftOut, unreferenced: unreferenced + straddling }).filter(
-      ([, count]) => count,
-    );
-    const summary: SummaryEvent = {
-      type: 'summary',
-      rows,
-      updates,
-      incidents,
-      leftover,
-      ...Object.fromEntries(rare),
-    };
-    yield { events: [...this.#pending.splice(0), summary] };
+    yield { events: [...this.#pending.splice(0), this.summary] };
   }
 
   save(): SavedRun {
@@ -87,6 +84,7 @@ export class Run {
       counts: this.counts,
       comparer: this.#comparer.save(),
       rebaselining: this.#rebaselining.state,
+      coverage: this.#coverage.state,
       segments,
     };
   }
@@ -116,27 +114,38 @@ export class Run {
     }
   }
 
-  #judge(window: FrameWindow): Comparison | undefined {
-    const { key, rows } = window;
+  #judge(whole: FrameWindow): Comparison | undefined {
+    const { key } = whole;
     const leading = this.#leadingRows?.get(key) ?? 0;
-    if (rows[0] < leading) {
-      if (leading < rows[1]) this.counts.straddling++;
+    const window = whole.rows[0] < leading ? afterLeadingRows(whole, leading) : whole;
+    if (!window) return undefined;
+    const rows = { first: window.rows[0], end: window.rows[1], numbers: window.cut.rowNumbers };
+    if (window !== whole && isInNextWindow(window, whole)) {
+      this.counts.straddling++;
+      this.#coverage.add(key, rows, 'no-verdict');
       return undefined;
     }
     this.#rebaselining.beforeWindow(window);
     const paired = this.#comparer.pair({ ...window, dropped: this.counts.dropped });
-    if (!paired) return undefined;
+    if (!paired) {
+      this.#coverage.add(key, rows, this.#comparer.isWarmingUp(key) ? 'set-aside' : 'no-verdict');
+      return undefined;
+    }
     const segment = this.#segments.get(key) ?? { trail: new Trail(this.keepsTrails) };
     this.#segments.set(key, segment);
     const comparison = segment.trail.follow(paired);
     const known = segment.state
       ? undefined
       : calibrationOf(this.model, this.#comparer.referenceOf(key) as Prepared);
-    const { state, events } = advance(segment.state, comparison, this.#settings, known);
+    const { state, events, widened } = advance(segment.state, comparison, this.#settings, known);
     segment.state = state;
     for (const event of events) {
       this.#pending.push(event);
-      if (event.type === 'update') this.counts.updates++;
+      if (event.type === 'update') {
+        this.counts.updates++;
+        const numbers = widened?.rowNumbers ?? rows.numbers;
+        this.#coverage.add(key, { ...rows, numbers }, event.drift === null ? 'no-verdict' : 'verdict');
+      }
       if (event.type === 'incident' && event.state === 'open') this.counts.incidents++;
       this.#rebaselining.afterEvent(event);
     }

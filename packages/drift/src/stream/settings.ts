@@ -23,7 +23,7 @@ export interface MonitorSettings
   readonly window?: Span;
   /** How numbers are scaled for the estimates. Default `'standard'`. */
   readonly scale?: EncodingOptions['scale'];
-  /** Says that the reference is the stream's own first rows. Windows that hold any of them are not judged. */
+  /** Says that the reference is the stream's own first rows. They are not judged. */
   readonly referenceLeads?: boolean;
   /** Places from which each key's rows are taken as normal. */
   readonly rebaselineAt?: readonly Moment[];

@@ -67,6 +67,10 @@ export class Pairing implements Context {
     return this.#lanes.get(key)?.segment.current;
   }
 
+  isWarmingUp(key: string | undefined): boolean {
+    return this.#laneOf(key).segment.isWarmingUp;
+  }
+
   /** What a key's first window would be compared with, where a reference was given. */
   firstReferenceOf(window: Pick<FrameWindow, 'key' | 'roles'>): Prepared | undefined {
     return this.#fixed?.preparedFor(window);

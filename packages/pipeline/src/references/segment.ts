@@ -32,6 +32,11 @@ export class Segment {
     return this.#collecting !== undefined;
   }
 
+  /** Whether it lacks a reference only because the rows that are to make one have yet to come. */
+  get isWarmingUp(): boolean {
+    return this.isCollecting || this.#renewedAt === -Infinity;
+  }
+
   /** The reference of the latest window that had one. */
   get current(): Prepared | undefined {
     return this.#current;
@@ -106,7 +111,8 @@ export class Segment {
   #move(motion: Motion, window: FrameWindow): Prepared | undefined {
     const isRolling = motion.kind === 'rolling';
     this.#history.trim(motion, window);
-    if (isRolling && startOf(window) < this.#renewedAt + window.cut.size) return this.#current;
+    // The distance is negative where the clock has gone back.
+    if (isRolling && Math.abs(startOf(window) - this.#renewedAt) < window.cut.size) return this.#current;
     const renewed = this.#prepare(this.#history.referenceFor(motion, window));
     // Another period is no stand-in for an empty one, but the rows before a pause still are the latest.
     if (!renewed) return isRolling || this.#renewedAt === -Infinity ? this.#current : undefined;

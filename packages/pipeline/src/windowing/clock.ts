@@ -1,113 +1,82 @@
-import { describeTime, ofKey } from '../notices.js';
 import type { SavedClock } from '../saved.js';
-import type { Context } from './series.js';
+import type { Settings } from './options.js';
 
-/** So many late rows running are no longer stragglers. */
-const LONG_RUN = 100;
+/** Half a year. A pause is seldom longer, and a clock that was never set, or a placeholder date, is off by more. */
+export const FAR_MILLISECONDS = 180 * 86_400_000;
+const FAR_WINDOWS = 10;
+/** For how many rows the largest step is remembered. */
+const ROWS_AFTER_STEP = 5000;
+
+/** Where a row's time lies: in the reach of open windows, before them, or too far ahead to be believed at once. */
+export type Standing = 'on-time' | 'late' | 'far-ahead';
 
 /** Decides, from one key's times alone, which windows are closed and which rows are late. */
 export class Clock {
   /** The start of the first window that is still open. */
   firstOpen = -Infinity;
   latest = -Infinity;
-  #latestRow = 0;
-  #secondLatest = -Infinity;
-  #lateRun = 0;
-  /** Late rows running that only the one latest row has made late. */
-  #blamedRun = 0;
+  latestRow = 0;
+  /** The rows that have kept to this clock since it last moved far. */
+  rows = 0;
+  /** The largest recent step: the time that it left, how far forward it went, and the row that made it. */
+  step = { from: -Infinity, length: 0, row: 0 };
 
   constructor(
-    private readonly context: Context,
-    private readonly key: string | undefined,
+    private readonly settings: Settings,
     saved?: SavedClock,
   ) {
-    if (!saved) return;
-    this.firstOpen = saved.firstOpen;
-    this.latest = saved.latest;
-    this.#latestRow = saved.latestRow;
-    this.#secondLatest = saved.secondLatest;
-    this.#lateRun = saved.lateRun;
-    this.#blamedRun = saved.blamedRun;
+    Object.assign(this, saved);
   }
 
   save(): SavedClock {
-    return {
-      firstOpen: this.firstOpen,
-      latest: this.latest,
-      latestRow: this.#latestRow,
-      secondLatest: this.#secondLatest,
-      lateRun: this.#lateRun,
-      blamedRun: this.#blamedRun,
-    };
+    const { firstOpen, latest, latestRow, rows, step } = this;
+    return { firstOpen, latest, latestRow, rows, step };
   }
 
   /** The start of the first window that ends after `time`. */
   firstStart(time: number): number {
-    const { size, hop } = this.context.settings.cut;
+    const { size, hop } = this.settings.cut;
     return (Math.floor((time - size) / hop) + 1) * hop;
   }
 
-  /** Takes in a row's time, and says whether an open window holds it. */
-  observe(time: number, row: number): boolean {
-    const { cut, lateness } = this.context.settings;
-    const isInWindow = this.firstStart(time) <= time;
-    if (Math.floor(time / cut.hop) * cut.hop < this.firstOpen && isInWindow) {
-      this.#countLate(time, row);
-      return false;
-    }
-    if (isInWindow) this.#lateRun = this.#blamedRun = 0;
-    if (time >= this.firstOpen || time > this.latest) {
-      this.#secondLatest = Math.max(this.#secondLatest, Math.min(time, this.latest));
-    }
-    if (time > this.latest) {
-      this.latest = time;
-      this.#latestRow = row;
-      this.firstOpen = Math.max(this.firstOpen, this.firstStart(time - lateness));
-    }
-    return isInWindow;
+  /** The start of the last window that starts no later than `time`. */
+  lastStart(time: number): number {
+    const { hop } = this.settings.cut;
+    return Math.floor(time / hop) * hop;
   }
 
-  /** Whether one row, far ahead of all others, is shutting out a stream that goes on as before. */
-  get isMisled(): boolean {
-    return this.#blamedRun >= LONG_RUN;
+  /** A hop longer than the size leaves times between windows. */
+  isInWindow(time: number): boolean {
+    return this.firstStart(time) <= time;
   }
 
-  /** Forgets the latest row. Windows before `earliest` stay closed. */
-  turnBack(earliest: number): void {
-    this.context.notices.once(
-      'time-jump',
-      `${this.#describeLatest()}, far ahead of the ${LONG_RUN} rows after it, which were left out as late; ` +
-        'that time is taken as mistaken, and windows go on from before it',
-      this.key,
-    );
-    this.latest = this.#secondLatest;
-    this.firstOpen = Math.max(earliest, this.firstStart(this.latest - this.context.settings.lateness));
-    this.#lateRun = this.#blamedRun = 0;
+  isFar(distance: number): boolean {
+    const { size, hop } = this.settings.cut;
+    return distance > FAR_MILLISECONDS && distance > FAR_WINDOWS * Math.max(size, hop);
   }
 
-  #countLate(time: number, row: number): void {
-    const { tally, notices, settings } = this.context;
-    if (tally.late++ === 0) {
-      notices.tell(
-        'late-rows',
-        `row ${row}${ofKey(this.key)}, at ${describeTime(time)}, came after its windows had closed; ` +
-          'late rows are left out and counted. Allow more lateness to keep them',
-      );
-    }
-    const isAlone =
-      this.#secondLatest < this.firstOpen && this.latest >= this.firstStart(time) + settings.cut.size;
-    if (isAlone && time >= this.#secondLatest - settings.lateness) this.#blamedRun++;
-    if (++this.#lateRun === 2 * LONG_RUN) {
-      notices.once(
-        'mostly-late',
-        `${2 * LONG_RUN} rows running were late, so nothing is being compared: ${this.#describeLatest()} ` +
-          `and row ${row} is at ${describeTime(time)}. Sort the rows by time, or allow more lateness`,
-        this.key,
-      );
-    }
+  standingOf(time: number): Standing {
+    if (time > this.latest) return this.rows > 0 && this.isFar(time - this.latest) ? 'far-ahead' : 'on-time';
+    return this.lastStart(time) < this.firstOpen && this.isInWindow(time) ? 'late' : 'on-time';
   }
 
-  #describeLatest(): string {
-    return `row ${this.#latestRow}${ofKey(this.key)} is at ${describeTime(this.latest)}`;
+  /** Takes in the time of a row that is on time. */
+  advance(time: number, row: number): void {
+    const length = this.rows++ > 0 ? time - this.latest : 0;
+    if (time <= this.latest) return;
+    if (length > Math.abs(this.step.length) || row > this.step.row + ROWS_AFTER_STEP)
+      this.step = { from: this.latest, length, row };
+    this.latest = time;
+    this.latestRow = row;
+    this.firstOpen = Math.max(this.firstOpen, this.firstStart(time - this.settings.lateness));
+  }
+
+  /** Goes on from another time, with no window open before `earliest`. */
+  set(time: number, row: number, earliest: number): void {
+    if (this.isFar(Math.abs(time - this.latest))) this.rows = 0;
+    this.step = { from: this.latest, length: time - this.latest, row };
+    this.latest = time;
+    this.latestRow = row;
+    this.firstOpen = Math.max(earliest, this.firstStart(time - this.settings.lateness));
   }
 }

@@ -1,6 +1,10 @@
-import type { RowRange, WindowCut } from '@mongeflow/base';
+import type { WindowCut, WindowPlace } from '@mongeflow/base';
 import type { RowStore } from './store.js';
 import type { Tally } from './window.js';
+
+export interface CountWindow<Rows> extends Pick<WindowPlace, 'rows' | 'partial'> {
+  readonly content: Rows;
+}
 
 /** Cuts windows of `size` rows, one every `hop` rows, however the rows were batched. */
 export class CountWindows<Rows extends { rows: number }> {
@@ -28,7 +32,7 @@ export class CountWindows<Rows extends { rows: number }> {
   }
 
   /** The windows that this batch completes. Its rows are read only as far as the window being drawn. */
-  *push(batch: Rows): Generator<{ rows: RowRange; content: Rows }> {
+  *push(batch: Rows): Generator<CountWindow<Rows>> {
     const { size, hop } = this.cut;
     for (let taken = 0; taken < batch.rows;) {
       const count = Math.min(batch.rows - taken, this.nextEnd - this.#seen, size);
@@ -45,6 +49,18 @@ export class CountWindows<Rows extends { rows: number }> {
       }
       this.#forgetBefore(this.nextEnd - size);
     }
+  }
+
+  /** The window that was being filled, if it has rows that no other has. */
+  *end(): Generator<CountWindow<Rows>> {
+    const { size, hop } = this.cut;
+    const unseen = Math.min(
+      this.#held,
+      this.nextEnd === size ? this.#seen : this.#seen - (this.nextEnd - hop),
+    );
+    if (unseen === 0) return;
+    this.tally.windowed += unseen;
+    yield { rows: [this.#seen - this.#held, this.#seen], partial: true, content: this.store.view() };
   }
 
   #forgetBefore(row: number): void {

@@ -1,6 +1,7 @@
 import { MongeflowError, type Notice, type Span, type WindowCut } from '@mongeflow/base';
 import {
   invalidOption,
+  readBoolean,
   readChoice,
   readCount,
   readSpan,
@@ -14,6 +15,11 @@ export interface WindowOptions {
   readonly size: Span;
   /** From the start of one window to the start of the next, in the unit of `size`. Default `size`: tumbling windows. */
   readonly hop?: Span;
+  /**
+   * Whether the stream's end closes a last, shorter window of rows, and marks it, or the unfinished one of a
+   * duration, as `partial`. Default false.
+   */
+  readonly partial?: boolean;
   /** The column that holds each row's time. */
   readonly time?: string;
   /** What the `time` column counts since 1970, if it holds plain numbers. */
@@ -36,6 +42,7 @@ export interface WindowOptions {
 export interface Settings extends Pick<WindowOptions, 'time' | 'timeUnit' | 'by' | 'maxRows'> {
   readonly cut: WindowCut;
   readonly lateness: number;
+  readonly partial: boolean;
   readonly maxKeys: number;
 }
 
@@ -71,7 +78,7 @@ function needs(option: string, value: unknown, other: string): MongeflowError {
 }
 
 export function readSettings(options: WindowOptions): Settings {
-  const known = ['size', 'hop', 'time', 'timeUnit', 'lateness', 'by', 'maxKeys', 'maxRows'];
+  const known = ['size', 'hop', 'partial', 'time', 'timeUnit', 'lateness', 'by', 'maxKeys', 'maxRows'];
   requireKnownOptions(options, [...known, 'onNotice', 'onCounts'], 'windows');
   const { time, timeUnit, by, maxRows } = options;
   const cut = readCut(options);
@@ -87,6 +94,7 @@ export function readSettings(options: WindowOptions): Settings {
   return {
     cut,
     lateness,
+    partial: readBoolean(options.partial, 'partial'),
     time,
     timeUnit,
     by,

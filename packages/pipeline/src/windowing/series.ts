@@ -1,10 +1,10 @@
 import { markWindow } from '@mongeflow/base/internal';
 import type { Notices } from '../notices.js';
 import type { SavedSeries } from '../saved.js';
-import { CountWindows } from './count-windows.js';
+import { type CountWindow, CountWindows } from './count-windows.js';
 import type { Settings } from './options.js';
 import { type Stamped, StampedStore } from './stamped-store.js';
-import { extent } from './times.js';
+import { extent, withoutStrayTimes } from './times.js';
 import type { FrameWindow, Tally } from './window.js';
 
 /** What all the series of one subscription share. */
@@ -56,23 +56,26 @@ export class RowSeries implements Series {
   }
 
   *push(batch: Stamped): Generator<FrameWindow> {
-    const { cut } = this.context.settings;
-    for (const { rows, content } of this.#windows.push(batch)) {
-      const time = extent(content.times);
-      yield {
-        rows,
-        ...(time && { time }),
-        frame: markWindow({ rows: content.rows, columns: content.columns }, this, rows[0]),
-        cut: content.times.length > 0 ? { ...cut, rowTimes: content.times } : cut,
-      };
-    }
+    for (const window of this.#windows.push(batch)) yield this.#describe(window);
   }
 
-  end(): FrameWindow[] {
-    return [];
+  *end(): Generator<FrameWindow> {
+    if (this.context.settings.partial) for (const window of this.#windows.end()) yield this.#describe(window);
   }
 
   save(): SavedSeries {
     return { seen: this.#windows.seen, rows: this.#store.view() };
+  }
+
+  #describe({ content, ...place }: CountWindow<Stamped>): FrameWindow {
+    const { cut } = this.context.settings;
+    const rowTimes = withoutStrayTimes(content.times);
+    const time = extent(rowTimes);
+    return {
+      ...place,
+      ...(time && { time }),
+      frame: markWindow({ rows: content.rows, columns: content.columns }, this, place.rows[0]),
+      cut: rowTimes.length > 0 ? { ...cut, rowTimes } : cut,
+    };
   }
 }

@@ -2,6 +2,7 @@ import { type Column, MongeflowError } from '@mongeflow/base';
 import { describeValue } from '@mongeflow/base/internal';
 import { describeType, isAllMissing } from '../columns.js';
 import { mayBeDaySerials } from '../day-serials.js';
+import { FAR_MILLISECONDS } from './clock.js';
 import type { Settings } from './options.js';
 
 /** The range of a `Date`. Within it, sums of milliseconds are exact. */
@@ -43,4 +44,24 @@ export function extent(values: Float64Array): [least: number, greatest: number] 
     if (values[i] > greatest) greatest = values[i];
   }
   return least <= greatest ? [least, greatest] : undefined;
+}
+
+/** How many times as far from the median as most of a window's times a stray one is. */
+const STRAY_DEVIATIONS = 20;
+
+function medianOf(values: Float64Array): number {
+  const sorted = values.filter(Number.isFinite).sort();
+  return sorted[sorted.length >> 1];
+}
+
+/** A window's times, with NaN for those of a wrong clock, which would mislead all that goes by its span. */
+export function withoutStrayTimes(times: Float64Array): Float64Array {
+  const [earliest, latest] = extent(times) ?? [0, 0];
+  if (latest - earliest <= FAR_MILLISECONDS) return times;
+  const median = medianOf(times);
+  const deviation = medianOf(times.map((time) => Math.abs(time - median)));
+  // Where most rows share one time, nothing says how far apart times usually are.
+  if (deviation === 0) return times;
+  const reach = Math.max(FAR_MILLISECONDS, STRAY_DEVIATIONS * deviation);
+  return times.map((time) => (Math.abs(time - median) <= reach ? time : NaN));
 }

@@ -23,7 +23,7 @@ export interface RowCounts {
   readonly leftover: number;
   /** Rows that came after all their windows had closed. */
   readonly late: number;
-  /** Rows that windows of a duration could not place, as their time is missing or was given up as mistaken. */
+  /** Rows that windows of a duration could not place, as their time is missing or was taken as mistaken. */
   readonly untimed: number;
   /** Rows with no value in the `by` column. */
   readonly unkeyed: number;
@@ -31,5 +31,12 @@ export interface RowCounts {
   readonly overMaxKeys: number;
 }
 
-/** The running counts of one subscription. `windowed` rows are in a window, or sure to be in one. */
-export type Tally = Record<Exclude<keyof RowCounts, 'leftover'> | 'windowed', number>;
+/** The running counts of one subscription. */
+export interface Tally extends Record<Exclude<keyof RowCounts, 'leftover'>, number> {
+  /** Rows that are in a window, or sure to be in one. */
+  windowed: number;
+  /** The part of `untimed` whose times were taken as mistaken. */
+  mistimed: number;
+  /** How often there was something to tell of a wrong clock. */
+  jumps: number;
+}

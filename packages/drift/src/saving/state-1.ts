@@ -1,0 +1,30 @@
+import type { SavedComparer } from '@mongeflow/pipeline/internal';
+import type { SavedRun } from './saved-run.js';
+
+type Series = NonNullable<SavedComparer['cutter']>['series'][number];
+
+/** Format 1 does not say how many rows have kept to a clock, which may be a wrong one. This leaves it in doubt. */
+const MOST_ROWS_OF_CLOCK = 100;
+
+function withStrays(series: Series): Series {
+  if (!series.times) return series;
+  const { firstOpen, latest, latestRow } = series.times.clock;
+  const rows = Number.isFinite(latest) ? Math.min(Math.max(series.rows.rows, 1), MOST_ROWS_OF_CLOCK) : 0;
+  const clock = { firstOpen, latest, latestRow, rows, step: { from: latest, length: 0, row: latestRow } };
+  return { ...series, times: { clock, strays: { runs: [], lateRun: 0 }, nextStart: series.times.nextStart } };
+}
+
+/** Format 1 kept no strays, and did not count rows without a verdict. Its updates are taken to have had one. */
+export function fromFormat1(saved: SavedRun): SavedRun {
+  const { tally, told, cutter } = saved.comparer;
+  return {
+    ...saved,
+    comparer: {
+      ...saved.comparer,
+      tally: { ...tally, mistimed: 0, jumps: 0 },
+      told: tally.late > 0 ? [...told, 'late-rows '] : told,
+      cutter: cutter && { ...cutter, series: cutter.series.map(withStrays) },
+    },
+    coverage: { verdicts: saved.counts.updates, undecided: 0, keys: new Map() },
+  };
+}

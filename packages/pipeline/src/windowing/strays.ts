@@ -1,0 +1,169 @@
+import { describeTime, ofKey } from '../notices.js';
+import { rowsWhere } from '../pick-rows.js';
+import type { SavedStrays } from '../saved.js';
+import type { Clock, Standing } from './clock.js';
+import type { Context } from './series.js';
+import { pickStamped, type Stamped } from './stamped-store.js';
+import { StrayRun } from './stray-run.js';
+
+/** So many late rows running, which follow no clock of their own, mean that the stream is not in order. */
+const MOSTLY_LATE = 200;
+/** A run whose times fall never becomes the clock. It is given up at this length, to bound its memory. */
+const MOST_KEPT = 2000;
+/** Past so many notices of wrong clocks, only the 16th, the 32nd and so on are given. */
+const ALL_TOLD = 10;
+
+/** One key's rows that do not fit its clock: counts them, names them, and sees when the clock has to follow them. */
+export class Strays {
+  #runs: StrayRun[];
+  #lateRun: number;
+  /** By row number, the run of each stray that is admitted and not yet handed over. */
+  readonly #expected = new Map<number, StrayRun>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly key: string | undefined,
+    private readonly clock: Clock,
+    saved?: SavedStrays,
+  ) {
+    this.#runs = saved?.runs.map((run) => new StrayRun(run)) ?? [];
+    this.#lateRun = saved?.lateRun ?? 0;
+  }
+
+  save(): SavedStrays {
+    return { runs: this.#runs.map((run) => run.save()), lateRun: this.#lateRun };
+  }
+
+  /** Sees every row's time before the clock does. Gives the run that the clock now has to follow, if any. */
+  observe(time: number, row: number, standing: Standing): StrayRun | undefined {
+    if (standing === 'on-time') {
+      this.#lateRun = 0;
+      if (this.#runs.length === 0) return undefined;
+    }
+    let run = this.#runs.find((run) => run.isContinuedBy(time, standing === 'far-ahead'));
+    for (const other of this.#runs) if (other !== run) other.interrupt();
+    run?.extend(time, row);
+    this.#dismiss((other) => other !== run && (other.isOver || other.progress.count >= MOST_KEPT));
+    if (standing !== 'on-time') {
+      if (!run || run.progress.count >= MOST_KEPT) this.#runs.unshift((run = this.#begin(time, row)));
+      run.progress.count++;
+      this.#expected.set(row, run);
+      this.#count(run, 1);
+      if (standing === 'late') this.#tellLate(time, row);
+    }
+    return run?.showsChange(this.clock) ? run : undefined;
+  }
+
+  /** Keeps the strays among rows that are handed over, and gives the others. */
+  keep(batch: Stamped): Stamped {
+    if (this.#expected.size === 0) return batch;
+    const runAt = (row: number): StrayRun | undefined => this.#expected.get(batch.numbers[row]);
+    const rowsOf = (run: StrayRun | undefined): Stamped =>
+      pickStamped(
+        batch,
+        rowsWhere(batch.rows, (row) => runAt(row) === run),
+      );
+    for (const run of this.#runs) {
+      const rows = rowsOf(run);
+      if (rows.rows > 0) run.store.append(rows);
+    }
+    const others = rowsOf(undefined);
+    this.#expected.clear();
+    return others;
+  }
+
+  /** At the stream's end: the run that it ended in, if the clock has to follow that. */
+  end(): StrayRun | undefined {
+    const last = this.#runs.find((run) => run.showsChangeAtEnd(this.clock));
+    this.#dismiss((run) => run !== last);
+    return last;
+  }
+
+  /** The rows of a run that the clock is about to follow. They are no longer left out. */
+  takeBack(run: StrayRun): Stamped {
+    const { firstRow, first, count } = run.progress;
+    this.#tellJump(
+      `the clock ${run.isAhead ? 'jumps forward' : 'goes back'}: ${this.#describeLatest()}, and row ${firstRow} ` +
+        `is at ${describeTime(first)}. Windows go on from there, and the rows left out since then (${count}) are in them`,
+    );
+    this.#dismiss((other) => other !== run);
+    this.#runs = [];
+    this.#lateRun = 0;
+    this.#count(run, -count);
+    return run.store.view();
+  }
+
+  /** Counts the one row that the clock has followed as mistaken. */
+  giveUpLatest(): void {
+    const { tally } = this.context;
+    tally.windowed--;
+    tally.untimed++;
+    tally.mistimed++;
+    this.#tellJump(`${this.#describeLatest()}, far from the rows after it, and is left out and counted`);
+  }
+
+  #begin(time: number, row: number): StrayRun {
+    const run = StrayRun.begin(time, row, this.clock);
+    // A step is undone once. In rows of no order, many would seem to undo it.
+    if (run.progress.isReturn) this.clock.step = { ...this.clock.step, length: 0 };
+    if (this.#isFar(run)) {
+      this.#tellJump(
+        `row ${row}${ofKey(this.key)} is at ${describeTime(time)}, far from the stream's ${describeTime(this.clock.latest)}. ` +
+          'Such rows are left out and counted, unless the stream stays there',
+      );
+    }
+    return run;
+  }
+
+  #isFar({ progress }: StrayRun): boolean {
+    return this.clock.isFar(Math.abs(progress.offset));
+  }
+
+  #dismiss(isDismissed: (run: StrayRun) => boolean): void {
+    if (!this.#runs.some(isDismissed)) return;
+    for (const run of this.#runs.filter(isDismissed)) {
+      const { count, firstRow, lastRow, first } = run.progress;
+      if (count === 1 || !this.#isFar(run)) continue;
+      this.#tellJump(
+        `${count} rows${ofKey(this.key)} from row ${firstRow} to row ${lastRow}, dated from ${describeTime(first)}, ` +
+          'were left out: their times are taken as mistaken',
+      );
+    }
+    this.#runs = this.#runs.filter((run) => !isDismissed(run));
+  }
+
+  #count({ isAhead }: StrayRun, rows: number): void {
+    const { tally } = this.context;
+    if (!isAhead) return void (tally.late += rows);
+    tally.untimed += rows;
+    tally.mistimed += rows;
+  }
+
+  #tellLate(time: number, row: number): void {
+    const { notices } = this.context;
+    notices.once(
+      'late-rows',
+      () =>
+        `row ${row}${ofKey(this.key)}, at ${describeTime(time)}, came after its windows had closed; ` +
+        'late rows are left out and counted. Allow more lateness to keep them',
+    );
+    if (++this.#lateRun !== MOSTLY_LATE || this.#runs.some((run) => this.#isFar(run))) return;
+    notices.once(
+      'mostly-late',
+      `${MOSTLY_LATE} rows running were late, so nothing is being compared: ${this.#describeLatest()} ` +
+        `and row ${row} is at ${describeTime(time)}. Sort the rows by time, or allow more lateness`,
+      this.key,
+    );
+  }
+
+  #tellJump(message: string): void {
+    const { tally, notices } = this.context;
+    if (++tally.jumps <= ALL_TOLD || Number.isInteger(Math.log2(tally.jumps)))
+      notices.tell('time-jump', message);
+  }
+
+  #describeLatest(): string {
+    const { latestRow, latest } = this.clock;
+    return `row ${latestRow}${ofKey(this.key)} is at ${describeTime(latest)}`;
+  }
+}
