@@ -4,6 +4,9 @@ import { dirname } from 'node:path';
 import { MongeflowError } from '@mongeflow/base';
 import { nameOf } from './inputs.js';
 
+/** Models, state and reports hold users' rows, so they are for their owner alone. */
+export const PRIVATE = { file: 0o600, folder: 0o700 };
+
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file or directory',
   ENOTDIR: 'part of its path is not a directory',
@@ -66,7 +69,9 @@ async function syncFolder(path: string): Promise<void> {
 /** Leaves the old bytes or the new ones, whenever the process or the machine stops. */
 export async function replaceFile(path: string, bytes: Uint8Array, draft: string): Promise<void> {
   try {
-    const file = await open(draft, 'w');
+    // A draft that a kill has left would keep its mode, and its readers.
+    await rm(draft, { force: true });
+    const file = await open(draft, 'wx', PRIVATE.file);
     try {
       await file.writeFile(bytes);
       await file.sync();

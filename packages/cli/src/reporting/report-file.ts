@@ -1,7 +1,7 @@
 import { accessSync, constants, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { MongeflowError } from '@mongeflow/base';
-import { fileError, requireFolderOf, requireNoInput, statsOf } from '../files.js';
+import { fileError, PRIVATE, requireFolderOf, requireNoInput, statsOf } from '../files.js';
 
 function requireWritable(path: string): void {
   if (!/\.html?$/i.test(path))
@@ -33,7 +33,8 @@ export function reportFile(path: string, inputs: readonly (string | undefined)[]
   return (html) => {
     const draft = `${path}.${process.pid}.draft`;
     try {
-      writeFileSync(draft, html, { flush: true });
+      rmSync(draft, { force: true });
+      writeFileSync(draft, html, { flag: 'wx', mode: PRIVATE.file, flush: true });
       renameSync(draft, path);
     } catch (cause) {
       if (statsOf(draft)?.isFile()) rmSync(draft);

@@ -1,11 +1,11 @@
 // Users keep these files: to change a shape that is named here, raise the version, migrate the old one in `open`,
 // and add a fixture.
-import { mkdir } from 'node:fs/promises';
+import { chmod, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Frame, MongeflowError } from '@mongeflow/base';
 import { type MonitorModel, openModel, saveModel } from '@mongeflow/drift';
 import { seal, unseal } from '@mongeflow/drift/internal';
-import { fileError, readBytes, replaceFile } from '../files.js';
+import { fileError, PRIVATE, readBytes, replaceFile } from '../files.js';
 import { tryLock } from './lock.js';
 import { NOTHING_READ, type SavedPosition } from './position.js';
 
@@ -64,7 +64,9 @@ export class StateFolder {
   }
 
   static async open(path: string): Promise<StateFolder> {
-    await mkdir(path, { recursive: true }).catch((cause) => Promise.reject(fileError('write', path, cause)));
+    await mkdir(path, { recursive: true, mode: PRIVATE.folder }).catch((cause) =>
+      Promise.reject(fileError('write', path, cause)),
+    );
     const release = await tryLock(pathIn(path, 'lock'));
     if (!release) {
       throw new MongeflowError(
@@ -73,7 +75,10 @@ export class StateFolder {
       );
     }
     try {
-      return new StateFolder(path, await readSaved(path), release);
+      const saved = await readSaved(path);
+      // The model is written only once, so one that others can read would stay so. Some file systems have no modes.
+      if (saved.model) await chmod(pathIn(path, 'model'), PRIVATE.file).catch(() => {});
+      return new StateFolder(path, saved, release);
     } catch (error) {
       release();
       throw error;

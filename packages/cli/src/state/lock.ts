@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, constants, fstatSync, openSync } from 'node:fs';
 import { createServer, type Server } from 'node:net';
-import { fileError } from '../files.js';
+import { fileError, PRIVATE } from '../files.js';
 
 /** With this flag, macOS and the BSDs lock a file as they open it. */
 const O_EXLOCK = 0x20;
@@ -39,7 +39,11 @@ export async function tryLock(path: string): Promise<(() => void) | undefined> {
   }
   try {
     const { O_CREAT, O_NONBLOCK, O_RDWR } = constants;
-    descriptor = openSync(path, O_RDWR | O_CREAT | (LOCKS_ON_OPENING ? O_EXLOCK | O_NONBLOCK : 0));
+    descriptor = openSync(
+      path,
+      O_RDWR | O_CREAT | (LOCKS_ON_OPENING ? O_EXLOCK | O_NONBLOCK : 0),
+      PRIVATE.file,
+    );
     if (!LOCKS_ON_OPENING) name = await claimName(descriptor);
     return isLockedElsewhere(descriptor) ? release() : release;
   } catch (cause) {
