@@ -12,6 +12,7 @@ import { asRecord, type Summary } from './monitoring/records.js';
 import { type Detectable, Sensitivity } from './monitoring/sensitivity.js';
 import { openFlags, withReference } from './monitoring/setup.js';
 import { pathSource } from './monitoring/source.js';
+import { type Outcome, outcomeOf } from './outcome.js';
 import { backtestText } from './output/backtest-text.js';
 import { noticeSink } from './output/notices.js';
 import type { Terminal } from './output/terminal.js';
@@ -79,7 +80,7 @@ export interface BacktestReport extends ReturnType<typeof withIsoTimes> {
   readonly notices: readonly Notice[];
 }
 
-export function backtest(history: string, flags: BacktestFlags, terminal: Terminal): Promise<boolean> {
+export function backtest(history: string, flags: BacktestFlags, terminal: Terminal): Promise<Outcome> {
   const subject = {
     path: flags.report,
     title: nameOf(history),
@@ -93,7 +94,7 @@ async function replay(
   given: BacktestFlags,
   terminal: Terminal,
   page?: StreamReport,
-): Promise<boolean> {
+): Promise<Outcome> {
   const notices: Notice[] = [];
   const tell = noticeSink(given, notices, terminal);
   function onNotice(notice: Notice): void {
@@ -141,6 +142,7 @@ async function replay(
   page?.write(report);
   const referenceMoves =
     (flags.rolling ?? flags.earlier ?? flags.rebaselineAt ?? flags.rebaselineAfter) !== undefined;
+  terminal.outcome = outcomeOf(summary);
   await terminal.print(flags.json ? JSON.stringify(report) : backtestText(report, referenceMoves));
-  return summary.incidents > 0;
+  return terminal.outcome;
 }

@@ -7,6 +7,7 @@ import { readReference, requireOneRoleEach } from './features.js';
 import type { CommonFlags } from './flags.js';
 import { type Listeners, nameOf, readWhole, requireReadable, withProgress } from './inputs.js';
 import { type Estimate, type MethodFlags, methodsOf, trackersFor } from './methods.js';
+import type { Outcome } from './outcome.js';
 import { comparisonText } from './output/comparison-text.js';
 import { noticeSink } from './output/notices.js';
 import type { Terminal } from './output/terminal.js';
@@ -96,7 +97,7 @@ export async function compare(
   b: string,
   flags: CompareFlags,
   terminal: Terminal,
-): Promise<boolean> {
+): Promise<Outcome> {
   requireOneRoleEach(flags);
   requireReadable(a, b);
   const writePlan = flags.plan === undefined ? undefined : planFile(flags.plan, [a, b]);
@@ -152,6 +153,7 @@ export async function compare(
     rows: frame.rows,
     weight: weights?.reduce((sum, weight) => sum + weight),
   }));
+  if (verdict.drift !== null) terminal.outcome = verdict.drift ? 'drift' : 'no-drift';
   await terminal.print(flags.json ? JSON.stringify(report) : comparisonText(report, sizes, flags.scale));
-  return verdict.drift === true;
+  return terminal.outcome;
 }

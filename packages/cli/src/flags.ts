@@ -64,6 +64,9 @@ export function withCommonFlags(command: Command): Command {
         'a whole number from 0 to 256',
       ),
     )
-    .option('--fail-on-drift', 'exit with status 1 if drift is found')
+    .option(
+      '--fail-on-drift',
+      'exit with status 1 if drift is found, or else with 3 if some input got no verdict',
+    )
     .option('--json', 'print JSON, and nothing else, on standard output');
 }

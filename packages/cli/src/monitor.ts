@@ -3,11 +3,12 @@ import type { MonitorFlags } from './monitoring/flags.js';
 import { pathSource } from './monitoring/source.js';
 import { watch } from './monitoring/watch.js';
 import type { WorkerFlags } from './nats/flags.js';
+import type { Outcome } from './outcome.js';
 import type { Terminal } from './output/terminal.js';
 import { reporting, type StreamReport } from './reporting/stream-report.js';
 import { httpOutlet } from './serving/outlets.js';
 
-export function monitor(stream: string, flags: MonitorFlags, terminal: Terminal): Promise<boolean> {
+export function monitor(stream: string, flags: MonitorFlags, terminal: Terminal): Promise<Outcome> {
   const title = 'nats' in flags ? 'a NATS worker' : nameOf(stream);
   const subject = { path: flags.report, title, inputs: [stream, flags.reference, flags.model] };
   return reporting(subject, terminal, (report) => follow(stream, flags, terminal, report));
@@ -18,7 +19,7 @@ async function follow(
   flags: MonitorFlags,
   terminal: Terminal,
   report?: StreamReport,
-): Promise<boolean> {
+): Promise<Outcome> {
   const options = {
     outlets: [
       (all: MonitorFlags, resume?: Uint8Array) => httpOutlet(all, terminal, resume),

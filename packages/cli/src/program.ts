@@ -10,6 +10,7 @@ import { monitor } from './monitor.js';
 import { type MonitorFlags, withMonitorFlags, withStateFlag } from './monitoring/flags.js';
 import { withPublishFlags, withWorkerFlags } from './nats/flags.js';
 import type { PublishFlags } from './nats/publish.js';
+import type { Outcome } from './outcome.js';
 import type { Terminal } from './output/terminal.js';
 import { withReportFlag } from './reporting/flags.js';
 import { type ServeFlags, withOutletFlags, withServeFlags } from './serving/flags.js';
@@ -17,15 +18,16 @@ import { withScopeAdvice, withTextFlags } from './text-flags.js';
 
 const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
 
-/** Each command resolves to whether it found drift. `fail` is called if it did, under `--fail-on-drift`. */
-export function createProgram(terminal: Terminal, fail: () => void): Command {
+/** `onJudging` is told of a command that runs under `--fail-on-drift`. Its outcome goes to the terminal. */
+export function createProgram(terminal: Terminal, onJudging: () => void): Command {
   async function conclude(
-    foundDrift: Promise<boolean>,
+    outcome: Promise<Outcome>,
     flags: CommonFlags,
     hasTwoInputs: boolean,
   ): Promise<void> {
+    if (flags.failOnDrift) onJudging();
     try {
-      if ((await foundDrift) && flags.failOnDrift) fail();
+      terminal.outcome = await outcome;
     } catch (error) {
       throw hasTwoInputs ? withScopeAdvice(error, flags) : error;
     }

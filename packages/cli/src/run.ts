@@ -3,27 +3,33 @@ import { MongeflowError } from '@mongeflow/base';
 import { printableLines } from '@mongeflow/base/internal';
 import { CommanderError } from 'commander';
 import { withFlagNames } from './flag-names.js';
+import { OUTCOME_STATUS } from './outcome.js';
 import { type Outputs, Terminal } from './output/terminal.js';
 import { createProgram } from './program.js';
 import { Interrupted } from './state/stopping.js';
 
-const DRIFT_FOUND = 1;
 export const BAD_USAGE_OR_INPUT = 2;
 const INTERNAL_ERROR = 70;
 
-/** Runs one command line, and returns its exit status. */
-export async function run(args: readonly string[], outputs: Outputs): Promise<number> {
+/** Runs one command line, and returns its exit status. `onStart` gets what gives the status of a run that is cut off. */
+export async function run(
+  args: readonly string[],
+  outputs: Outputs,
+  onStart?: (statusSoFar: () => number) => void,
+): Promise<number> {
   const terminal = new Terminal(outputs);
-  let status = 0;
+  let failsOnDrift = false;
+  const status = (): number => (failsOnDrift ? OUTCOME_STATUS[terminal.outcome] : 0);
+  onStart?.(status);
   try {
-    await createProgram(terminal, () => (status = DRIFT_FOUND)).parseAsync(args, { from: 'user' });
-    return status;
+    await createProgram(terminal, () => (failsOnDrift = true)).parseAsync(args, { from: 'user' });
+    return status();
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE_OR_INPUT;
     if (error instanceof Interrupted) return error.status;
     if (error instanceof MongeflowError) {
       terminal.complain(withFlagNames(error).message);
-      return BAD_USAGE_OR_INPUT;
+      return failsOnDrift && error.code === 'empty-samples' ? status() : BAD_USAGE_OR_INPUT;
     }
     terminal.clearProgress();
     outputs.stderr.write(`${printableLines(inspect(error))}\n`);

@@ -69,22 +69,21 @@ describe.each([
     expectDrift(report, { kind: 'category', message: expect.stringContaining('"tv"') });
   });
 
-  it('counts a leftover row, and does not judge it', async () => {
-    const stream = [...repeat([1, 3, 5, 2, 4, 6], times), 100];
+  it('judges a last row that fills no window', async () => {
+    const stream = [...repeat([1, 3, 5, 2, 4, 6], times), 3];
     const all = await monitor(
       'a',
       repeat([1, 2, 3, 4, 5, 6], 10 * times - 9),
       stream,
       `${unscaled} --window ${3 * times}`,
     );
-    expect(ofType(all, 'update').map(({ drift }) => drift === true)).toEqual([false, false]);
-    expect(all.at(-1)).toEqual({
-      type: 'summary',
-      rows: stream.length,
-      updates: 2,
-      incidents: 0,
-      leftover: 1,
-    });
+    const drift = times === 1 ? null : false;
+    expect(ofType(all, 'update')).toMatchObject([
+      { drift },
+      { drift },
+      { drift, partial: true, rows: [6 * times, stream.length] },
+    ]);
+    expect(all.at(-1)).toMatchObject({ rows: stream.length, updates: 3, incidents: 0, leftover: 0 });
   });
 
   it('gives the same records however the rows are batched', async () => {

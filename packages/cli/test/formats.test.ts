@@ -1,8 +1,8 @@
 // The fixtures were written by the release that brought in their format. Never write them again: add new ones.
-import { cpSync } from 'node:fs';
+import { cpSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { ofType, opened, records } from './support.js';
+import { csv, noisy, ofType, opened, records } from './support.js';
 
 cpSync(fileURLToPath(new URL('fixtures/format-1', import.meta.url)), '.', { recursive: true });
 
@@ -38,4 +38,15 @@ test('a state of format 1 goes on from within an incident, on its rolling refere
 test('a state of format 1 goes on gathering its reference', async () => {
   const command = 'monitor stream.csv --reference-rows 200 --window 100 --method sliced';
   expect(await records(`${command} --state gathering`)).toEqual(await records(command));
+});
+
+test('a state of format 1 whose clock was led to 2099 sees again, and its model is made private', async () => {
+  const at = (row) => new Date(Date.UTC(2026, 2, 1) + 10_000 * (620 + row)).toISOString();
+  const rows = noisy(400, 1, (row, normal) => [at(row), normal() + 3]);
+  const command = 'monitor --reference-rows 240 --time at --window 10m --method sliced --state blinded';
+  const all = await records(command, csv('at,x', rows));
+  expect(opened(all)).toMatchObject([{ causes: [{ columns: ['x'], kind: 'location' }] }]);
+  expect(ofType(all, 'update').at(-1).time[0]).toBe('2026-03-01T02:40:00.000Z');
+  expect(all.at(-1)).toMatchObject({ rows: 1020, leftover: 0 });
+  expect(statSync('blinded/mongeflow.model').mode & 0o077).toBe(0);
 });

@@ -13,8 +13,9 @@ describe.concurrent('monitor', () => {
     expect(ofType(all, 'update')).toMatchObject([
       { rows: [0, 2], estimates: { exact: { distance: 0 } } },
       { rows: [2, 4], estimates: { exact: { distance: 10 } } },
+      { rows: [4, 5], partial: true, estimates: { exact: { distance: 98 } } },
     ]);
-    expect(all.at(-1)).toMatchObject({ type: 'summary', rows: 5, updates: 2, leftover: 1 });
+    expect(all.at(-1)).toMatchObject({ type: 'summary', rows: 5, updates: 3, leftover: 0 });
   });
 
   it('slides by the hop, in a table for people', async () => {
@@ -37,8 +38,8 @@ describe.concurrent('monitor', () => {
     expect(stderr).toMatch(/standard input.*line 4/);
   });
 
-  it('says when the stream is shorter than a window', async () => {
-    expect(await records(`${monitor} ${file('short.csv', csv('a', [1]))}`)).toContainEqual(
+  it('says when the stream has no rows', async () => {
+    expect(await records(`${monitor} ${file('short.csv', csv('a', []))}`)).toContainEqual(
       expect.objectContaining({ code: 'no-window' }),
     );
   });

@@ -20,7 +20,9 @@ const WRITERS = {
 };
 
 let folders = 0;
-const withoutSummary = (text) => text.replace(/.*"type":"summary".*\n$/, '');
+/** What a run prints before the end of its input closes its last windows. */
+const beforeEnd = (text) =>
+  text.replace(/(.*"type":"notice".*\n)?.*"(partial":true|type":"summary")[^]*/, '');
 
 test.each([
   ['csv', `${FIXED} --by site --exclude y`],
@@ -34,11 +36,11 @@ test.each([
   const first = await run(resumable);
   WRITERS[format]('growing', rows);
   const [second, third, unbroken] = [await run(resumable), await run(resumable), await run(command)];
-  expect(withoutSummary(first.stdout) + second.stdout).toBe(unbroken.stdout);
+  expect(beforeEnd(first.stdout) + second.stdout).toBe(unbroken.stdout);
   expect(second.stderr).toBe(
     `note: resuming from state-${folders} at row 955; skipping 955 rows of growing\n`,
   );
-  expect(linesOf(third.stdout)).toEqual(linesOf(unbroken.stdout).slice(-1));
+  expect(beforeEnd(unbroken.stdout) + third.stdout).toBe(unbroken.stdout);
   expect([second.status, third.status, unbroken.status]).toEqual([1, 1, 1]);
 });
 
@@ -63,8 +65,7 @@ test('a pipe is a replay if it starts with the same rows, and otherwise the cont
   expect(headerless.stderr).toMatch(/at row 820; .* the continuation/);
   expect(replayOfContinuation.stderr).toMatch(/at row 1,010; .* a replay: skipping 190 rows/);
   const joined =
-    [first, replay, headerless].map(({ stdout }) => withoutSummary(stdout)).join('') +
-    replayOfContinuation.stdout;
+    [first, replay, headerless].map(({ stdout }) => beforeEnd(stdout)).join('') + replayOfContinuation.stdout;
   const updates = (text) => linesOf(text).filter((line) => !line.includes('"notice"'));
   expect(updates(joined)).toEqual(
     updates((await run(`${command} ${WRITERS.csv('whole.csv', rows)}`)).stdout),

@@ -1,4 +1,5 @@
 import { requireKnownOptions } from '@mongeflow/base/internal';
+import type { SummaryEvent } from '@mongeflow/drift';
 import { openIncidentKeys } from '@mongeflow/drift/internal';
 import { type AddressOptions, readAddress } from './http/address.js';
 import { closeApp, createApp, listen } from './http/app.js';
@@ -20,6 +21,8 @@ export interface EventServer {
   readonly url: string;
   /** Sends an event to the clients, metrics and webhooks, and waits for none of them. */
   publish(event: AnyEvent): void;
+  /** @internal For the command: shows the summary so far in `/metrics`. */
+  showTotals(totals: SummaryEvent): void;
   /** Gives clients up to two seconds to read what is left, and stops. */
   close(): Promise<void>;
 }
@@ -42,6 +45,7 @@ export async function serveEvents(options: EventServerOptions = {}): Promise<Eve
   return {
     url: await listen(app, address),
     publish: (event) => outlets.publish(event),
+    showTotals: (totals) => outlets.metrics.showTotals(totals),
     close() {
       outlets.stream.end();
       return closeApp(app);

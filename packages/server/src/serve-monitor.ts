@@ -1,7 +1,7 @@
 import type { TextOptions } from '@mongeflow/arrow-io';
 import { MongeflowError, type Notice } from '@mongeflow/base';
 import { describeValue, invalidOption, readCount, requireKnownOptions } from '@mongeflow/base/internal';
-import type { MonitorEvent, MonitorModel } from '@mongeflow/drift';
+import type { MonitorEvent, MonitorModel, SummaryEvent } from '@mongeflow/drift';
 import { type CheckpointEvent, runMonitor, type RunOptions } from '@mongeflow/drift/rx';
 import { readAddress } from './http/address.js';
 import { closeApp, createApp, listen } from './http/app.js';
@@ -36,7 +36,9 @@ export interface MonitorServerOptions<Results>
 }
 
 /** Serves `POST /rows`, `/events`, `/metrics` and `/healthz`. */
-export interface MonitorServer extends EventServer {
+export interface MonitorServer extends Omit<EventServer, 'showTotals'> {
+  /** What has become of the rows that were taken so far, also before resuming. */
+  totals(): SummaryEvent;
   /** Settles once the server has stopped: after `close`, or with the error of an `onEvent` or `onCheckpoint`. */
   readonly closed: Promise<void>;
   /**
@@ -121,13 +123,18 @@ export async function serveMonitor<Results extends Record<string, unknown> = Rec
     outlets.publish(event);
     return onEvent?.(event as MonitorEvent<Results>);
   }
-  const { rows } = await judge.checkpoint();
-  const intake = new Intake(judge, { publish, save: onCheckpoint, onFailure: () => stop() }, rows);
+  const { metrics } = outlets;
+  await judge.checkpoint();
+  const intake = new Intake(judge, {
+    publish,
+    save: onCheckpoint,
+    onTotals: (totals) => metrics.showTotals(totals),
+    onFailure: () => stop(),
+  });
 
   const app = createApp(address);
-  const { metrics } = outlets;
   const answers = metrics.counter('requests_total', 'Answers to POST /rows', 'status');
-  metrics.watch('rows_total', 'Rows taken, also before resuming', () => intake.rows);
+  metrics.watch('rows_total', 'Rows taken, also before resuming', () => intake.totals.rows);
   metrics.watch('requests_waiting', 'Requests with rows under way', () => bodies.requests);
   outlets.route(app, () => intake.isStopping);
   app.post<{ Querystring: { at?: unknown } }>(
@@ -152,6 +159,7 @@ export async function serveMonitor<Results extends Record<string, unknown> = Rec
   return {
     url,
     publish: (event) => outlets.publish(event),
+    totals: () => intake.totals,
     closed,
     close() {
       stop();

@@ -23,6 +23,7 @@ export interface Extras extends Pick<Listeners, 'onProgress'> {
   /** Sees the stream's rows, with their times, keys and labels. */
   readonly onFrame?: (frame: Frame) => void;
   readonly onComparison?: (comparison: Comparison) => void;
+  readonly onTotals?: (totals: SummaryEvent) => void;
   /** With it, saves come among the events. */
   readonly resumption?: Resumption;
 }
@@ -40,13 +41,12 @@ function* closingEvents(
   summary: SummaryEvent,
   skipped: number,
 ): Generator<MonitorEvent> {
-  const { rows, updates, unreferenced } = summary;
+  const { rows, updates, leftover } = summary;
   const { referenceRows } = flags;
   if (updates === 0) {
-    const hasOwnReference = (flags.reference ?? flags.model) === undefined || unreferenced;
-    const need = `${hasOwnReference ? 'a reference and ' : ''}one window of ${flags.window}`;
-    const advice = rows > 0 ? `; ${hasOwnReference ? 'shorten the reference or ' : ''}lower --window` : '';
-    const message = `${nameOf(stream)} has ${counted(rows, 'row')}, too few for ${need}${advice}`;
+    const why =
+      rows > leftover ? ', too few for a reference and a window; shorten the reference' : ', and no window';
+    const message = `${nameOf(stream)} has ${counted(rows, 'row')}${why}`;
     yield { type: 'notice', code: 'no-window', message };
   }
   yield { ...summary, ...(referenceRows && { referenceRows }), ...(skipped > 0 && { skipped }) };
@@ -63,7 +63,7 @@ function resumedSelection(selection: Selection, source: Source, resumption?: Res
 /** Everything that a monitor has to say of a stream, ending with its summary. */
 export function monitorEvents(source: Source, setup: Fitted, extras: Extras): Observable<Output> {
   const { flags } = setup;
-  const { estimates = {}, threads, onFrame, onComparison, resumption } = extras;
+  const { estimates = {}, threads, onFrame, onComparison, onTotals, resumption } = extras;
 
   const events = new Observable<Output>((subscriber) => {
     let skipped = 0;
@@ -101,6 +101,7 @@ export function monitorEvents(source: Source, setup: Fitted, extras: Extras): Ob
           threads,
           profile: extras.profile,
           onComparison,
+          onTotals,
           checkpoints,
           resume: resumption?.resumed?.run,
         }),

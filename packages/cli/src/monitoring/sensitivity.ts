@@ -27,8 +27,8 @@ export class Sensitivity {
 
   constructor(private readonly flags: MonitorFlags) {}
 
-  observe({ key, frames, time = [0, 0] }: Comparison): void {
-    if (!frames) return;
+  observe({ key, frames, partial, time = [0, 0] }: Comparison): void {
+    if (!frames || (partial && this.#traffic.has(key))) return;
     const { windows = 0, rows = 0, milliseconds = 0 } = this.#traffic.get(key) ?? {};
     this.#traffic.set(key, {
       key,

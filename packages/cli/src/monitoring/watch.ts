@@ -1,7 +1,9 @@
+import type { SummaryEvent } from '@mongeflow/drift';
 import { consume } from '@mongeflow/pipeline';
 import { identity, lastValueFrom, type Observable } from 'rxjs';
 import { withProgress } from '../inputs.js';
 import { trackersFor } from '../methods.js';
+import { type Outcome, outcomeOf } from '../outcome.js';
 import { monitorText } from '../output/monitor-text.js';
 import type { Terminal } from '../output/terminal.js';
 import { StateFolder } from '../state/folder.js';
@@ -19,6 +21,8 @@ export interface Outlet {
   readonly wantsProfiles?: boolean;
   /** The monitor waits for a promise that this returns. */
   send(record: MonitorRecord): unknown;
+  /** Sees the summary so far. */
+  showTotals?(totals: SummaryEvent): void;
   /** Called once, however the run ends. */
   close?(): unknown;
 }
@@ -37,19 +41,20 @@ export function printer({ json }: { json?: boolean }, terminal: Terminal): Outle
   const asText = monitorText();
   return {
     send(record) {
+      if (record.type === 'update' && record.drift) terminal.outcome = 'drift';
       if (json) return terminal.print(JSON.stringify({ ...record, profile: undefined }));
       return record.type === 'notice' ? terminal.notice(record) : terminal.print(asText(record));
     },
   };
 }
 
-/** Runs a monitor over a source, with `--state` if that is given, and resolves to whether it found drift. */
+/** Runs a monitor over a source, with `--state` if that is given, and resolves to what it found. */
 export async function watch<Flags extends SetupFlags>(
   source: Source,
   given: Flags,
   terminal: Terminal,
   options: WatchOptions<Flags> = {},
-): Promise<boolean> {
+): Promise<Outcome> {
   const opened = await openFlags(given);
   const { flags } = opened;
   const outlets = [printer(flags, terminal)];
@@ -57,6 +62,7 @@ export async function watch<Flags extends SetupFlags>(
 
   function handle(event: MonitorEvent | Save): unknown {
     if (event.type === 'save') return terminal.flushed().then(event.store);
+    if (event.type === 'summary') terminal.outcome = outcomeOf(event);
     const record = asRecord(event);
     const waits = outlets.map((outlet) => outlet.send(record)).filter((result) => result instanceof Promise);
     return waits.length > 0 ? Promise.all(waits) : undefined;
@@ -78,9 +84,10 @@ export async function watch<Flags extends SetupFlags>(
       estimates: trackersFor(flags),
       threads: await threadsFor(flags),
       profile: outlets.some(({ wantsProfiles }) => wantsProfiles),
+      onTotals: (totals: SummaryEvent) => outlets.forEach((outlet) => outlet.showTotals?.(totals)),
       resumption,
     };
-    const last = await lastValueFrom(
+    await lastValueFrom(
       monitorEvents(source, setup, extras).pipe(
         consume(handle),
         resumption
@@ -92,7 +99,7 @@ export async function watch<Flags extends SetupFlags>(
           : identity,
       ),
     );
-    return last.type === 'summary' && last.incidents > 0;
+    return terminal.outcome;
   } finally {
     await folder?.close();
     await Promise.all(outlets.map((outlet) => outlet.close?.()));

@@ -9,7 +9,8 @@ import { settingsOf } from '../monitoring/flags.js';
 import type { MonitorRecord } from '../monitoring/records.js';
 import { type SetupFlags, setUp } from '../monitoring/setup.js';
 import { type Outlet, printer, type WatchOptions } from '../monitoring/watch.js';
-import { summaryText } from '../output/monitor-text.js';
+import { type Outcome, outcomeOf } from '../outcome.js';
+import { summaryText } from '../output/summary-text.js';
 import type { Terminal } from '../output/terminal.js';
 import { refuse } from '../refuse.js';
 import { Interrupted, signals } from '../state/stopping.js';
@@ -19,6 +20,8 @@ import type { WorkerFlags } from './flags.js';
 
 /** Container runtimes wait ten seconds. After this long, the last checkpoints and the lease's expiry have to do. */
 const STOP_MILLISECONDS = 8000;
+/** The notices of rows that never reached a monitor. */
+const LOST_INPUT = ['message-set-aside', 'input-lost'];
 
 function requireWorkable(stream: string, flags: SetupFlags): void {
   if (stream !== '-' || flags.follow)
@@ -42,13 +45,30 @@ function workerPrinter(flags: SetupFlags, terminal: Terminal): Outlet {
   };
 }
 
-/** Resolves to whether this worker found drift, once the stream has ended. */
+/** Tells from a worker's records what it has found. A partition without rows is no fault, if another had some. */
+function findings(): { add(record: PublishedEvent['record']): void; outcome(): Outcome } {
+  let [incidents, hasRows, hasGaps] = [0, false, false];
+  return {
+    add(record) {
+      if (record.type === 'incident') incidents++;
+      if (record.type === 'notice') hasGaps ||= LOST_INPUT.includes(record.code);
+      if (record.type === 'update') hasRows = true;
+      if (record.type !== 'summary' || record.rows === 0) return;
+      incidents += record.incidents;
+      hasRows = true;
+      hasGaps ||= record.incomplete === true;
+    },
+    outcome: () => outcomeOf({ incidents, incomplete: hasGaps || !hasRows }),
+  };
+}
+
+/** Resolves to what this worker found, once the stream has ended. */
 export async function work<Flags extends SetupFlags & WorkerFlags>(
   stream: string,
   given: Flags,
   terminal: Terminal,
   { outlets: openers = [] }: Pick<WatchOptions<Flags>, 'outlets'> = {},
-): Promise<boolean> {
+): Promise<Outcome> {
   requireWorkable(stream, given);
   requireReadable(given.reference);
   const onNotice = (notice: Notice): void => terminal.notice(withFlagNames(notice));
@@ -63,9 +83,9 @@ export async function work<Flags extends SetupFlags & WorkerFlags>(
 
   await collectGarbageSooner();
   const outlets = [workerPrinter(flags, terminal)];
-  let foundDrift = false;
+  const found = findings();
   function onEvent({ record }: PublishedEvent): Promise<unknown> {
-    foundDrift ||= record.type === 'incident' || (record.type === 'summary' && record.incidents > 0);
+    found.add(record);
     return Promise.all(outlets.map((outlet) => outlet.send(record as MonitorRecord)));
   }
 
@@ -90,11 +110,12 @@ export async function work<Flags extends SetupFlags & WorkerFlags>(
       signal: stop.signal,
       reword: wordingFor(flags),
       onEvent,
+      onTotals: (totals) => outlets.forEach((outlet) => outlet.showTotals?.(totals)),
       onPartitions: (held) =>
         onNotice({ code: 'partitions', message: `holding partitions: ${held.join(', ') || 'none'}` }),
     });
     stop.signal.throwIfAborted();
-    return foundDrift;
+    return found.outcome();
   } finally {
     listening.unsubscribe();
     await Promise.all(outlets.map((outlet) => outlet.close?.()));

@@ -1,5 +1,5 @@
 import type { BacktestReport } from '../backtest.js';
-import { summaryText } from './monitor-text.js';
+import { countsText, incompleteText } from './summary-text.js';
 import {
   counted,
   formatCount,
@@ -122,11 +122,12 @@ function shiftLines({ detectable }: BacktestReport, referenceMoves: boolean): st
 
 export function backtestText(report: BacktestReport, referenceMoves: boolean): string {
   return [
-    [summaryText(report.summary), ...windowLines(report)],
+    [countsText(report.summary), ...windowLines(report)],
     incidentLines(report),
     periodLines(report),
     labelLines(report),
     shiftLines(report, referenceMoves),
+    [incompleteText(report.summary) ?? []].flat(),
   ]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))

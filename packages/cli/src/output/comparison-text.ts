@@ -94,5 +94,6 @@ export function comparisonText(
     '',
     'Each column, in its own units:',
     ...columnLines(report),
+    ...(report.drift === null ? ['', 'not an all-clear: the rows got no verdict'] : []),
   ].join('\n');
 }

@@ -1,7 +1,7 @@
-import type { IncidentRecord, MonitorRecord, Summary, UpdateRecord } from '../monitoring/records.js';
+import type { IncidentRecord, MonitorRecord, UpdateRecord } from '../monitoring/records.js';
 import { caveats } from './estimate-notes.js';
+import { summaryText } from './summary-text.js';
 import {
-  counted,
   formatCount,
   formatNumber,
   formatPValue,
@@ -15,31 +15,6 @@ import {
 import { explanationLines, verdictWord } from './verdict-text.js';
 
 const USUAL_ALPHA = 0.01;
-
-const WHY_LEFT_OVER = {
-  late: 'late',
-  untimed: 'without a time',
-  unkeyed: 'without a key',
-  overMaxKeys: 'beyond --max-keys',
-} satisfies Partial<Record<keyof Summary, string>>;
-
-export function summaryText(summary: Summary): string {
-  const { rows, updates, incidents, leftover, skipped, referenceRows, unreferenced } = summary;
-  const reasons = Object.entries(WHY_LEFT_OVER).flatMap(([field, reason]) => {
-    const count = summary[field as keyof typeof WHY_LEFT_OVER];
-    return count ? [`${formatCount(count)} ${reason}`] : [];
-  });
-  return [
-    [counted(rows, 'row'), counted(updates, 'update'), counted(incidents, 'incident')].join(', '),
-    skipped && `${counted(skipped, 'bad row')} skipped`,
-    referenceRows && `${counted(referenceRows, 'row')} taken as the reference`,
-    unreferenced && `${counted(unreferenced, 'window')} not judged while a reference was gathered`,
-    leftover &&
-      `${counted(leftover, 'row')} in no window${reasons.length > 0 ? ` (${reasons.join(', ')})` : ''}`,
-  ]
-    .filter(Boolean)
-    .join('; ');
-}
 
 function incidentText(incident: IncidentRecord): string {
   const { key, row, time } = incident;
@@ -63,6 +38,7 @@ function updateCells(update: UpdateRecord): (TableColumn & { cell: string })[] {
   // Beside so small a p-value, "no drift" would look like a mistake.
   if (drift === false && pValue < USUAL_ALPHA)
     notes.unshift(`drift is below ${formatPValue(10 ** -threshold)}`);
+  if (update.partial) notes.unshift('partial');
   return [
     ...(key === undefined ? [] : [{ ...left('key'), width: 12, cell: key }]),
     { ...left('rows'), width: 21, cell: rows.map(formatCount).join('-') },

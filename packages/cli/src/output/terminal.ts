@@ -3,6 +3,7 @@ import { fdatasync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import type { Notice } from '@mongeflow/base';
 import { printable, printableLines } from '@mongeflow/base/internal';
+import type { Outcome } from '../outcome.js';
 
 const REDRAW_MILLISECONDS = 100;
 
@@ -39,6 +40,8 @@ async function flush(output: Output): Promise<void> {
 
 /** Standard output for results, and standard error for notices and, on a terminal, one line of progress. */
 export class Terminal {
+  /** What has been printed so far amounts to this, should the reader leave now. */
+  outcome: Outcome = 'incomplete';
   #progressShown = false;
   #lastDrawn = -Infinity;
   readonly #keysTold = new Map<string, number>();

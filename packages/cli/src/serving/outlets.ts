@@ -44,6 +44,7 @@ export async function httpOutlet(
 
   return {
     wantsProfiles: server !== undefined,
+    showTotals: (totals) => server?.showTotals(totals),
     send(record) {
       hasEnded = record.type === 'summary';
       if (!closing) for (const receiver of server ? [server] : webhooks) receiver.publish(record);

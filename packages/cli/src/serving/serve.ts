@@ -11,6 +11,7 @@ import { asRecord } from '../monitoring/records.js';
 import { openFlags, selectionOf, type SetupFlags, withReference } from '../monitoring/setup.js';
 import type { Source } from '../monitoring/source.js';
 import { printer } from '../monitoring/watch.js';
+import { type Outcome, outcomeOf } from '../outcome.js';
 import type { Terminal } from '../output/terminal.js';
 import { StateFolder } from '../state/folder.js';
 import { Resumption } from '../state/resumption.js';
@@ -43,8 +44,8 @@ function untilClosed(server: MonitorServer): Promise<void> {
   });
 }
 
-/** Resolves, once it has been told to stop, to whether an incident opened. */
-export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal): Promise<boolean> {
+/** Resolves, once it has been told to stop, to what it found. */
+export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal): Promise<Outcome> {
   if ((given.reference ?? given.model) === undefined) throw noReference();
   requireReadable(given.reference);
   const opened = await openFlags(given);
@@ -60,7 +61,6 @@ export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal):
     const say = (message: string): void => terminal.notice({ code: 'resuming', message });
     const resumption = folder && new Resumption(folder, POSTED, setup, say);
     const model = resumption?.resumed?.model ?? (setup.model as MonitorModel);
-    let foundDrift = false;
 
     const server = await serveMonitor(model, {
       ...{ host: flags.host, port: flags.port, token: flags.token, webhooks },
@@ -71,10 +71,7 @@ export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal):
       text: selectionOf(POSTED.name, setup, listeners).text,
       resume: resumption?.resumed?.run,
       reword: wordingFor(flags),
-      onEvent(event) {
-        foundDrift ||= event.type === 'incident' && event.state === 'open';
-        return output.send(withIsoTime<typeof event>(event));
-      },
+      onEvent: (event) => output.send(withIsoTime<typeof event>(event)),
       onCheckpoint:
         resumption && ((checkpoint) => terminal.flushed().then(resumption.saveOf(checkpoint, model).store)),
     });
@@ -87,7 +84,7 @@ export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal):
     }
     announce(server.url, terminal);
     await closed;
-    return foundDrift;
+    return outcomeOf(server.totals());
   } finally {
     await folder?.close();
     await Promise.all(webhooks.map((webhook) => webhook.close()));

@@ -1,6 +1,6 @@
 import { MongeflowError, type Notice } from '@mongeflow/base';
 import { invalidOption, requireKnownOptions } from '@mongeflow/base/internal';
-import type { MonitorModel } from '@mongeflow/drift';
+import type { MonitorModel, SummaryEvent } from '@mongeflow/drift';
 import { type CheckpointOptions, runMonitor, type RunOptions } from '@mongeflow/drift/rx';
 import { LAYOUT_OPTIONS, type LayoutOptions } from '../layout.js';
 import type { PublishedEvent } from '../output/event.js';
@@ -22,12 +22,14 @@ export interface WorkerOptions
   readonly onEvent?: (event: PublishedEvent) => unknown;
   /** Told which partitions this worker holds, whenever that changes. */
   readonly onPartitions?: (partitions: number[]) => void;
+  /** @internal For the command: sees a partition's summary so far. */
+  readonly onTotals?: (totals: SummaryEvent & { readonly partition: number }) => void;
   /** @internal For the command, which names its flags in notices. */
   readonly reword?: (notice: Notice) => Notice;
 }
 
 const OWN = ['estimates', 'threads', 'columns', 'estimateSettings', 'checkpoints', 'leaseSeconds', 'signal'];
-const LISTENERS = ['onEvent', 'onPartitions', 'reword'];
+const LISTENERS = ['onEvent', 'onPartitions', 'onTotals', 'reword'];
 
 /** A worker with bad options must not get as far as fixing them for all others. */
 export function readWorkerOptions(

@@ -105,6 +105,7 @@ export class PartitionRun {
           threads: options.threads,
           checkpoints: { ...options.checkpoints, requests },
           resume: saved?.state,
+          onTotals: (totals) => options.onTotals?.({ ...totals, partition: lease.partition }),
         }),
         consume(store),
         takeUntil(this.#drop),

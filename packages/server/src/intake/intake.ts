@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Notice } from '@mongeflow/base';
-import type { MonitorEvent } from '@mongeflow/drift';
+import type { MonitorEvent, SummaryEvent } from '@mongeflow/drift';
 import type { CheckpointEvent } from '@mongeflow/drift/rx';
 import { Refusal } from '../http/refusal.js';
+import { LEFT_OUT_NOTICES, type LeftOut, leftOutSince } from '../left-out.js';
 import type { Judge } from './judge.js';
 import type { Results } from './live-run.js';
 import type { BodyRows } from './row-reader.js';
@@ -19,12 +20,15 @@ export interface Receipt {
   /** The rows of the whole stream, with these. */
   readonly rows: number;
   readonly skipped?: number;
+  /** Those of the accepted rows that are in no window. */
+  readonly leftOut?: LeftOut;
   readonly notices?: readonly Notice[];
 }
 
 export interface Sinks {
   publish(event: MonitorEvent<Results>): unknown;
   readonly save?: (checkpoint: CheckpointEvent) => unknown;
+  onTotals(totals: SummaryEvent): void;
   /** Told once that publishing or saving failed. No row is taken after that. */
   onFailure(error: unknown): void;
 }
@@ -51,8 +55,13 @@ export class Intake {
   constructor(
     private readonly judge: Judge,
     private readonly sinks: Sinks,
-    public rows: number,
-  ) {}
+  ) {
+    sinks.onTotals(this.totals);
+  }
+
+  get totals(): SummaryEvent {
+    return this.judge.totals;
+  }
 
   /** `at` is how many rows the sender believes the stream to have. */
   submit(read: () => Promise<BodyRows>, at: number | undefined): Promise<Receipt> {
@@ -95,17 +104,18 @@ export class Intake {
   }
 
   async #take(request: Request): Promise<void> {
+    const before = this.totals;
     let body: BodyRows;
     let events: MonitorEvent<Results>[];
     try {
-      if (request.at !== undefined && request.at !== this.rows) {
+      if (request.at !== undefined && request.at !== before.rows) {
         // A sender will take this to mean that its earlier attempt is safe, so it has to be.
         if (this.#unanswered.length > 0) throw new Refusal(429, 'overloaded', 'earlier rows are being saved');
         throw new Refusal(
           409,
           'wrong-position',
-          `at is ${request.at}; expected ${this.rows}, the rows so far`,
-          { rows: this.rows },
+          `at is ${request.at}; expected ${before.rows}, the rows so far`,
+          { rows: before.rows },
         );
       }
       body = await request.read();
@@ -113,16 +123,26 @@ export class Intake {
     } catch (error) {
       return request.reject(error);
     }
-    const { rows, values, frames, skipped, notices } = body;
-    this.rows += rows;
+    const { rows, values, frames, skipped } = body;
+    const leftOut = leftOutSince(before, this.totals);
+    const notices = [
+      ...body.notices,
+      ...events.flatMap((event) =>
+        event.type === 'notice' && LEFT_OUT_NOTICES.includes(event.code)
+          ? { code: event.code, message: event.message }
+          : [],
+      ),
+    ];
+    this.sinks.onTotals(this.totals);
     this.#unsaved.values += values;
     this.#unsaved.frames += frames.length;
     this.#unsaved.updates += events.filter(({ type }) => type === 'update').length;
     await this.#publish(events);
     const receipt = {
       accepted: rows,
-      rows: this.rows,
+      rows: this.totals.rows,
       ...(skipped > 0 && { skipped }),
+      ...(leftOut && { leftOut }),
       ...(notices.length > 0 && { notices }),
     };
     if (this.sinks.save) this.#unanswered.push({ request, receipt, since: performance.now() });

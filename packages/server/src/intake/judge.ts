@@ -1,5 +1,5 @@
 import { type Frame, MongeflowError } from '@mongeflow/base';
-import type { MonitorEvent, MonitorModel } from '@mongeflow/drift';
+import type { MonitorEvent, MonitorModel, SummaryEvent } from '@mongeflow/drift';
 import type { CheckpointEvent } from '@mongeflow/drift/rx';
 import { map } from 'rxjs';
 import { Refusal } from '../http/refusal.js';
@@ -20,6 +20,8 @@ function tooManyUpdates(): Refusal {
  * and after a failure starts again from those.
  */
 export class Judge {
+  /** The summary of the rows that were taken. It is there from the first checkpoint on. */
+  totals!: SummaryEvent;
   #run: LiveRun | undefined;
   #journal: Frame[] = [];
   #isWithoutEstimates = false;
@@ -41,7 +43,9 @@ export class Judge {
   }
 
   async checkpoint(): Promise<CheckpointEvent> {
-    const checkpoint = await (this.#run ?? (await this.#restart(true))).checkpoint();
+    const run = this.#run ?? (await this.#restart(true));
+    const checkpoint = await run.checkpoint();
+    this.totals = run.totals;
     this.state = checkpoint.state;
     this.#journal = [];
     if (this.#isWithoutEstimates) this.stop();
@@ -78,10 +82,12 @@ export class Judge {
       const events: Events = [];
       let updates = 0;
       try {
-        await work(this.#run ?? (await this.#restart(isWithoutEstimates)), (event) => {
+        const run = this.#run ?? (await this.#restart(isWithoutEstimates));
+        await work(run, (event) => {
           if (event.type === 'update' && ++updates > MOST_UPDATES) throw tooManyUpdates();
           events.push(event);
         });
+        this.totals = events.find((event) => event.type === 'summary') ?? run.totals;
         return events;
       } catch (error) {
         this.stop();

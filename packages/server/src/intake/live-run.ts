@@ -1,5 +1,5 @@
 import type { Frame } from '@mongeflow/base';
-import type { MonitorEvent, MonitorModel, NoticeEvent } from '@mongeflow/drift';
+import type { MonitorEvent, MonitorModel, NoticeEvent, SummaryEvent } from '@mongeflow/drift';
 import { type CheckpointEvent, runMonitor, type RunOptions } from '@mongeflow/drift/rx';
 import { pull } from '@mongeflow/pipeline';
 import { Subject, type Subscription } from 'rxjs';
@@ -16,6 +16,8 @@ type Output = MonitorEvent<Results> | CheckpointEvent;
 
 /** `runMonitor` as calls, of which one may be under way at a time. After one fails, the run is of no more use. */
 export class LiveRun {
+  /** The summary so far. */
+  totals!: SummaryEvent;
   readonly #requests = new Subject<void>();
   readonly #subscription: Subscription;
   readonly #inputs: (readonly Frame[] | undefined)[] = [];
@@ -26,7 +28,14 @@ export class LiveRun {
   constructor(model: MonitorModel, options: MonitorOptions, resume: Uint8Array | undefined) {
     const checkpoints = { ...ON_REQUEST_ONLY, requests: this.#requests };
     this.#subscription = pull(this.#source())
-      .pipe(runMonitor<Results>(model, { ...options, checkpoints, resume }))
+      .pipe(
+        runMonitor<Results>(model, {
+          ...options,
+          checkpoints,
+          resume,
+          onTotals: (totals) => (this.totals = totals),
+        }),
+      )
       .subscribe({
         next: (output) => this.#listener?.next(output),
         error: (error: unknown) => {

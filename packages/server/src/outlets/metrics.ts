@@ -1,5 +1,7 @@
 import { printableLines } from '@mongeflow/base/internal';
+import type { SummaryEvent } from '@mongeflow/drift';
 import { Counter, Gauge, Registry } from 'prom-client';
+import { LEFT_OUT_REASONS } from '../left-out.js';
 import type { AnyEvent } from './records.js';
 
 /** Keys and column names come from the data, so the series that they label are limited. */
@@ -48,6 +50,9 @@ export class Metrics {
   readonly #distance = this.#gauge('distance', "The latest window's distance from the reference", 'method');
   readonly #columnDistance = this.#gauge('column_distance', "One column's distance", 'column');
   readonly #columnMissing = this.#gauge('column_missing_ratio', 'The share of values missing', 'column');
+  /** No counter, since rows are taken back once the stream's clock turns out to have changed. */
+  readonly #leftOut = this.#gauge('rows_left_out', 'Rows that are in no window', 'reason', 'partition');
+  readonly #undecided = this.#gauge('rows_undecided', 'Rows whose windows got no verdict', 'partition');
 
   counter(name: string, help: string, ...labelNames: string[]): Counter {
     return new Counter({ name: `mongeflow_${name}`, help, labelNames, registers: [this.registry] });
@@ -70,9 +75,17 @@ export class Metrics {
   observe(event: AnyEvent): void {
     if (event.type === 'notice') this.#notices.inc();
     if (event.type === 'update') this.#observeUpdate(event);
+    if (event.type === 'summary') this.showTotals(event);
     if (event.type !== 'incident') return;
     if (event.state === 'open') this.#incidents.inc();
     this.showIncident(event.key, event.state === 'open');
+  }
+
+  /** A NATS worker has totals for each partition. */
+  showTotals(totals: SummaryEvent & { readonly partition?: number }): void {
+    const labels = totals.partition === undefined ? {} : { partition: totals.partition };
+    for (const reason of LEFT_OUT_REASONS) this.#leftOut.set({ ...labels, reason }, totals[reason] ?? 0);
+    this.#undecided.set(labels, totals.undecided ?? 0);
   }
 
   showIncident(key: string | undefined, isOpen: boolean): void {

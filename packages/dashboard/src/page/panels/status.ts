@@ -74,6 +74,12 @@ export function statusOf(history: History, isLive: boolean): Status {
       headline: 'Too little data for a verdict',
       lines: ['The latest window or its reference has too few rows.'],
     };
+  if (history.summary?.incomplete)
+    return {
+      tone: 'warning',
+      headline: 'Some rows got no verdict',
+      lines: ['No drift was found in the others. The notices say which rows, and why.'],
+    };
   return {
     tone: 'calm',
     headline: 'No drift',

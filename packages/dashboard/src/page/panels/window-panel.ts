@@ -85,7 +85,7 @@ export class WindowPanel {
   }
 
   #findings(detail: Detail, incident: Incident | undefined): Child {
-    const { key, rows, causes = [], dropped, profile } = updateOf(detail);
+    const { key, rows, causes = [], partial, dropped, profile } = updateOf(detail);
     const drawn = detail.hasDistributions
       ? detail
       : this.history.details.nearest(
@@ -96,6 +96,7 @@ export class WindowPanel {
     const drawnProfile = drawn && updateOf(drawn).profile;
     const blamed = (incident?.opened?.causes ?? causes).flatMap(({ columns }) => columns);
     return [
+      partial && note("The stream's end cut this window short."),
       dropped !== undefined && note(`${counted(dropped, 'row')} had been dropped by a full queue.`),
       !incident && causes.length > 0 && [html('h3', '', 'Causes'), causeList(causes)],
       drawnProfile &&
