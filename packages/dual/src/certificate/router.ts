@@ -72,9 +72,12 @@ export class Router {
     for (const row of reached.keys()) {
       const listed = this.#write(row);
       const count = (listed ?? this.#line).length;
-      const end = this.#cheapestWithRoom(listed, count, ceiling);
-      if (end >= 0) {
-        this.#send(start, row, end, reached);
+      const ends = this.#cheapestWithRoom(listed, count, ceiling);
+      if (ends.length > 0) {
+        // A column's room may be tiny, so a direct route fills all that tie, as repeated rows do.
+        for (const end of row === start ? ends : ends.slice(0, 1)) {
+          if (this.#needs[start] > MASS_NOISE * this.problem.a[start]) this.#send(start, row, end, reached);
+        }
         return true;
       }
       if ((this.#detourReads -= count) < 0) return false;
@@ -91,16 +94,17 @@ export class Router {
     return false;
   }
 
-  #cheapestWithRoom(listed: Int32Array | undefined, count: number, ceiling: number): number {
+  #cheapestWithRoom(listed: Int32Array | undefined, count: number, ceiling: number): number[] {
     const [line, rooms] = [this.#line, this.#rooms];
-    let best = -1;
+    const best: number[] = [];
     for (let k = 0, least = ceiling; k < count; k++) {
       const column = listed ? listed[k] : k;
       if (line[k] > least || rooms[column] <= 0) continue;
-      best = column;
+      if (line[k] < least) best.length = 0;
+      best.push(column);
       least = line[k];
     }
-    return best;
+    return best.reverse();
   }
 
   #send(start: number, last: number, end: number, reached: Map<number, Step | undefined>): void {

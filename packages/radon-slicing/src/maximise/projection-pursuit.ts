@@ -17,6 +17,8 @@ const MOST_NOISE = 8;
 const LEAST_NOISE = 1 / 16;
 const LEAST_ROWS_READ = 2048;
 const MOST_VALUES = 2 ** 20;
+/** Up to this, the search's blind starts find the runners-up. */
+const MOST_DIMS_FOR_ONE = 12;
 /** The kernels take this many directions at a time. */
 const BLOCK = 8;
 
@@ -136,8 +138,9 @@ function pursue(whitened: Whitened, noise: number, random: Random): Float64Array
   const skewed = heavy.map(
     (mix, i) => (lean && toUnit(addScaled(multiply(mix.slice(), i / 4), 1, lean))) ?? mix,
   );
-  return [flat, refine(whitened, skewed, SKEWED, 4), refine(whitened, heavy, HEAVY_TAILED, 4)].flatMap(
-    bestTwo,
+  const families = [flat, refine(whitened, skewed, SKEWED, 4), refine(whitened, heavy, HEAVY_TAILED, 4)];
+  return families.flatMap((ranked) =>
+    whitened.dims > MOST_DIMS_FOR_ONE ? bestTwo(ranked) : ranked.slice(0, 1),
   );
 }
 
