@@ -1,19 +1,49 @@
 import { type Column, type Frame, MongeflowError } from '@mongeflow/base';
-import { concatFrames, describeValue } from '@mongeflow/base/internal';
+import { concatFrames, describeValue, plainLabel, respell } from '@mongeflow/base/internal';
 import type { Data, Field, RecordBatch } from 'apache-arrow';
-import { dimsOf, kindOf, UNREAD_TYPE } from './columns/arrow-types.js';
-import { type ArrowData, batchesOf, fieldsOf, haveSameNames, readColumn } from './columns/batch-columns.js';
+import { dimsOf, kindOf, LABELS, UNIT, UNREAD_TYPE } from './columns/arrow-types.js';
+import { type ArrowData, fieldsOf, haveSameNames, readColumn } from './columns/batch-columns.js';
 import { categoriesOf } from './columns/categories.js';
 import { ListSizer } from './columns/lists.js';
 import { numbersOf } from './columns/numbers.js';
 import { selectColumns } from './columns/selection.js';
 import { checkOptions, FRAME_OPTIONS, type FrameOptions } from './options.js';
 import { originOf } from './origin.js';
+import { typedTable } from './typing/typed-batches.js';
 
-function toColumn(data: Data, name: string, kind: Column['kind']): Column {
-  if (kind === 'category') return { kind, name, ...categoriesOf(data) };
+function toColumn(data: Data, { name, metadata }: Field, kind: Column['kind']): Column {
+  if (kind === 'category') {
+    const column = { kind, name, ...categoriesOf(data) };
+    return metadata.has(LABELS) ? column : respell(column, plainLabel);
+  }
   if (kind === 'embedding') return { kind, name, dims: dimsOf(data.type), values: numbersOf(data) };
-  return { kind, name, values: numbersOf(data) };
+  const unit = metadata.get(UNIT);
+  return { kind, name, values: numbersOf(data), ...(unit && { unit }) };
+}
+
+/** A column has no kind until its first value. This gives the rows before that the kind that it took. */
+function settle(column: Column, final: Column | undefined, rows: number): Column {
+  if (final?.name !== column.name || final.kind === column.kind) return column;
+  if (
+    column.kind === 'category' ? column.codes.some((code) => code >= 0) : !column.values.every(Number.isNaN)
+  )
+    return column;
+  if (final.kind === 'category') return { ...final, codes: new Int32Array(rows).fill(-1) };
+  return {
+    ...final,
+    values: new Float64Array(rows * (final.kind === 'embedding' ? final.dims : 1)).fill(NaN),
+  };
+}
+
+/** All the frames of one input, as one. */
+export function wholeFrame(frames: readonly Frame[]): Frame {
+  const final = frames[frames.length - 1].columns;
+  return concatFrames(
+    frames.map(({ rows, columns }) => ({
+      rows,
+      columns: columns.map((column, i) => settle(column, final[i], rows)),
+    })),
+  );
 }
 
 /** Makes a frame of each batch of one stream. */
@@ -35,10 +65,10 @@ export class FrameMaker {
     }
     const columns: Column[] = [];
     for (const position of this.#selection.positions) {
-      const { name, type } = fields[position];
-      const kind = kindOf(type);
-      if (kind) columns.push(readColumn(batch, position, (data) => toColumn(data, name, kind)));
-      else this.#leaveOut(fields[position], originOf(batch));
+      const field = fields[position];
+      const kind = kindOf(field.type);
+      if (kind) columns.push(readColumn(batch, position, (data) => toColumn(data, field, kind)));
+      else this.#leaveOut(field, originOf(batch));
     }
     if (columns.length > 0) return { rows: batch.numRows, columns };
     throw new MongeflowError(
@@ -66,5 +96,5 @@ export class FrameMaker {
 export function frameFromArrow(data: ArrowData, options: FrameOptions = {}): Frame {
   checkOptions(options, FRAME_OPTIONS, 'frameFromArrow');
   const maker = new FrameMaker(options);
-  return concatFrames(batchesOf(data).map((batch) => maker.convert(batch)));
+  return wholeFrame(typedTable(data, options).map((batch) => maker.convert(batch)));
 }

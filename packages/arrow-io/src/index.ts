@@ -12,6 +12,7 @@ export type {
   SampleOptions,
   SkippedRow,
   TextOptions,
+  TypeOptions,
 } from './options.js';
 export { readFrame, readSamples } from './read.js';
 export { samplesFromArrow } from './samples.js';

@@ -2,8 +2,38 @@ import type { Column, Notice } from '@mongeflow/base';
 import { invalidOption, readChoice, readCount, requireKnownOptions } from '@mongeflow/base/internal';
 import { checkTextOptions, TEXT_OPTIONS } from './text/check-options.js';
 
+/** What the columns hold, in every format. What is not given is told from their first values. */
+export interface TypeOptions {
+  /** The decimal mark. The other one may then group thousands. */
+  readonly decimal?: '.' | ',';
+  /** The order of day, month and year in dates such as 03/04/2026. */
+  readonly dateOrder?: 'dmy' | 'mdy' | 'ymd';
+  /** Columns to read as categories, whatever they hold. */
+  readonly categories?: readonly string[];
+  /** @internal A column of keys, which is read as `categories` are, if the input has it. */
+  readonly by?: string;
+  /** The cells that mean no value, in place of the usual spellings. An empty cell always does. */
+  readonly missingValues?: readonly string[];
+  /**
+   * The columns to expect, such as a reference frame's `columns`. A column of the same name is read as that kind,
+   * and an input with no header takes these names, in this order.
+   */
+  readonly like?: readonly {
+    readonly name: string;
+    /** Without it, only the column's name and place are taken over. */
+    readonly kind?: Column['kind'];
+    /** What numbers have to be written with, such as `'%'`. Default: nothing, or a currency's sign. */
+    readonly unit?: string;
+    readonly labels?: readonly string[];
+    /** The length of an embedding, for JSON whose first records lack it. */
+    readonly dims?: number;
+  }[];
+  /** Whether to read a last row that sums up the others as data. Default: it is left out, with a notice. */
+  readonly keepTotals?: boolean;
+}
+
 /** Which columns to take. Names match exactly or, failing that, whatever their case and surrounding spaces. */
-export interface FrameOptions {
+export interface FrameOptions extends TypeOptions {
   /** The columns to take, in this order. Default: every usable column. */
   readonly columns?: readonly string[];
   /** Columns to leave out. */
@@ -35,38 +65,18 @@ export interface SkippedRow {
   readonly count: number;
 }
 
-/** How text is read. What is not given is told from the first lines. Other formats ignore these options. */
-export interface TextOptions {
-  /** A label that `TextDecoder` knows, such as `'windows-1252'` or `'utf-16le'`. Default: `'utf-8'`. */
+/** How text is read. What is not given is told from the first lines. Other formats have no use for a layout. */
+export interface TextOptions extends TypeOptions {
+  /** A label that `TextDecoder` knows, such as `'windows-1252'` or `'utf-16le'`. Default: `'utf-8'`. A byte-order mark overrides it. */
   readonly encoding?: string;
   /** The character between cells, which also says that the text is not JSON. `' '` stands for any run of spaces and tabs. */
   readonly separator?: string;
-  /** The decimal mark. The other one may then group thousands. */
-  readonly decimal?: '.' | ',';
   /** Whether the table's first line names the columns. If not, they are `column1`, `column2` and so on. */
   readonly header?: boolean;
   /** How many lines come before the table. */
   readonly skipLines?: number;
-  /** Which sheet of a workbook to read, by its name. Default: the first. */
+  /** Which sheet of a workbook to read, by its name or else its number from 1. Default: the first that is not hidden. */
   readonly sheet?: string;
-  /** The order of day, month and year in dates such as 03/04/2026. */
-  readonly dateOrder?: 'dmy' | 'mdy' | 'ymd';
-  /** Columns to read as categories, whatever they hold. */
-  readonly categories?: readonly string[];
-  /** The cells that mean no value, in place of the usual spellings. An empty cell always does. */
-  readonly missingValues?: readonly string[];
-  /**
-   * The columns to expect, such as a reference frame's `columns`. A column of the same name is read as that kind,
-   * and an input with no header takes these names, in this order.
-   */
-  readonly like?: readonly {
-    readonly name: string;
-    /** Without it, only the column's name and place are taken over. */
-    readonly kind?: Column['kind'];
-    readonly labels?: readonly string[];
-    /** The length of an embedding, for JSON whose first records lack it. */
-    readonly dims?: number;
-  }[];
   /**
    * Whether to judge a column on the fewest rows that settle it, and not on its first 1,000. Default: true when
    * `readBatches` reads a stream, whose rows must not wait.
@@ -91,7 +101,8 @@ export interface ReadOptions extends FrameOptions, TextOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-export const FRAME_OPTIONS = ['columns', 'exclude', 'onNotice'];
+const TYPE_OPTIONS = ['decimal', 'dateOrder', 'categories', 'missingValues', 'like', 'keepTotals', 'by'];
+export const FRAME_OPTIONS = ['columns', 'exclude', 'onNotice', ...TYPE_OPTIONS];
 export const SAMPLE_OPTIONS = [...FRAME_OPTIONS, 'missing'];
 export const READ_OPTIONS = [...FRAME_OPTIONS, ...TEXT_OPTIONS, 'name', 'maxExpandedBytes', 'onProgress'];
 

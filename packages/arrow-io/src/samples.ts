@@ -1,8 +1,9 @@
 import { type Matrix, MongeflowError } from '@mongeflow/base';
-import { type ArrowData, batchesOf } from './columns/batch-columns.js';
+import type { ArrowData } from './columns/batch-columns.js';
 import { checkOptions, SAMPLE_OPTIONS, type SampleOptions } from './options.js';
 import { originOf } from './origin.js';
 import { SampleMaker } from './sample-maker.js';
+import { typedTable } from './typing/typed-batches.js';
 
 /** All the parts as one. There has to be a row. */
 export function joinSamples(parts: readonly Matrix[], name: string): Matrix {
@@ -26,6 +27,6 @@ export function joinSamples(parts: readonly Matrix[], name: string): Matrix {
 export function samplesFromArrow(data: ArrowData, options: SampleOptions = {}): Matrix {
   checkOptions(options, SAMPLE_OPTIONS, 'samplesFromArrow');
   const maker = new SampleMaker(options);
-  const parts = batchesOf(data).flatMap((batch) => [...maker.push(batch)]);
+  const parts = typedTable(data, options).flatMap((batch) => [...maker.push(batch)]);
   return joinSamples([...parts, ...maker.end()], originOf(data));
 }

@@ -39,7 +39,7 @@ describe('JSON', () => {
 
   it.each([
     ['{"a":1}\n\n{"a":"oops"}\n', /line 3 has "oops" in column "a"/, 1],
-    ['[{"a":1},{"a":true}]', /line 1 \(record 2\) has "true"/, 1],
+    ['[{"a":2},{"a":true}]', /line 1 \(record 2\) has "true"/, 1],
     ['{"a":1}\n{"a":2', /line 2 .*not valid JSON/, 1],
     ["{'a': 1}\n", /line 1 .*not valid JSON/, 0],
     ['[\n{"a":1},\n{"a":2}', /line 3 ends inside an array/, 2],

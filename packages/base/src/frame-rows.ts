@@ -51,7 +51,8 @@ function concatColumns(parts: Column[]): Column {
     return { ...first, codes: join(codes, (length) => new Int32Array(length)), labels: numbering.labels };
   }
   const values = (parts as (typeof first)[]).map((part) => part.values);
-  return { ...first, values: join(values, (length) => new Float64Array(length)) };
+  const withUnit = parts.find((part) => 'unit' in part) as typeof first | undefined;
+  return { ...(withUnit ?? first), values: join(values, (length) => new Float64Array(length)) };
 }
 
 function describeColumn(column: Column | undefined): string {

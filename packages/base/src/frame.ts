@@ -3,6 +3,8 @@ export interface NumberColumn {
   readonly kind: 'number';
   readonly name: string;
   readonly values: Float64Array;
+  /** What was written beside the numbers, such as `'%'`, `'$'` or `'ms'`. Columns in different units are not compared. */
+  readonly unit?: string;
 }
 
 /**
@@ -38,6 +40,11 @@ export type Column = NumberColumn | CategoryColumn | EmbeddingColumn | TimeColum
 export interface Frame {
   readonly rows: number;
   readonly columns: readonly Column[];
+}
+
+/** A price may be written without its sign. Any other bare number could be on another scale, as 0.125 is to 12.5%. */
+export function unitsAgree(first = '', second = ''): boolean {
+  return first === second || ((first === '' || second === '') && /\p{Sc}$/u.test(first + second));
 }
 
 export function isFrame(value: unknown): value is Frame {

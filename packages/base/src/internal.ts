@@ -3,9 +3,21 @@ export { columnFinder, listNames, unknownColumn } from './column-names.js';
 export { type DistinctRows, distinctRows, spreadOverRows } from './distinct-rows.js';
 export { describeValue } from './errors.js';
 export type { Estimator, WindowChange } from './estimator.js';
-export { isFrame } from './frame.js';
+export { isFrame, unitsAgree } from './frame.js';
 export { concatFrames, LabelCodes, sliceFrame } from './frame-rows.js';
 export { Gate, withinGate } from './gate.js';
+export {
+  bitOf,
+  isBoolean,
+  labelNumbers,
+  labelOfNumber,
+  mayBeNumbers,
+  numberLabeller,
+  plainLabel,
+  respell,
+  type Speller,
+  spellerFor,
+} from './labels.js';
 export { changeBetween, isMarked, markWindow } from './lineage.js';
 export { accurateSum, type Masses, readBalancedMasses, readCostMatrix, readMasses } from './masses.js';
 export { copyMatrix, rowOf, selectRows } from './matrix-rows.js';

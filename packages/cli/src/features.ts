@@ -2,7 +2,7 @@ import type { TextOptions } from '@mongeflow/arrow-io';
 import { type Frame, MongeflowError } from '@mongeflow/base';
 import { columnFinder, describeValue, listNames, unknownColumn } from '@mongeflow/base/internal';
 import { chooseFeatures } from '@mongeflow/pipeline';
-import { type Listeners, nameOf, readWhole, type Selection } from './inputs.js';
+import { columnNamed, type Listeners, nameOf, readWhole, type Selection } from './inputs.js';
 import { type InputRole, type TextFlags, textOptions } from './text-flags.js';
 import { splitWeights } from './weights.js';
 
@@ -15,6 +15,7 @@ export interface ColumnFlags extends TextFlags {
   readonly by?: string;
   readonly label?: string;
   readonly weights?: string;
+  readonly state?: string;
 }
 
 const ROLES = ['time', 'by', 'label', 'weights'] as const;
@@ -63,9 +64,15 @@ function requireExcludedExist({ exclude = [] }: ColumnFlags, names: string[], ow
   if (unknown !== undefined) throw unknownColumn(unknown, names, owner);
 }
 
+/** Keys are read as labels, since numbers would merge 007 with 7, and neighbours past 2^53. */
+function withKeyLabels(text: TextOptions, { by, state }: ColumnFlags): TextOptions {
+  // A state knows its input again by values of the kind that they had.
+  return state === undefined ? { ...text, by } : text;
+}
+
 function byFlags(flags: ColumnFlags, roles: string[], input: InputRole): Selection {
   return {
-    text: textOptions(flags, input),
+    text: withKeyLabels(textOptions(flags, input), flags),
     columns: flags.columns && [...flags.columns, ...roles],
     exclude: without(flags.exclude ?? [], roles),
   };
@@ -98,11 +105,26 @@ export function layoutOf(names: readonly string[], rows: Frame, reference: Frame
     if (!column) return { name };
     const plain = { name: column.name, kind: column.kind };
     if (column.kind === 'embedding') return { ...plain, dims: column.dims };
+    if (column.kind === 'number' && column.unit) return { ...plain, unit: column.unit };
     if (column.kind !== 'category') return plain;
     const most = findFeature(name) < 0 ? LABELS_OF_UNUSED_COLUMN : undefined;
     return { ...plain, labels: column.labels.slice(0, most) };
   });
   return { columns, features };
+}
+
+/** Whole-number keys are numbers in a reference, whose values identify it to saved states. */
+function withNumberKeys({ rows, columns }: Frame, by: string): Frame {
+  const keys = columnNamed({ rows, columns }, by);
+  const isWhole = (label: string): boolean => Number.isSafeInteger(+label) && String(+label) === label;
+  if (keys?.kind !== 'category' || !keys.labels.every(isWhole)) return { rows, columns };
+  const values = Float64Array.from(keys.codes, (code) => Number(keys.labels[code]));
+  return {
+    rows,
+    columns: columns.map((column) =>
+      column === keys ? { kind: 'number', name: keys.name, values } : column,
+    ),
+  };
 }
 
 export async function readLayout(
@@ -111,15 +133,26 @@ export async function readLayout(
   listeners: Listeners,
 ): Promise<{ reference: Frame; weights?: Float64Array; rowNumbers?: readonly number[]; layout: Layout }> {
   const names: string[] = [];
-  const whole = await readWhole(
+  const text = textOptions(flags, 'reference');
+  const { by } = flags;
+  const keyPlace = (among: readonly string[]): number => (by === undefined ? -1 : columnFinder(among)(by));
+  let areKeysText = keyPlace([...new Set(text.categories)]) >= 0;
+  const read = await readWhole(
     path,
     {
       ...byFlags(flags, rolesOf(flags), 'reference'),
+      text: { ...text, by },
+      onFields(fields) {
+        const keys = fields[keyPlace(fields.map(({ name }) => name))];
+        // The readers mark the labels that they made. Others are the file's own strings.
+        areKeysText ||= /Utf8/.test(String(keys?.type)) && !keys.metadata.has('mongeflow.labels');
+      },
       required: [flags.columns ?? [], flags.weights ?? []].flat(),
       onColumns: (found) => names.push(...found),
     },
     listeners,
   );
+  const whole = by === undefined || areKeysText ? read : withNumberKeys(read, by);
   const weighted = flags.weights === undefined ? undefined : splitWeights(whole, flags.weights, nameOf(path));
   const reference = featuresOf(weighted?.frame ?? whole, flags, listeners);
   const { weights, rowNumbers } = weighted ?? {};
@@ -151,7 +184,12 @@ export function selectionFor(
   // The reference's labels and times say nothing of the other input's, if it has faults or counts its times.
   const findUnlike = columnFinder([flags.label, flags.timeUnit && flags.time].flatMap((name) => name ?? []));
   const like = layout.columns.map((column) => (findUnlike(column.name) < 0 ? column : { name: column.name }));
-  return { text: { ...textOptions(flags, 'current'), like }, columns, required: columns, onColumns };
+  return {
+    text: { ...withKeyLabels(textOptions(flags, 'current'), flags), like },
+    columns,
+    required: columns,
+    onColumns,
+  };
 }
 
 /** Reads a reference, and says what to read of the input at `otherPath` to compare with it. */

@@ -4,7 +4,7 @@ import { toFrames } from '@mongeflow/arrow-io/rx';
 import { type Column, type Frame, MongeflowError, type Notice } from '@mongeflow/base';
 import { columnFinder, unknownColumn } from '@mongeflow/base/internal';
 import { joinFrames } from '@mongeflow/pipeline/internal';
-import { filter, groupBy, lastValueFrom, mergeMap, type Observable, toArray } from 'rxjs';
+import { filter, groupBy, lastValueFrom, mergeMap, type Observable, tap, toArray } from 'rxjs';
 import { describeBytesRead, type Terminal } from './output/terminal.js';
 
 export function nameOf(path: string): string {
@@ -54,11 +54,16 @@ export interface Selection {
   readonly follow?: boolean;
   /** Told the names of all the input's columns, and again if they change. */
   readonly onColumns?: (names: string[], isFirst: boolean) => void;
+  /** Told the Arrow fields of each batch. */
+  readonly onFields?: (
+    fields: readonly { name: string; type: unknown; metadata: Map<string, string> }[],
+  ) => void;
 }
 
 /** An input's rows, in frames that are never empty. */
 export function readFrames(path: string, selection: Selection, listeners: Listeners): Observable<Frame> {
   const { columns, exclude, text, follow, required = [] } = selection;
+  const { like, by, categories, decimal, dateOrder, missingValues, keepTotals } = text;
   const { onNotice, onProgress, onSkipped } = listeners;
   return readBatches(path, {
     ...text,
@@ -69,6 +74,7 @@ export function readFrames(path: string, selection: Selection, listeners: Listen
     onProgress: (read) => onProgress?.(path, read),
     onSkippedRow: ({ count }) => onSkipped?.(path, count),
   }).pipe(
+    tap(({ schema }) => selection.onFields?.(schema.fields)),
     groupBy(({ schema }) => JSON.stringify(schema.fields.map(({ name }) => name))),
     mergeMap((batches, index) => {
       const names = JSON.parse(batches.key) as string[];
@@ -81,6 +87,8 @@ export function readFrames(path: string, selection: Selection, listeners: Listen
       return batches.pipe(
         // With none of the columns left, toFrames says which are missing.
         toFrames({
+          ...{ like, by, decimal, dateOrder, missingValues, keepTotals },
+          categories: index === 0 ? categories : categories?.filter(isPresent),
           columns: present?.length ? present : columns,
           exclude: exclude?.filter(isPresent),
           onNotice,

@@ -6,7 +6,7 @@ import * as parse from './flag-values.js';
 export type InputRole = 'reference' | 'current';
 
 /** How to read text. The reader's messages name these flags. */
-export interface TextFlags extends Omit<TextOptions, 'like' | 'live' | 'onSkippedRow'> {
+export interface TextFlags extends Omit<TextOptions, 'like' | 'by' | 'live' | 'onSkippedRow'> {
   readonly textFlagsFor?: InputRole;
 }
 
@@ -14,7 +14,7 @@ export function textOptions(flags: TextFlags, input: InputRole): TextOptions {
   const { onBadRow, textFlagsFor = input } = flags;
   if (textFlagsFor !== input) return { onBadRow };
   const { encoding, separator, decimal, header, skipLines, dateOrder, categories, missingValues } = flags;
-  const layout = { encoding, separator, header, skipLines, sheet: flags.sheet };
+  const layout = { encoding, separator, header, skipLines, sheet: flags.sheet, keepTotals: flags.keepTotals };
   return { ...layout, decimal, dateOrder, categories, missingValues, onBadRow };
 }
 
@@ -43,11 +43,12 @@ export function withTextFlags(command: Command): Command {
       'lines before the table',
       parse.number((count) => Number.isSafeInteger(count) && count >= 0, 'a whole number, 0 or more'),
     )
-    .option('--sheet <name>', 'which sheet of an .xlsx workbook (default: the first)')
+    .option('--sheet <name>', "a workbook's sheet, by name or number (default: the first)")
     .addOption(
       new Option('--date-order <order>', 'in dates such as 03/04/2026').choices(['dmy', 'mdy', 'ymd']),
     )
     .option('--categories <a,b>', 'columns to read as categories, whatever they hold', parse.names)
+    .option('--keep-totals', 'read a last row that sums up the others as data')
     .option('--missing-values <a,b>', 'the cells that mean no value, in place of the usual ones', parse.names)
     .addOption(
       new Option('--text-flags-for <input>', 'apply the flags above to one input only').choices([

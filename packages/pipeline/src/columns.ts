@@ -1,23 +1,40 @@
 import { type Column, type Frame, MongeflowError } from '@mongeflow/base';
-import { columnFinder, describeValue, unknownColumn } from '@mongeflow/base/internal';
+import {
+  bitOf,
+  columnFinder,
+  describeValue,
+  isBoolean,
+  labelNumbers,
+  mayBeNumbers,
+  numberLabeller,
+  respell,
+  spellerFor,
+  unitsAgree,
+  unknownColumn,
+} from '@mongeflow/base/internal';
 
 /** What a column is, without its rows. */
 export interface ColumnType {
   readonly name: string;
   readonly kind: Column['kind'];
   readonly dims?: number;
+  readonly unit?: string;
 }
+
+/** A reference's column. With all of its labels, it shows how they are spelt. */
+type Expected = ColumnType & { readonly labels?: readonly string[]; readonly allLabels?: readonly string[] };
 
 export function widthOf(column: ColumnType): number {
   return column.dims ?? 1;
 }
 
-export function typeOf({ name, kind, dims }: ColumnType): ColumnType {
-  return dims === undefined ? { name, kind } : { name, kind, dims };
+export function typeOf({ name, kind, dims, unit }: ColumnType): ColumnType {
+  return { name, kind, ...(dims !== undefined && { dims }), ...(unit && { unit }) };
 }
 
 export function describeType(type: ColumnType): string {
   if (type.kind === 'embedding') return `embeddings of ${type.dims} numbers`;
+  if (type.unit) return `numbers in ${describeValue(type.unit)}`;
   return { number: 'numbers', category: 'categories', time: 'times' }[type.kind];
 }
 
@@ -39,14 +56,32 @@ export function isAllMissing(column: Column, rows: number): boolean {
 }
 
 export function hasType(column: ColumnType, type: ColumnType): boolean {
-  return column.kind === type.kind && widthOf(column) === widthOf(type);
+  return column.kind === type.kind && widthOf(column) === widthOf(type) && unitsAgree(column.unit, type.unit);
 }
 
 export function wrongType(column: ColumnType, type: ColumnType, owner: string): MongeflowError {
+  const isUnit = column.kind === 'number' && type.kind === 'number';
+  const remedy = isUnit
+    ? '. Write both in one unit or, if they are labels, read them with the option categories (--categories)'
+    : '';
   return new MongeflowError(
-    column.kind === type.kind ? 'dimension-mismatch' : 'invalid-input',
-    `column ${describeValue(type.name)} of ${owner} holds ${describeType(column)}; expected ${describeType(type)}`,
+    column.kind === type.kind && !isUnit ? 'dimension-mismatch' : 'invalid-input',
+    `column ${describeValue(type.name)} of ${owner} holds ${describeType(column)}; expected ${describeType(type)}${remedy}`,
   );
+}
+
+/** The same values as the reference writes them: true for 1, 1 for true, and the label 3 for the number 3. */
+function writtenAs(column: Column, type: Expected): Column {
+  const { name } = column;
+  const known = type.allLabels ?? type.labels;
+  if (type.kind === 'category' && known) {
+    if (column.kind === 'category') return respell(column, spellerFor(known));
+    if (column.kind !== 'number' || !mayBeNumbers(known)) return column;
+    return { kind: 'category', name, ...labelNumbers(column.values, numberLabeller(known, column.unit)) };
+  }
+  if (type.kind !== 'number' || column.kind !== 'category' || !column.labels.every(isBoolean)) return column;
+  const bits = column.labels.map(bitOf);
+  return { kind: 'number', name, values: Float64Array.from(column.codes, (code) => bits[code] ?? NaN) };
 }
 
 export function missingColumn(type: ColumnType, rows: number): Column {
@@ -85,17 +120,18 @@ export function requireWellFormed(frame: Frame, owner: string): void {
  */
 export function alignColumns(
   frame: Frame,
-  types: readonly ColumnType[],
+  types: readonly Expected[],
   owner: string,
   onMismatch?: (error: MongeflowError, name: string) => void,
 ): Frame {
-  const inPlace = (type: ColumnType, k: number): boolean =>
-    frame.columns[k].name === type.name && hasType(frame.columns[k], type);
+  const inPlace = (type: Expected, k: number, _: unknown, column = frame.columns[k]): boolean =>
+    column.name === type.name && hasType(column, type) && writtenAs(column, type) === column;
   if (frame.columns.length === types.length && types.every(inPlace)) return frame;
   const names = frame.columns.map(({ name }) => name);
   const find = columnFinder(names);
   const columns = types.map((type) => {
-    const found = frame.columns[find(type.name)];
+    const given = frame.columns[find(type.name)];
+    const found = given && writtenAs(given, type);
     if (found && hasType(found, type)) return { ...found, name: type.name };
     if (!found || !isAllMissing(found, frame.rows)) {
       const error = found ? wrongType(found, type, owner) : unknownColumn(type.name, names, owner);

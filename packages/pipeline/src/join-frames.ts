@@ -10,5 +10,19 @@ export function joinFrames(frames: readonly Frame[], onNotice?: (notice: Notice)
   for (const frame of frames) {
     store.append({ rows: frame.rows, columns: schema.conform(frame, store.rows) }, 0, frame.rows);
   }
-  return store.view();
+  // A unit shows only from the first frame that has a value with it.
+  const units = new Map(
+    frames.flatMap(({ columns }) =>
+      columns.flatMap((column) => ('unit' in column ? [[column.name, column.unit]] : [])),
+    ),
+  );
+  const { rows, columns } = store.view();
+  return {
+    rows,
+    columns: columns.map((column) =>
+      column.kind === 'number' && units.has(column.name)
+        ? { ...column, unit: units.get(column.name) }
+        : column,
+    ),
+  };
 }

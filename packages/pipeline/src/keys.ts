@@ -6,10 +6,14 @@ import { describeType, isMissing } from './columns.js';
 export function keyAt(column: Column, row: number, owner: string, firstRow = 0): string | undefined {
   if (isMissing(column, row)) return undefined;
   if (column.kind === 'category') return column.labels[column.codes[row]];
-  if (column.kind === 'number' && Number.isInteger(column.values[row])) return String(column.values[row]);
+  if (column.kind === 'number' && Number.isSafeInteger(column.values[row])) return String(column.values[row]);
+  const isRounded = column.kind === 'number' && Number.isInteger(column.values[row]);
+  const expected = isRounded
+    ? 'labels, since numbers past 2^53 are rounded and their keys would merge. Read the column with the option categories (--categories)'
+    : 'categories or whole numbers to split by';
   const found = column.kind === 'number' ? column.values[row] : describeType(column);
   throw new MongeflowError(
     'unsupported-column',
-    `column ${describeValue(column.name)} of ${owner} holds ${found} at row ${firstRow + row}; expected categories or whole numbers to split by`,
+    `column ${describeValue(column.name)} of ${owner} holds ${found} at row ${firstRow + row}; expected ${expected}`,
   );
 }

@@ -1,4 +1,5 @@
-import type { Column } from '@mongeflow/base';
+import type { CategoryColumn, Column } from '@mongeflow/base';
+import { countsOn } from './counting.js';
 import { mayBeDaySerials } from './day-serials.js';
 
 /** In fewer rows than this, measurements too often look like a counter by chance. */
@@ -8,6 +9,12 @@ const LEAST_ROWS_IF_NAMED = 3;
 const ID_NAME =
   /^(|idx|index|uuid|guid|row_?(id|num|number)|unnamed: \d+|__index_level_\d+__)$|(^|[\s_.-])(id|uuid)$/i;
 const CAMEL_CASE_ID_NAME = /[a-z](Id|ID)$/;
+/** These name an id only if its values count on. */
+const SERIAL_NAME =
+  /^(order|invoice|receipt|ticket|session|transaction|txn|id[\s_.-].*)$|(^|[\s_.-])(no|nr|number|seq|serial|ref|key)\.?$|#$/i;
+/** Files are often sorted by these. */
+const FEATURE_NAME =
+  /(^|[\s_.-])(class|label|target|category|code|level|grade|age|year|score|price|amount|size|dose|count|quantity|qty)($|[\s_.-])/i;
 
 const DATE_NAME = /(^|[\s_.-])(date|datetime|timestamp|datum)($|[\s_.-])/i;
 /** These also name durations and amounts, which are not in order. */
@@ -39,6 +46,23 @@ function countsRows(values: Float64Array): boolean {
   return unitSteps > values.length / 2;
 }
 
+/** The numbers in labels such as ORD-0001 or, under an id's name, each label's place in the order of arrival. */
+function serialsOf(
+  { labels }: CategoryColumn,
+  codes: Int32Array,
+  isNamed: boolean,
+): Float64Array | undefined {
+  if (isNamed) {
+    const places = new Map<number, number>();
+    return Float64Array.from(codes, (code) => places.get(code) ?? places.set(code, places.size).size - 1);
+  }
+  const parts = labels.map((label) => /^(|.*\D)(\d{1,15})$/.exec(label));
+  const prefix = parts[codes[0]]?.[1];
+  if (prefix === undefined || FEATURE_NAME.test(prefix) || codes.some((code) => parts[code]?.[1] !== prefix))
+    return undefined;
+  return Float64Array.from(codes, (code) => Number(parts[code]?.[2]));
+}
+
 /** Why a column seems to identify rows and not to measure them, if it does. */
 export function whyRowId(column: Column, weighted = false): string | undefined {
   const name = column.name.trim();
@@ -46,18 +70,25 @@ export function whyRowId(column: Column, weighted = false): string | undefined {
   // A histogram's bins are distinct and count up, just as ids do.
   if (weighted && !hasIdName) return undefined;
   const leastRows = hasIdName ? LEAST_ROWS_IF_NAMED : LEAST_ROWS;
+  const isNamed = hasIdName || SERIAL_NAME.test(name);
+  const whyCounting = (serials: Float64Array | undefined): string | undefined =>
+    serials && !weighted && (isNamed || !FEATURE_NAME.test(name)) && countsOn(serials, isNamed)
+      ? 'it counts on from row to row, as an id does'
+      : undefined;
   if (column.kind === 'category') {
     const codes = column.codes.filter((code) => code >= 0);
     const share = codes.length >= LEAST_ROWS ? 0.95 : 1;
     const isDistinct = codes.length >= leastRows && new Set(codes).size >= share * codes.length;
-    return isDistinct ? 'nearly every row has its own value, as with an id' : undefined;
+    return isDistinct
+      ? 'nearly every row has its own value, as with an id'
+      : whyCounting(serialsOf(column, codes, isNamed));
   }
-  if (column.kind !== 'number') return undefined;
+  if (column.kind !== 'number' || column.unit) return undefined;
   const values = column.values.filter(Number.isFinite);
   if (values.length < leastRows) return undefined;
   if (looksLikeEpoch(values)) return 'it looks like times, counted from 1970';
   if (looksLikeSheetDates(name, values)) return "it looks like a spreadsheet's dates, written as numbers";
   if (!values.every(Number.isInteger)) return undefined;
   const isId = hasIdName ? new Set(values).size === values.length : countsRows(values);
-  return isId ? 'it looks like a row id' : undefined;
+  return isId ? 'it looks like a row id' : whyCounting(values);
 }

@@ -6,6 +6,12 @@ import { type DataType, type Dictionary, type FixedSizeList, Type } from 'apache
 /** Field metadata of a text column that has had no value yet. It has the null type until it does. */
 export const UNTYPED = 'mongeflow.untyped';
 
+/** Field metadata of a column of numbers: the unit that they were written with. */
+export const UNIT = 'mongeflow.unit';
+
+/** Field metadata of strings that are known to be labels, and are spelt as they are to be compared. */
+export const LABELS = 'mongeflow.labels';
+
 /** Field metadata of a column that cannot be decoded and stands as a struct: the name of its real type. */
 export const UNREAD_TYPE = 'mongeflow.unreadType';
 

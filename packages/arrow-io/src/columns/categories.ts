@@ -1,7 +1,7 @@
 import { type Data, type Dictionary, Type, type Vector } from 'apache-arrow';
 import { DamagedColumn, dictionaryIndices, forEachNull, requireLength, wordsOf } from './buffers.js';
 
-interface Categories {
+export interface Categories {
   readonly codes: Int32Array;
   readonly labels: readonly string[];
 }

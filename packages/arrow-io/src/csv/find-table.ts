@@ -1,7 +1,7 @@
 import { columnFinder, describeValue } from '@mongeflow/base/internal';
 import { badLine, optionName, type Reporter } from '../text/faults.js';
-import { isNumber } from '../text/numbers.js';
-import { type HeadLine, isDatum, type Split } from './head-line.js';
+import { isDatum, isNumber, isQuantity } from '../typing/column-type.js';
+import type { HeadLine, Split } from './head-line.js';
 
 /** The first two records of the table. */
 export interface TableStart {
@@ -71,7 +71,8 @@ class TableFinder {
   /** For a table of one column, so that a line with several cells is still refused. */
   #unusedSeparator(): string {
     if (this.separators.length === 1) return this.separators[0];
-    return this.reporter.options.decimal === ',' ? ';' : ',';
+    const hasComma = ({ text }: HeadLine): boolean => text.includes(',') && isQuantity(text.trim());
+    return this.reporter.options.decimal === ',' || this.lines.some(hasComma) ? ';' : ',';
   }
 
   #startsAt(i: number): TableStart | typeof NEEDS_MORE | undefined {
@@ -118,7 +119,10 @@ class TableFinder {
     const { file, options } = this.reporter;
     const text = first.text.trim().replace(/^"(.*)"$/, '$1');
     const separator = this.#splitterOf(first, true);
-    if (isDatum(text) && (!separator || options.decimal === ',' || separator === ' ')) {
+    if (
+      isDatum(text) &&
+      (!separator || options.decimal === ',' || separator === ' ' || (i > 0 && isQuantity(text)))
+    ) {
       // A date or a number on its own may be part of a title.
       if (
         second &&

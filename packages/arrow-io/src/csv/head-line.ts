@@ -1,7 +1,7 @@
 import { MongeflowError } from '@mongeflow/base';
 import { MAX_COLUMNS } from '../limits.js';
-import { isBoolean, isTime, isValue } from '../text/kinds.js';
 import { countOf } from '../text/lines.js';
+import { isDatum, isQuantity, isTime } from '../typing/column-type.js';
 import { Tokenizer } from './tokenizer.js';
 
 export const COMMENT = /^#+(?: |$)/;
@@ -12,8 +12,6 @@ export function filledWidth(cells: readonly string[]): number {
   while (width > 0 && cells[width - 1].trim() === '') width--;
   return width;
 }
-
-export const isDatum = (cell: string): boolean => isValue(cell) || isBoolean(cell);
 
 /** What a line holds, if a certain separator is the right one. */
 export interface Split {
@@ -53,7 +51,8 @@ export class HeadLine {
     // A long cell of prose has many spaces, so their count matters only if they prove to be the separator.
     if (separator !== ' ') this.requireWidth(cells.length);
     const filled = cells.filter(Boolean);
-    const values = separator === ' ' && isTime(this.text.trim()) ? 0 : filled.filter(isDatum).length;
+    const isOneCell = separator === ' ' && [isTime, isQuantity].some((is) => is(this.text.trim()));
+    const values = isOneCell ? 0 : filled.filter(isDatum).length;
     split = { cells, width: filledWidth(cells), filled: filled.length, values };
     this.#splits.set(separator, split);
     return split;

@@ -1,7 +1,11 @@
-import { columnFinder, describeValue, listNames } from '@mongeflow/base/internal';
+import type { Notice } from '@mongeflow/base';
+import { columnFinder, describeValue, listNames, unitsAgree } from '@mongeflow/base/internal';
+import { distinctNames } from '../columns/distinct-names.js';
 import { badLine, type Reporter } from '../text/faults.js';
 import { MissingValues } from '../text/missing.js';
-import { filledWidth, type HeadLine, isDatum } from './head-line.js';
+import { unitOf } from '../text/numbers.js';
+import { isDatum } from '../typing/column-type.js';
+import { filledWidth, type HeadLine } from './head-line.js';
 import type { TableStart } from './find-table.js';
 import type { Layout } from './layout.js';
 
@@ -24,7 +28,12 @@ function hasHeader({ separator, first, second, hasRowLabels }: TableStart, repor
   if (hasRowLabels || (like.length > 0 && like.every(({ name }) => find(name) >= 0))) return true;
   if (like.length > 0 && like.every(({ name }) => NUMBERED_NAME.test(name))) return false;
   const missing = new MissingValues(missingValues);
-  const values = cells.filter(isDatum);
+  // Above bare numbers, 25% is a name.
+  const values = cells.filter(
+    (cell, i) =>
+      isDatum(cell) &&
+      (!unitOf(cell) || !isDatum(below[i] ?? '') || unitsAgree(unitOf(cell), unitOf(below[i]))),
+  );
   if (values.length === 0)
     return !cells.every((cell, i) => missing.inAnyColumn(cell) || like[i]?.labels?.includes(cell));
   const doubt = (found: string): Error =>
@@ -48,25 +57,12 @@ function hasHeader({ separator, first, second, hasRowLabels }: TableStart, repor
   return true;
 }
 
-/** A repeated name gets a suffix, as in pandas. */
-function distinctNames(cells: string[], reporter: Reporter): string[] {
-  const taken = new Set(cells);
-  const repeats = new Map<string, number>();
-  return cells.map((name) => {
-    if (name === '' || PANDAS_INDEX.test(name)) return '';
-    let count = repeats.get(name);
-    repeats.set(name, 0);
-    if (count === undefined) return name;
-    while (taken.has(`${name}.${++count}`));
-    repeats.set(name, count);
-    const renamed = `${name}.${count}`;
-    reporter.notice(
-      'duplicate-name',
-      `names column ${describeValue(name)} twice; the second is called ${describeValue(renamed)}`,
-      name,
-    );
-    return renamed;
-  });
+/** The names in a header, with `''` for a column that has none. */
+function namesIn(cells: string[], reporter: Reporter): string[] {
+  const isName = (cell: string): boolean => cell !== '' && !PANDAS_INDEX.test(cell);
+  const tell = ({ code, message }: Notice): void => reporter.notice(code, message.trimStart(), message);
+  const names = distinctNames(cells.filter(isName), '', tell).reverse();
+  return cells.map((cell) => (isName(cell) && names.pop()) || '');
 }
 
 function namesWithoutHeader({ separator, first, second }: TableStart, reporter: Reporter): string[] {
@@ -124,7 +120,7 @@ export function nameColumns(start: TableStart, comment: HeadLine | undefined, re
       headerLine.line,
       'opens a quote that is never closed, or has text after a closing quote',
     );
-  const names = [...(hasRowLabels ? [''] : []), ...distinctNames(header, reporter)];
+  const names = [...(hasRowLabels ? [''] : []), ...namesIn(header, reporter)];
   if (filledWidth(names) === 0)
     throw badLine(reporter.file, headerLine.line, 'names no columns; expected a header');
   const width = Math.max(filledWidth(names), start.second?.split(separator).width ?? 0);

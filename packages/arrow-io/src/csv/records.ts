@@ -7,7 +7,6 @@ import { COMMENT, filledWidth } from './head-line.js';
 import type { Layout } from './layout.js';
 import { type PlainLines, withPlainLines } from './plain-lines.js';
 import { SEPARATORS, Tokenizer } from './tokenizer.js';
-import { TotalsRow } from './totals-row.js';
 
 /** A quote that has swallowed this many lines shaped like rows was left open, and a live stream need not wait. */
 const SWALLOWED_ROWS = 20;
@@ -23,7 +22,6 @@ const noOpenRecord = (): { lines: string[]; length: number; swallowedRows: numbe
 export class RecordSplitter {
   readonly #tokenizer: Tokenizer;
   readonly #emptyRows: EmptyRows;
-  readonly #totals: TotalsRow;
   /** Unnamed columns at the end come from trailing separators, which a row need not have. */
   readonly #leastWidth: number;
   /** The line on which the next record starts. */
@@ -37,13 +35,11 @@ export class RecordSplitter {
   ) {
     this.#tokenizer = new Tokenizer(layout.separator);
     this.#emptyRows = new EmptyRows(reporter, table);
-    this.#totals = new TotalsRow(reporter, layout.separator);
     this.#leastWidth = filledWidth(layout.names);
     this.#line = layout.firstLine;
   }
 
   push(whole: string): void {
-    this.#totals.watch(whole);
     const text = whole.slice(this.#takePlain(whole));
     if (text === '') return;
     const rows = this.#open.lines.length === 0 ? this.#tokenizer.lines(text) : undefined;
@@ -59,7 +55,6 @@ export class RecordSplitter {
   end(): void {
     while (this.#open.lines.length > 0) this.#takeLines(this.#giveUp(NEVER_CLOSED));
     this.#emptyRows.drop();
-    this.#totals.end();
   }
 
   /** The fast path, for the first lines that need neither the tokenizer nor a look ahead. Gives their length. */

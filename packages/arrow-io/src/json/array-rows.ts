@@ -1,12 +1,12 @@
 import { listNames } from '@mongeflow/base/internal';
 import { badLine, type Place, type Reporter } from '../text/faults.js';
-import { isValue } from '../text/kinds.js';
+import { isDatum } from '../typing/column-type.js';
 import type { Json } from './values.js';
 
 /** Whether a first row may name the columns. */
 export const mayBeHeader = (row: Json): row is string[] =>
   Array.isArray(row) &&
-  row.every((cell) => typeof cell === 'string' && !isValue(cell)) &&
+  row.every((cell) => typeof cell === 'string' && !isDatum(cell)) &&
   new Set(row).size === row.length;
 
 /** The names of `width` columns that have none of their own: those of `like`, or else numbered ones. */

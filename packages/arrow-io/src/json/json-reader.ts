@@ -25,6 +25,7 @@ const ROWS_FOR_KEYS = 10_000;
 export class JsonReader {
   table: TextTable | undefined;
   readonly #scanner: RecordScanner;
+  readonly #hasLabels: boolean;
   #columns: JsonColumns | undefined;
   /** Records that wait for the columns to be known, and the values of their keys. */
   #head: { record: JsonObject; place: Place }[] = [];
@@ -43,6 +44,9 @@ export class JsonReader {
     readonly reporter: Reporter,
     readonly isLive: boolean,
   ) {
+    const { categories = [], like = [], by } = reporter.options;
+    this.#hasLabels =
+      by !== undefined || categories.length > 0 || like.some(({ kind }) => kind === 'category');
     this.#scanner = new RecordScanner(reporter, (text, line) => this.#take(text, line));
   }
 
@@ -73,7 +77,7 @@ export class JsonReader {
     this.#count++;
     this.#lastLine = line;
     this.#lone = undefined;
-    const value = parseJson(text);
+    const value = parseJson(text, this.#hasLabels);
     this.#settleDoubt(value);
     if (value === undefined) {
       const fault = `has ${describeValue(text.trim().replace(/\s+/g, ' '))}, which is not valid JSON`;

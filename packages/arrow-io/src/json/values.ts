@@ -9,7 +9,13 @@ export type Leaf = Exclude<Json, JsonObject>;
 
 const MAX_DEPTH = 100;
 export const TOO_DEEP = `has objects nested too deeply; expected at most ${MAX_DEPTH} levels`;
-const PYTHON_WORDS = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\bNaN\b|\bInfinity\b/g;
+
+/** Strings are matched too, so that nothing is found inside them. */
+const besideStrings = ({ source }: RegExp): RegExp =>
+  new RegExp(`${/"[^"\\]*(?:\\.[^"\\]*)*"?/.source}|${source}`, 'g');
+const PYTHON_WORDS = besideStrings(/-?\bNaN\b|\bInfinity\b/);
+const LONG_MEMBERS = besideStrings(/:\s*(-?[1-9]\d{15,}(?:\.0+)?)(?![\d.eE])/);
+const LONG_ITEMS = besideStrings(/(?:^|[[,])\s*(-?[1-9]\d{15,}(?:\.0+)?)(?![\d.eE])/);
 
 export const isObject = (value: Json): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -25,8 +31,19 @@ export function describeJson(value: Json): string {
   return `an array with ${Array.isArray(stray) ? 'an array' : describeJson(stray)}`;
 }
 
-/** Also reads the NaN and Infinity that Python writes. Gives nothing for text that is not JSON. */
-export function parseJson(text: string): Json | undefined {
+/** Makes strings of the whole numbers that a double may round, but for those in an object's arrays. */
+function quoteLongIntegers(text: string): string {
+  if (!/(?:^|[^\d.])\d{16}/.test(text)) return text;
+  const pattern = /^\s*\{/.test(text) ? LONG_MEMBERS : LONG_ITEMS;
+  return text.replace(pattern, (found, digits?: string) => (digits ? found.replace(digits, '"$&"') : found));
+}
+
+/**
+ * Also reads the NaN and Infinity that Python writes. Gives nothing for text that is not JSON. `hasLabels` says that
+ * some numbers are labels, whose every digit counts.
+ */
+export function parseJson(given: string, hasLabels = false): Json | undefined {
+  const text = hasLabels ? quoteLongIntegers(given) : given;
   const standard = /NaN|Infinity/.test(text)
     ? text.replace(PYTHON_WORDS, (word) => (word[0] === '"' ? word : word[0] === 'I' ? '1e999' : 'null'))
     : text;

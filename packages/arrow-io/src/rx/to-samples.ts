@@ -1,9 +1,10 @@
 import type { Matrix } from '@mongeflow/base';
 import { stage } from '@mongeflow/base/internal-rx';
 import type { OperatorFunction } from 'rxjs';
-import { type ArrowData, batchesOf } from '../columns/batch-columns.js';
+import type { ArrowData } from '../columns/batch-columns.js';
 import { checkOptions, SAMPLE_OPTIONS, type SampleOptions } from '../options.js';
 import { SampleMaker } from '../sample-maker.js';
+import { TableTyper } from '../typing/typed-batches.js';
 
 /**
  * Turns Arrow batches or tables into row-major samples: by default, of every number and embedding column. A null,
@@ -13,11 +14,15 @@ export function toSamples(options: SampleOptions = {}): OperatorFunction<ArrowDa
   checkOptions(options, SAMPLE_OPTIONS, 'toSamples');
   return stage(() => {
     const maker = new SampleMaker(options);
+    const typer = new TableTyper(options);
     return {
       *step(data) {
-        for (const batch of batchesOf(data)) yield* maker.push(batch);
+        for (const batch of typer.push(data)) yield* maker.push(batch);
       },
-      end: () => maker.end(),
+      end() {
+        typer.end();
+        return maker.end();
+      },
     };
   });
 }

@@ -5,14 +5,9 @@ import { DATE_ORDERS } from './times.js';
 export const TEXT_OPTIONS: (keyof TextOptions)[] = [
   'encoding',
   'separator',
-  'decimal',
   'header',
   'skipLines',
   'sheet',
-  'dateOrder',
-  'categories',
-  'missingValues',
-  'like',
   'live',
   'onBadRow',
   'onSkippedRow',
@@ -41,6 +36,7 @@ export function checkTextOptions(options: TextOptions): void {
   if (onBadRow !== undefined) readChoice(onBadRow, 'onBadRow (--on-bad-row)', ['refuse', 'skip']);
   readBoolean(options.header, 'header');
   readBoolean(options.live, 'live');
+  readBoolean(options.keepTotals, 'keepTotals');
   if (
     like !== undefined &&
     !(
@@ -49,6 +45,8 @@ export function checkTextOptions(options: TextOptions): void {
         (column) =>
           typeof column?.name === 'string' &&
           (column.dims === undefined || (Number.isSafeInteger(column.dims) && column.dims > 0)) &&
+          (column.unit === undefined || typeof column.unit === 'string') &&
+          (column.labels === undefined || Array.isArray(column.labels)) &&
           (column.kind === undefined || KINDS.includes(column.kind)),
       )
     )

@@ -1,12 +1,15 @@
 import { MongeflowError, type Notice } from '@mongeflow/base';
+import { describeValue } from '@mongeflow/base/internal';
 import type { RecordBatch } from 'apache-arrow';
 import type { ReadOptions } from '../options.js';
 
-/** A line, with the record's number if several records of JSON share it. Both count from 1. */
-export type Place = number | { readonly line: number; readonly record: number };
+/** A line, with the record's number if several records of JSON share it; both count from 1. Or a row, from 0. */
+export type Place = number | { readonly line: number; readonly record?: number; readonly isRow?: boolean };
 
-export const describePlace = (place: Place): string =>
-  typeof place === 'number' ? `line ${place}` : `line ${place.line} (record ${place.record})`;
+export function describePlace(place: Place): string {
+  if (typeof place === 'number') return `line ${place}`;
+  return place.isRow ? `row ${place.line}` : `line ${place.line} (record ${place.record})`;
+}
 
 export const badLine = (
   file: string,
@@ -18,6 +21,13 @@ export const badLine = (
 /** An option as messages name it, for the library and for the command. */
 export const optionName = (option: string): string =>
   `the option ${option} (--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)})`;
+
+export const AS_LABELS = `if it holds labels, name it in ${optionName('categories')}`;
+
+export const inUnit = (unit?: string): string => (unit ? `in ${describeValue(unit)}` : 'without a unit');
+
+export const otherUnit = (found: string | undefined, expected: string | undefined, where: string): string =>
+  `${inUnit(found)}, where ${where} has numbers ${inUnit(expected)}. Write the column in one unit or, ${AS_LABELS}`;
 
 /** Tells the caller what is wrong with, or worth knowing of, one text input. */
 export class Reporter {

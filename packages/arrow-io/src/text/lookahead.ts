@@ -1,3 +1,4 @@
+import { MAX_HELD_CELLS } from '../limits.js';
 import type { Row } from './rows.js';
 
 /** How many rows of a live stream may wait for a doubt to be settled. */
@@ -19,7 +20,7 @@ export class Lookahead {
   constructor(readonly isLive: boolean) {}
 
   settle<Verdict>(most: number, judge: Judge<Verdict>): Verdict | undefined | typeof WAIT {
-    const wanted = this.isLive ? LIVE_ROWS : most;
+    const wanted = this.isLive ? LIVE_ROWS : Math.min(most, Math.ceil(MAX_HELD_CELLS / this.rows[0].length));
     const count = Math.min(wanted, this.rows.length - this.position);
     const first = (length: number): Row[] => this.rows.slice(this.position, this.position + length);
     for (let length = 1; this.isLive && length <= count; length++) {

@@ -13,34 +13,35 @@ const NUMBER = {
 const NOT_OF_THE_VALUE = { '.': /[^-+\de.]/gi, ',': /[^-+\de,]/gi };
 const INFINITY = /^[-+]?(?:inf(?:inity)?|∞)$/i;
 
-const CURRENCY = /^([-+(]?)([$€£¥₹])\s?|\s?([$€£¥₹])(\)?)$/;
 const FULL_WIDTH_OFFSET = 0xfee0;
+const UNIT_BEFORE = /^([-+−–(]?)([A-Z]{0,2}\p{Sc}|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)(?=\s))\s*/u;
+const UNIT_AFTER = /(?<=[\d０-９)])\s?([%％‰°℃\p{Sc}\p{L}][\p{Sc}\p{L}/²³]{0,11})(\)?)$/u;
 
-export const currencyOf = (cell: string): string | undefined => /[$€£¥₹]/.exec(cell)?.[0];
-
-/** Rewrites the spellings of typesetters and accountants. */
+/** Rewrites the spellings of typesetters and accountants, and takes the unit off. */
 const plainSpelling = (cell: string): string =>
-  cell
+  (UNIT_BEFORE.test(cell) ? cell.replace(UNIT_BEFORE, '$1') : cell.replace(UNIT_AFTER, '$2'))
     .replace(/[＋-９]/g, (wide) => String.fromCharCode(wide.charCodeAt(0) - FULL_WIDTH_OFFSET))
     .replace(/[−–]/g, '-')
-    .replace(CURRENCY, '$1$4')
     .replace(/^\((\d.*)\)$|^(\d.*)-$/, '-$1$2');
 
-/** The number in a trimmed cell, or NaN. */
+/** What stands before or after a cell's digits, or `''`. One day and two days have the same unit. */
+export const unitOf = (cell: string): string =>
+  (UNIT_BEFORE.exec(cell)?.[2] ?? UNIT_AFTER.exec(cell)?.[1].replace(/(?<=^[a-z]{3,})s$/, '') ?? '')
+    .replace('μ', 'µ')
+    .replace('％', '%');
+
+/** The number in a trimmed cell, whatever its unit, or NaN. */
 export function parseNumber(cell: string, mark: DecimalMark): number {
-  const text = /[^\w.,+-]|-$/.test(cell) ? plainSpelling(cell) : cell;
+  const text = /[^\d.,+e-]|\D$/.test(cell) ? plainSpelling(cell) : cell;
   if (NUMBER[mark].test(text)) return Number(text.replace(NOT_OF_THE_VALUE[mark], '').replace(',', '.'));
   if (INFINITY.test(text)) return text[0] === '-' ? -Infinity : Infinity;
   return NaN;
 }
 
-const MARKS = ['.', ','] as const;
+export const MARKS: readonly DecimalMark[] = ['.', ','];
 
-/** The decimal marks with which a cell is a number. */
-export const marksOf = (cell: string): DecimalMark[] =>
-  MARKS.filter((mark) => !Number.isNaN(parseNumber(cell, mark)));
-
-export const isNumber = (cell: string): boolean =>
+/** Whether a cell is a number, or one with any short word beside it. */
+export const hasNumber = (cell: string): boolean =>
   MARKS.some((mark) => !Number.isNaN(parseNumber(cell, mark)));
 
 /** Such as a postal code, which a number would not keep. */

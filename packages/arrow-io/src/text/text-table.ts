@@ -1,34 +1,13 @@
-import { columnFinder, unknownColumn } from '@mongeflow/base/internal';
-import { Field, makeData, Null, RecordBatch, Schema, Struct } from 'apache-arrow';
-import { UNTYPED } from '../columns/arrow-types.js';
+import { makeData, Null, type RecordBatch } from 'apache-arrow';
+import { namedBatch } from '../columns/named-batch.js';
 import { neededColumns } from '../columns/selection.js';
-import type { ReadOptions } from '../options.js';
+import { statedTypes } from '../typing/column-type.js';
 import { EmbeddingColumn } from './embedding-column.js';
 import type { Place, Reporter } from './faults.js';
-import { isBoolean, type TextKind } from './kinds.js';
 import { Lookahead, WAIT } from './lookahead.js';
-import { MissingValues } from './missing.js';
-import { hasLeadingZero } from './numbers.js';
 import { parsePlainCell } from './plain-number.js';
 import type { PlainRows, Row } from './rows.js';
-import { TextColumn } from './text-column.js';
-
-/** The kinds that the caller has stated, by position. */
-function statedKinds(names: string[], { like = [], categories = [] }: ReadOptions, file: string): TextKind[] {
-  const find = columnFinder(names);
-  const kinds: TextKind[] = [];
-  for (const { name, kind, labels = [] } of like) {
-    if (kind === undefined || kind === 'embedding' || find(name) < 0) continue;
-    const isAll = (test: (label: string) => boolean): boolean => labels.length > 0 && labels.every(test);
-    const areCodes = labels.some(hasLeadingZero) && isAll((label) => /^\d+$/.test(label));
-    kinds[find(name)] = isAll(isBoolean) ? 'boolean' : areCodes ? 'code' : kind;
-  }
-  for (const name of categories) {
-    if (find(name) < 0) throw unknownColumn(name, names.filter(Boolean), file);
-    kinds[find(name)] = 'category';
-  }
-  return kinds;
-}
+import { type Fault, TextColumn } from './text-column.js';
 
 /** Turns rows of text cells into batches. Rows wait only while a doubt about one of their cells is open. */
 export class TextTable {
@@ -53,14 +32,14 @@ export class TextTable {
   ) {
     const { options, file } = reporter;
     const ahead = (this.#ahead = new Lookahead(isLive));
-    const context = { reporter, ahead, doubtsPoints, missing: new MissingValues(options.missingValues) };
+    const context = { reporter, ahead, doubtsPoints };
     const needed = neededColumns(names, options);
-    const kinds = statedKinds(names, options, file);
+    const types = statedTypes(names, options, file);
     this.#columns = [];
     names.forEach((name, i) => {
       if (name === '' || !needed.has(i)) return;
       if (dims[i] > 0) this.#embeddings.push(new EmbeddingColumn(i, dims[i]));
-      else this.#columns.push(new TextColumn(name, i, context, kinds[i]));
+      else this.#columns.push(new TextColumn(name, i, context, types[i]));
     });
     // Reading plainly would not see that a number such as -999 is missing.
     this.#readsPlainly = !options.missingValues?.some((cell) => /\d/.test(cell));
@@ -148,11 +127,11 @@ export class TextTable {
       const fault = this.#setRow(this.#kept, ahead.rows[at], this.#lines[at]);
       if (fault === undefined) this.#kept++;
       else if (fault === WAIT) return;
-      else this.reporter.badRow(this.#lines[at], fault);
+      else if (fault) this.reporter.badRow(this.#lines[at], fault);
     }
   }
 
-  #setRow(row: number, cells: Row, line: Place): string | typeof WAIT | undefined {
+  #setRow(row: number, cells: Row, line: Place): Fault {
     for (const column of this.#columns) {
       const cell = cells[column.position] as string | number;
       if (this.#setPlainly(column, row, cell)) continue;
@@ -172,18 +151,13 @@ export class TextTable {
     this.#hasBatch = true;
     this.#rowsInBatches += length;
     this.#kept = 0;
-    const fields: Field[] = [];
     let next = 0;
-    const children = this.names.flatMap((name, i) => {
+    const columns = this.names.flatMap((name, i) => {
       if (name === '') return [];
-      const column = this.#columns[next]?.position === i ? this.#columns[next++] : undefined;
-      const source = column ?? this.#embeddings.find(({ position }) => position === i);
-      const data = source?.finishBatch(length) ?? makeData({ type: new Null(), length });
-      fields.push(
-        new Field(name, data.type, true, column?.hasKind === false ? new Map([[UNTYPED, '']]) : null),
-      );
-      return [data];
+      if (this.#columns[next]?.position === i) return this.#columns[next++].finishBatch(length);
+      const embedding = this.#embeddings.find(({ position }) => position === i);
+      return { name, data: embedding?.finishBatch(length) ?? makeData({ type: new Null(), length }) };
     });
-    return new RecordBatch(new Schema(fields), makeData({ type: new Struct(fields), length, children }));
+    return namedBatch(columns, length);
   }
 }

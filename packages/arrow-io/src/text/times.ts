@@ -70,7 +70,3 @@ export function parseTime(cell: string, order: DateOrder, isStated = false): num
   const clock = CLOCK.exec(text);
   return parseDate(text.slice(0, clock?.index), order, isStated) * 1e3 + (clock ? parseClock(clock) : 0);
 }
-
-/** The orders in which a cell is a time. */
-export const ordersOf = (cell: string): DateOrder[] =>
-  /\d/.test(cell) ? DATE_ORDERS.filter((order) => !Number.isNaN(parseTime(cell, order))) : [];

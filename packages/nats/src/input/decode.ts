@@ -1,5 +1,5 @@
 import { readFrame } from '@mongeflow/arrow-io';
-import { type Column, type Frame, MongeflowError } from '@mongeflow/base';
+import { type Column, type Frame, MongeflowError, type Notice } from '@mongeflow/base';
 import { columnFinder, describeValue } from '@mongeflow/base/internal';
 import type { MonitorModel } from '@mongeflow/drift';
 import { unseal } from '@mongeflow/drift/internal';
@@ -18,9 +18,20 @@ export interface Expectation {
   readonly partition: number;
 }
 
+/** No one hears a message's notices, so a row may not be left out with only that. */
+function refuseTotals({ code, message }: Notice): void {
+  if (code === 'totals-row' && message.includes('left out'))
+    throw new MongeflowError('invalid-input', `${OWNER} has a row of totals; expected only rows of data`);
+}
+
 async function frameOf(bytes: Uint8Array, { model }: Expectation): Promise<Frame> {
   if (new TextDecoder().decode(bytes.subarray(0, SEALED.length)) !== SEALED)
-    return readFrame(bytes, { name: OWNER, like: model.reference?.columns });
+    return readFrame(bytes, {
+      name: OWNER,
+      like: model.reference?.columns,
+      by: model.settings.by,
+      onNotice: refuseTotals,
+    });
   const frame = unseal<Frame>(ROWS, bytes, OWNER);
   requireWellFormed(frame, OWNER);
   return frame;

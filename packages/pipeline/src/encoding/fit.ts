@@ -21,7 +21,10 @@ export interface EncodingOptions {
 }
 
 export type ColumnRule = ColumnType &
-  ({ readonly scaling: Scaling } | { readonly labels: readonly string[] });
+  (
+    | { readonly scaling: Scaling }
+    | { readonly labels: readonly string[]; readonly allLabels?: readonly string[] }
+  );
 
 /** Rules frozen from a reference, as plain data. */
 export interface Encoding {
@@ -78,7 +81,11 @@ export function fitEncoding(
       );
     }
     return column.kind === 'category'
-      ? { ...typeOf(column), labels: commonestLabels(column, present, options.weights) }
+      ? {
+          ...typeOf(column),
+          labels: commonestLabels(column, present, options.weights),
+          allLabels: column.labels,
+        }
       : {
           ...typeOf(column),
           scaling: fitScaling(column.values, widthOf(column), present, { standardise, weights }),

@@ -11,6 +11,8 @@ const MOST_TIMES_REFERENCE = 1e50;
 /** Rows that become the reference set the scale, by which the largest value allowed must not overflow. */
 const LEAST_TIMES_REFERENCE = 1e-200;
 const LONGEST_KEY = 1000;
+const NUMBER_KEY =
+  'a whole number below 2^53, like the other keys. For any keys, read the reference with the option categories (--categories)';
 const [EARLIEST, LATEST] = ['0000-01-01T00:00:00Z', '9999-12-31T23:59:59.999Z'].map(Date.parse);
 const UNITS_A_MILLISECOND = { s: 1e-3, ms: 1, us: 1e3, ns: 1e6 };
 
@@ -68,8 +70,8 @@ function asKeys(column: Column, { rows, firstRow }: Place, asNumbers: boolean): 
     if (!codeOf.has(key)) {
       if (key.length > LONGEST_KEY)
         refuse(column, firstRow + row, key, `a key of at most ${LONGEST_KEY} characters`);
-      if (asNumbers && !(Number.isInteger(Number(key)) && String(Number(key)) === key))
-        refuse(column, firstRow + row, key, 'a whole number, like the other keys');
+      if (asNumbers && !(Number.isSafeInteger(Number(key)) && String(Number(key)) === key))
+        refuse(column, firstRow + row, String(Number(key)) === key ? Number(key) : key, NUMBER_KEY);
       codeOf.set(key, codeOf.size);
     }
     codes[row] = codeOf.get(key) as number;

@@ -40,7 +40,15 @@ export function rowReader(
   const width = features.reduce((sum, column) => sum + widthOf(column), roles.length);
   const check = rowChecker(model, resume);
   const like = likeOf(model, text.like);
-  const options = { ...text, like, columns, name: BODY, live: false, maxExpandedBytes: maxBytes };
+  const options = {
+    ...text,
+    like,
+    by: model.settings.by,
+    columns,
+    name: BODY,
+    live: false,
+    maxExpandedBytes: maxBytes,
+  };
   // Refuses bad options now, and not with every request.
   readBatches(new Uint8Array(), options);
 

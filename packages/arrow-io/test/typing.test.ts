@@ -1,0 +1,210 @@
+import {
+  Bool,
+  Decimal,
+  Float32,
+  Float64,
+  Int64,
+  makeData,
+  makeVector,
+  Table,
+  tableToIPC,
+  Uint64,
+  Utf8,
+  vectorFromArray,
+} from 'apache-arrow';
+import { of } from 'rxjs';
+import { describe, expect, it } from 'vitest';
+import { frameFromArrow, readFrame, readSamples } from '../src/index.js';
+import { toFrames } from '../src/rx.js';
+import { chunked, collect, utf8, valuesOf } from './helpers.js';
+import { rowsBeforeWaiting } from './text-outcome.js';
+
+const range = (end) => Array.from({ length: end }, (_, i) => i);
+const TYPES = { string: Utf8, number: Float64, boolean: Bool, bigint: Int64 };
+const tableOf = (columns) =>
+  new Table(
+    Object.fromEntries(
+      Object.entries(columns).map(([name, cells]) => [
+        name,
+        vectorFromArray(cells, new TYPES[typeof cells[0]]()),
+      ]),
+    ),
+  );
+const rowsOf = (columns) =>
+  Object.values(columns)[0].map((_, i) => Object.values(columns).map((cells) => cells[i]));
+const csvOf = (columns) =>
+  [Object.keys(columns), ...rowsOf(columns)].map((row) => `${row.join('\t')}\n`).join('');
+const literal = (cell) => (typeof cell === 'bigint' ? cell : JSON.stringify(cell));
+const jsonOf = (columns) =>
+  rowsOf(columns)
+    .map((row) => `{${Object.keys(columns).map((name, i) => `"${name}": ${literal(row[i])}`)}}\n`)
+    .join('');
+
+describe.each([
+  ['CSV', (columns, options) => readFrame(chunked(utf8(csvOf(columns)), [7, 300]), options)],
+  ['JSON', (columns, options) => readFrame(utf8(jsonOf(columns)), options)],
+  ['Arrow bytes', (columns, options) => readFrame(tableToIPC(tableOf(columns)), options)],
+  ['a table', async (columns, options) => frameFromArrow(tableOf(columns), options)],
+])('%s', (_, read) => {
+  const column = async (a, options) => valuesOf(await read({ a }, options)).a;
+  const likeOf = async (a, options) => ({ like: (await read({ a }, options)).columns });
+
+  it.each([
+    [['12.5%', '-3%', '0'], [12.5, -3, 0], '%'],
+    [['$20.10', '$1,000.50', '-$2'], [20.1, 1000.5, -2], '$'],
+    [['20,10 €', '1.234,50 €'], [20.1, 1234.5], '€'],
+    [['3.2 ms', 'NA', '4ms'], [3.2, null, 4], 'ms'],
+    [['USD 3', '4 USD'], [3, 4], 'USD'],
+    [['1.5 GB', '2 GB'], [1.5, 2], 'GB'],
+    [range(30).map((i) => `${i}s`), range(30), 's'],
+    [range(30).map((i) => `${i}.5 furlongs`), range(30).map((i) => i + 0.5), 'furlong'],
+  ])('has numbers in %j', async (a, values, unit) => {
+    const frame = await read({ a, b: a.map(() => 'x') });
+    expect([valuesOf(frame).a, frame.columns[0].unit]).toEqual([values, unit]);
+  });
+
+  it.each([
+    [['4G', '5G', '2.5G']],
+    [['1st', '2nd', '3rd']],
+    [['2XL', '3XL']],
+    [['720p', '1080p']],
+    [range(40).map((i) => `${i + 1}A`)],
+    [['64GB', '128GB', '1TB']],
+    [['1 year', '2 years', '10+ years']],
+  ])('has labels in %j', async (a) => expect(await column(a)).toEqual(a));
+
+  it.each([
+    ['3.2 ms', '4.5 s', /"a".* in "s".* in "ms".*--categories/],
+    ['$1.50', '€2.50', /"a".* in "€".* in "\$".*--categories/],
+    ['12.5%', 0.125, /"a".* without a unit.* in "%".*--categories/],
+    [0.125, '12.5%', /"a".* in "%".* without a unit.*--categories/],
+  ])('refuses %j with %j', async (first, second, message) => {
+    const options = await likeOf([first, first]);
+    await expect(read({ a: [second, second] }, options)).rejects.toThrow(message);
+    await expect(read({ a: [String(first), String(second)] })).rejects.toThrow(/"a".*unit.*--categories/);
+  });
+
+  it('spells labels alike only where they are the same', async () => {
+    const options = { categories: ['a'] };
+    expect(await column(['3', '3.0', '007', '7', '1.1', '1.10'], options)).toEqual([
+      '3',
+      '3',
+      '007',
+      '7',
+      '1.1',
+      '1.10',
+    ]);
+    expect(await column([3, 4.5], options)).toEqual(['3', '4.5']);
+    expect(await column([3, 4], await likeOf(['3.0', '4.0'], options))).toEqual(['3', '4']);
+    const keys = [1n, 2n, -3n].map((step) => step * 2n ** 60n + 1n).concat(2n ** 60n + 2n);
+    expect(await column(keys, options)).toEqual(keys.map(String));
+  });
+
+  it('follows the labels of a saved model', async () => {
+    const like = (...labels) => ({ like: [{ name: 'a', kind: 'category', labels }] });
+    expect(await column(['3.0', '4', '5.0'], like('3.0', '4.0'))).toEqual(['3.0', '4.0', '5.0']);
+    expect(await column(['5%', '7%'], like('5%'))).toEqual(['5%', '7%']);
+  });
+
+  it('takes true for 1, either way round', async () => {
+    for (const a of [
+      [1, 0],
+      ['1.0', '0.0'],
+      ['TRUE', 'False'],
+      [true, false],
+    ]) {
+      expect(await column(a, await likeOf([false, false]))).toEqual(['true', 'false']);
+      expect(await column(a, await likeOf([0, 1]))).toEqual([1, 0]);
+    }
+  });
+
+  const sales = range(200).map((i) => 50 + ((i * 37) % 101) / 4);
+  const units = range(200).map((i) => 1 + (i % 7));
+  const shop = range(200).map((i) => 'xyz'[i % 3]);
+  const sum = (values) => values.reduce((total, value) => total + value);
+  const summed = { sales: [...sales, sum(sales)], units: [...units, sum(units)] };
+
+  it.each([
+    ...['Total', 'Grand total:', 'Gesamt', 'All shops', '', null].map((label) => [
+      { shop: [...shop, label], ...summed },
+    ]),
+    [summed],
+    [{ sales: summed.sales }],
+    [{ shop: [...shop, 'Total'], sales: [...sales, Math.round(sum(sales))], units: [...units, 4] }],
+    [{ shop: [...shop, 'Sum', 'Average'], sales: [...summed.sales, sum(sales) / 200] }],
+    [{ day: [...range(200).map(() => '2026-03-01'), 'Total'], ...summed }],
+  ])('leaves out the totals of table %#', async (columns) => {
+    const codes = [];
+    const frame = await read(columns, { onNotice: ({ code }) => codes.push(code) });
+    expect([valuesOf(frame).sales, codes]).toEqual([sales, ['totals-row']]);
+  });
+
+  it.each([
+    [{ a: [1, 1, 2], b: [2, 3, 5] }],
+    [
+      {
+        a: range(20).map((i) => 2 ** Math.max(0, i - 1)),
+        b: range(20).map((i) => 3 * 2 ** Math.max(0, i - 1)),
+      },
+    ],
+    [{ sales: [...sales, 1e6] }],
+    [{ sales: summed.sales, units: [...units, 3] }],
+    [{ shop: [...shop, 'Total'], sales: [...sales, 55] }],
+    [{ shop: [...shop, 'average'], sales: [...sales, sum(sales) / 200] }],
+    [{ shop: [...shop, null], sales: [...sales, 55] }],
+    [{ shop: [...shop, 'Total', 'x'], sales: [...summed.sales, 55] }],
+  ])('keeps every row of table %#', async (columns) => {
+    expect((await read(columns)).rows).toBe(rowsOf(columns).length);
+  });
+
+  it('keeps totals if asked', async () => {
+    expect((await read(summed, { keepTotals: true })).rows).toBe(201);
+  });
+});
+
+describe('Arrow', () => {
+  const labels = (vector) => valuesOf(frameFromArrow(new Table({ a: vector }), { categories: ['a'] })).a;
+  const decimals = (scale, ...wholes) => {
+    const data = new Uint32Array(BigInt64Array.from(wholes.flatMap((n) => [n, n < 0n ? -1n : 0n])).buffer);
+    return makeVector(makeData({ type: new Decimal(scale, 38, 128), length: wholes.length, data }));
+  };
+
+  it('gives every digit of a label', () => {
+    expect(labels(vectorFromArray([2n ** 64n - 1n, null], new Uint64()))).toEqual([
+      '18446744073709551615',
+      null,
+    ]);
+    expect(labels(decimals(0, 2n ** 60n + 1n, 100n))).toEqual(['1152921504606846977', '100']);
+    expect(labels(decimals(2, 300n, -5n, 1050n, 0n))).toEqual(['3', '-0.05', '10.5', '0']);
+    expect(labels(vectorFromArray([0.1, 3], new Float32()))).toEqual(['0.1', '3']);
+  });
+
+  it('keeps strings of digits as labels, unless they plainly measure', () => {
+    const frame = frameFromArrow(tableOf({ zip: range(50).map(String), x: range(50).map((i) => `${i}.25`) }));
+    expect(frame.columns.map(({ kind }) => kind)).toEqual(['category', 'number']);
+  });
+
+  it('holds a stream to its first unit, and names the row', async () => {
+    const tables = of(tableOf({ a: ['1 ms', '2 ms'] }), tableOf({ a: ['3 ms', '4 s'] }));
+    await expect(collect(tables.pipe(toFrames()))).rejects.toThrow(/row 3 has "4 s" in column "a"/);
+  });
+
+  it('gives samples of numbers with units, and skips strays if asked', async () => {
+    const bytes = tableToIPC(tableOf({ a: ['1%', 'oops', '3%'], b: [4, 5, 6] }));
+    expect([...(await readSamples(bytes, { onBadRow: 'skip' })).data]).toEqual([1, 4, 3, 6]);
+  });
+});
+
+it.each(['a,b\n1,2\n3,4\n5,6\n', 'a,b\n1%,4G\n2%,5G\n3%,4G\n', 'stat,n\nmin,1\nmax,9\ntotal,4\n'])(
+  'lets no row of %j wait',
+  async (text) => expect(await rowsBeforeWaiting(text)).toBe(3),
+);
+
+it.each([
+  ['price\n20,10 €\n3,50 €\n', { price: [20.1, 3.5] }],
+  ['response time\n3.2 ms\n4 ms\n', { 'response time': [3.2, 4] }],
+  ['name,25%,50%\nx,1,2\n', { name: ['x'], '25%': [1], '50%': [2] }],
+  ['5%,1\n6%,2\n', { column1: [5, 6], column2: [1, 2] }],
+])('finds the table in %j', async (text, values) =>
+  expect(valuesOf(await readFrame(utf8(text)))).toEqual(values),
+);
