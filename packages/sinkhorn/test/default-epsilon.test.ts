@@ -113,6 +113,13 @@ describe('near-equal rows', () => {
     expect([...gradient]).toEqual([0, 0, 2.4].map((slope) => expect.closeTo(slope, 4)));
   });
 
+  it('on one side are no obstacle where the default comes from that side alone', () => {
+    const options = { p: 1, xWeights: [5, 3, 2], yWeights: [7, 1, 1, 1], epsilonFromX: true };
+    const { distance, status, epsilon } = sinkhornDivergence([0, 1e-9, 2e-9], [0, 1, -2, 3], options);
+    expect({ distance, status }).toEqual({ distance: expect.closeTo(0.6, 4), status: 'converged' });
+    expect(epsilon).toBeLessThan(1e-4);
+  });
+
   it('in the reference raise the epsilon of a window only if that window needs it', async () => {
     const reference = Array.from({ length: 10 }, (_, i) => i * 1e-9).with(9, 8e-9);
     const quiet = reference.map((value) => value + 1e-9);

@@ -30,7 +30,7 @@ export class ActiveSet {
     for (let round = 0; round < 4 * r.length; round++) {
       let [best, most] = [-1, NOISE];
       for (let j = 0; j < r.length; j++) {
-        const shortfall = d[j] > 0 || r[j] <= most ? 0 : r[j] - dot(rowOf(this.kernel, j), d);
+        const shortfall = r[j] > most ? this.shortfall(r, d, j) : 0;
         if (shortfall > most && !refused.has(j)) [best, most] = [j, shortfall];
       }
       if (best < 0) break;
@@ -38,6 +38,11 @@ export class ActiveSet {
       if (d[best] === 0) refused.add(best);
     }
     return d.slice();
+  }
+
+  /** How far K d falls short of r in a bin where d is 0. */
+  shortfall(r: Float64Array, d: Float64Array, bin: number): number {
+    return d[bin] > 0 ? 0 : r[bin] - dot(rowOf(this.kernel, bin), d);
   }
 
   #add(bin: number): boolean {

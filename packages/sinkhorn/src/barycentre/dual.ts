@@ -6,9 +6,6 @@ import { addScaled, dot, rowOf } from '@mongeflow/base/internal';
 import { tabulate } from '../costs/table.js';
 import { ActiveSet } from './active-set.js';
 
-/** The log of d in a bin that the barycentre leaves empty. */
-const LOG_EMPTY = -200;
-
 /** A histogram's bins with mass, and its masses in them. */
 export interface Filled {
   readonly weight: number;
@@ -28,12 +25,10 @@ export interface DualPoint {
   readonly logU: Float64Array;
   readonly value: number;
   readonly gradient: Float64Array;
-  /** The greatest L1 error of a plan's row sums. */
+  /** The greatest L1 error of a plan's row sums, or the mass that empty bins should gain if that is more. */
   readonly error: number;
   readonly r: Float64Array;
-  readonly d: Float64Array;
-  /** For each histogram, the logs of K u_k. */
-  readonly logArriving: Float64Array[];
+  readonly histogram: Float64Array;
   /** For each unknown, its share of what arrives from its histogram in each of the barycentre's bins. */
   readonly shares: Matrix;
 }
@@ -48,7 +43,7 @@ export class BarycentreDual {
 
   constructor(
     private readonly problem: BarycentreProblem,
-    readonly epsilon: number,
+    epsilon: number,
     /** That of the barycentre's own term. Any gives a concave dual, if its kernel is positive definite. */
     ownEpsilon: number,
   ) {
@@ -79,22 +74,26 @@ export class BarycentreDual {
     const unscaledD = this.#active.solve(unscaledR);
     const root = Math.sqrt(dot(unscaledD, unscaledR));
     const [r, d] = [unscaledR, unscaledD].map((values) => values.map((value) => value / root));
-    const barycentre = d.map((value, j) => value * r[j]);
-    const gradient = this.masses.map((mass, i) => mass - this.weights[i] * dot(rowOf(shares, i), barycentre));
+    const histogram = d.map((value, j) => value * r[j]);
+    const gradient = this.masses.map((mass, i) => mass - this.weights[i] * dot(rowOf(shares, i), histogram));
     const errors = logArriving.map(() => 0);
     gradient.forEach((slope, i) => (errors[this.#owners[i]] += Math.abs(slope) / this.weights[i]));
     const value = dot(this.masses, logU) - top - Math.log(root);
-    return { logU, value, gradient, error: Math.max(...errors), r, d, logArriving, shares };
+    const missing = r.reduce(
+      (sum, value, j) => sum + value * Math.max(0, this.#active.shortfall(r, d, j)),
+      0,
+    );
+    return { logU, value, gradient, error: Math.max(...errors, missing), r, histogram, shares };
   }
 
   /** The lower triangle of the negated Hessian, at the point that was last asked for. */
-  curvature({ r, d, shares }: DualPoint): Float64Array[] {
+  curvature({ r, histogram, shares }: DualPoint): Float64Array[] {
     const { weights } = this;
     const { bins, factor } = this.#active;
     const inBins = (value: (bin: number) => number): Float64Array => Float64Array.from(bins, value);
-    const roots = inBins((j) => Math.sqrt(d[j] * r[j]));
+    const roots = inBins((j) => Math.sqrt(histogram[j]));
     const rows = Array.from(weights, (_, i) => rowOf(shares, i));
-    const direct = rows.map((row) => inBins((j) => row[j] * Math.sqrt(d[j] * r[j])));
+    const direct = rows.map((row) => inBins((j) => row[j] * Math.sqrt(histogram[j])));
     const throughD = rows.map((row) => factor.forward(inBins((j) => row[j] * r[j])));
     return rows.map((_, i) => {
       const line = new Float64Array(i + 1);
@@ -108,26 +107,14 @@ export class BarycentreDual {
     });
   }
 
-  /** The logs of the plans' column scales, one histogram after another: the unknowns of the plain iteration. */
-  logColumnScales({ d, logArriving }: DualPoint): Float64Array {
-    const { table, bins } = this.problem;
-    const logR = this.#weightedMean(logArriving);
-    const common = bins.map(
-      (bin, j) =>
-        Math.max(LOG_EMPTY, Math.log(d[j])) + table.data[bin * table.dims + bin] / (2 * this.epsilon),
-    );
-    return Float64Array.from(
-      logArriving.flatMap((logs) => common.map((log, j) => log + (logR[j] - logs[j]))),
-    );
-  }
-
   #weightedMean(parts: readonly Float64Array[]): Float64Array {
     const mean = new Float64Array(parts[0].length);
     this.problem.histograms.forEach(({ weight }, k) => addScaled(mean, weight, parts[k]));
     return mean;
   }
 
-  #arrivals(logU: Float64Array): Pick<DualPoint, 'logArriving' | 'shares'> {
+  /** For each histogram, the logs of K u_k; and the shares of its bins in that. */
+  #arrivals(logU: Float64Array): { logArriving: Float64Array[]; shares: Matrix } {
     const { data: exponents, rows, dims } = this.#exponents;
     const data = new Float64Array(rows * dims);
     let end = 0;

@@ -62,12 +62,12 @@ function climb(
   return { point, steps };
 }
 
-/** Solves for a falling epsilon, from `easy` down. Returns a start for the plain iteration, and its epsilon. */
+/** Solves for a falling epsilon, from `easy` down. The result is the barycentre of histograms within its error of the given ones. */
 export function solveByNewton(
   problem: BarycentreProblem,
   easy: number,
   { epsilon, isDefault, tolerance, maxIterations }: Accuracy,
-): { start: Float64Array; epsilon: number; iterations: number } {
+): { last: DualPoint; epsilon: number; iterations: number } {
   const halfLogs = Float64Array.from(
     problem.histograms.flatMap(({ masses }) => [...masses]),
     (mass) => Math.log(mass) / 2,
@@ -86,7 +86,7 @@ export function solveByNewton(
       Math.min(goal.steps, maxIterations - iterations),
     );
     iterations += steps;
-    if (isLast) return { start: dual.logColumnScales(point), epsilon: dual.epsilon, iterations };
+    if (isLast) return { last: point, epsilon: rough, iterations };
     logU = point.logU.map((log, i) => halfLogs[i] + EPSILON_STEP * (log - halfLogs[i]));
   }
 }

@@ -14,7 +14,7 @@ const PATIENCE = { least: 1000, perUnknown: 2.5 };
 const MOST_NEWTON_UNKNOWNS = 2000;
 
 interface Reached {
-  readonly last: BarycentreStep;
+  readonly last: Pick<BarycentreStep, 'histogram' | 'error'>;
   readonly epsilon: number;
   readonly iterations: number;
 }
@@ -44,7 +44,7 @@ function openTerms(
   return { terms, own: new Debiaser(product(bins, bins), diagonal) };
 }
 
-/** Iterates from the epsilon `easy` down, and turns to Newton's method if that is slow. The error is always the iteration's. */
+/** Iterates from the epsilon `easy` down, and turns to Newton's method if that is slow. */
 export function solveBarycentre(problem: BarycentreProblem, easy: number, accuracy: Accuracy): Reached {
   const { table, histograms, bins } = problem;
   const { epsilon, tolerance, maxIterations } = accuracy;
@@ -72,13 +72,13 @@ export function solveBarycentre(problem: BarycentreProblem, easy: number, accura
 
     const left = maxIterations - plain.iterations;
     const first = Math.max(easy, widestGap(table, bins) / 20);
-    const newton = solveByNewton(problem, first, { ...accuracy, maxIterations: left - 2 });
-    const spent = plain.iterations + newton.iterations + 1;
+    const newton = solveByNewton(problem, first, { ...accuracy, maxIterations: Math.floor(left / 2) });
+    const spent = plain.iterations + newton.iterations;
+    if (newton.last.error <= tolerance) return { ...newton, iterations: spent };
+
     // Newton's method can fail where the kernel is not positive definite.
-    const isWorse = barycentreStep(terms, own, newton.start, newton.epsilon).error > plain.last.error;
-    const from = isWorse ? { start: plain.last.next, epsilon } : newton;
-    const step = (point: Float64Array): BarycentreStep => barycentreStep(terms, own, point, from.epsilon);
-    const { last, steps } = iterate(from.start, step, tolerance, maxIterations - spent);
-    return { last, epsilon: from.epsilon, iterations: spent + steps };
+    const step = (point: Float64Array): BarycentreStep => barycentreStep(terms, own, point, epsilon);
+    const { last, steps } = iterate(plain.last.next, step, tolerance, maxIterations - spent);
+    return { ...(last.error <= newton.last.error ? { last, epsilon } : newton), iterations: spent + steps };
   });
 }
