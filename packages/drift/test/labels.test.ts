@@ -54,6 +54,14 @@ describe('many labels', () => {
     ]);
   });
 
+  it('does not draw the distance of chance as a change', () => {
+    const { columns, profile } = testDrift(labels(10_000, 0, among(1000)), labels(500, 1, among(1000)), {
+      profile: true,
+    });
+    expect(columns[0].distance).toBeGreaterThan(0.55);
+    expect(profile!.changes[0]).toBeLessThan(0.2);
+  });
+
   const inBursts = (): Draw => {
     let label = 0;
     return (random) => (label = random.below(5) ? label : random.below(1000));

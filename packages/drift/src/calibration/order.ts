@@ -1,15 +1,9 @@
 // A sorted or grouped file looks like a stream with a very long memory, though its order says nothing of time. Rows
 // that run through the same order, or are shuffled, are a whole sample like it, and are judged without that memory.
-import type { CategoryColumn, Column, Frame, NumberColumn } from '@mongeflow/base';
+import type { CategoryColumn, Column, EmbeddingColumn, Frame, NumberColumn } from '@mongeflow/base';
 import { momentsOf } from '../null/deviate.js';
 import { asLabels, holdsCodes } from '../signals/codes.js';
-import {
-  coordinatesOf,
-  type Feature,
-  type Lanes,
-  type NumericFeature,
-  ownLaneCount,
-} from '../signals/features.js';
+import { type Feature, type Lanes, type NumericFeature, ownLaneCount } from '../signals/features.js';
 import { clip } from '../signals/signal.js';
 import { finiteValues, withoutStrays } from '../signals/statistics.js';
 import { inflationOf } from './laws.js';
@@ -17,7 +11,7 @@ import { byGroup, type Cuts, findSteps, isMonotone, isWhiteWithin, meansOf } fro
 import type { Test } from './test.js';
 
 const COURSE_BLOCKS = 24;
-const LEAST_ROWS = 2 * COURSE_BLOCKS;
+export const LEAST_ROWS = 2 * COURSE_BLOCKS;
 const LEAST_ROWS_PER_KEY = 5;
 /** So many coordinates with the most memory are searched for steps, and so many of an embedding's for what is left. */
 const MOST_SEARCHED = 8;
@@ -25,13 +19,9 @@ const MOST_SEARCHED = 8;
 const VALUE_LIMIT = 8;
 /** In scores. Steps may also be those of a stream that switches between levels, and has not yet shown them all. */
 const LEVEL_MARGIN = 0.6;
-/** Two courses are the same if their difference has no more than this share of the variance of the reference's. */
-const MOST_MISMATCH = 0.1;
-/** A key has no noise, and a month that is missing from a year moves its course very little. */
-const MOST_MISMATCH_OF_KEY = 0.001;
 
 /** A coordinate that shows the reference's order. */
-interface Guide {
+export interface Guide {
   /** `sample`: sorted, with sparse tails. `rising`: sorted as evenly as a counter or a clock might be. */
   readonly kind: 'key' | 'steps' | 'sample' | 'rising';
   readonly place: number;
@@ -55,13 +45,13 @@ interface Found extends Omit<Guide, 'course' | 'variance'> {
   readonly isBounded?: boolean;
 }
 
-const blocksOf = (rows: number): Cuts =>
+export const blocksOf = (rows: number): Cuts =>
   Array.from({ length: COURSE_BLOCKS + 1 }, (_, k) => Math.floor((k * rows) / COURSE_BLOCKS));
 
-const varianceOf = (values: Float64Array): number => momentsOf(finiteValues(values)).deviation ** 2;
+export const varianceOf = (values: Float64Array): number => momentsOf(finiteValues(values)).deviation ** 2;
 
 /** The values are limited around their own median, so that a shift of any size keeps their course. */
-function valuesOf(
+export function valuesOf(
   { dim, middles }: Pick<Guide, 'dim' | 'middles'>,
   feature: Feature,
   column: Column,
@@ -71,7 +61,10 @@ function valuesOf(
     return Float64Array.from(codes, (code) => middles.get(labels[code]) ?? NaN);
   }
   const { centre, unit } = (feature as NumericFeature).coordinates[dim];
-  const values = coordinatesOf(column as NumberColumn)[dim].map((value) => (value - centre) / unit);
+  const { values: cells, dims = 1 } = column as EmbeddingColumn;
+  const values = new Float64Array(cells.length / dims).map(
+    (_, row) => (cells[row * dims + dim] - centre) / unit,
+  );
   const spaced = blocksOf(values.length).map((row) => values[row]);
   const some = spaced.filter(Number.isFinite).sort((a, b) => a - b);
   const median = some[some.length >> 1] ?? 0;
@@ -189,53 +182,4 @@ export function findOrder(
     found.some((guide) => guide.kind === 'key' && guide.place === place);
   const explained = white.length === features.length ? white : white.filter((place) => !isKey(place));
   return { order: { guides, explained }, tests: bounds };
-}
-
-/** A stretch of one group is white too, but lacks the variance between groups. */
-function isShuffled({ course, variance }: Guide, values: Float64Array): boolean {
-  const between = varianceOf(Float64Array.from(course));
-  return varianceOf(values) > variance - between / 4 && isWhiteWithin(values, [0, values.length]);
-}
-
-/** Whether the values take the reference's course, at any level. */
-function followsCourse({ kind, course }: Guide, values: Float64Array): boolean {
-  const means = meansOf(values, blocksOf(values.length));
-  const mismatch = varianceOf(Float64Array.from(means, (mean, k) => mean - course[k]));
-  const allowed =
-    (kind === 'key' ? MOST_MISMATCH_OF_KEY : MOST_MISMATCH) * varianceOf(Float64Array.from(course));
-  // Neighbouring rows tell how far noise alone moves a block's mean.
-  const noise = varianceOf(values.subarray(1).map((value, row) => value - values[row]));
-  return mismatch < allowed + Math.min((noise * COURSE_BLOCKS) / values.length, 2 * allowed);
-}
-
-function isWholeBy(guide: Guide, values: Float64Array, isWholeFile: boolean): boolean {
-  const { kind, course, middles } = guide;
-  const present = finiteValues(values);
-  const [first, last] = [course[0], course[COURSE_BLOCKS - 1]];
-  const isSorted = kind === 'sample' || kind === 'rising';
-  const countsOn = isSorted && (present[0] - last) * (last - first) >= 0 && isMonotone(values);
-  if (countsOn) return false;
-  if (isWholeFile && kind === 'sample') return true;
-  if (present.length < Math.max(LEAST_ROWS, values.length / 2)) return false;
-  if (isShuffled(guide, values)) return true;
-  if (isWholeFile && middles && isMonotone(values)) {
-    const ends = [...middles.values()];
-    if (present[0] === ends[0] && present.at(-1) === ends.at(-1)) return true;
-  }
-  return followsCourse(guide, values);
-}
-
-/**
- * Whether the rows are a sample of all the reference's parts, and no stretch of them. A window of a stream has to
- * match in its proportions too, since a cut through a sorted stream changes those.
- */
-export function isWholeSample(
-  { guides }: Order,
-  features: readonly Feature[],
-  { columns }: Frame,
-  isWholeFile: boolean,
-): boolean {
-  return guides.some((guide) =>
-    isWholeBy(guide, valuesOf(guide, features[guide.place], columns[guide.place]), isWholeFile),
-  );
 }

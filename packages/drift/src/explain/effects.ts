@@ -4,7 +4,6 @@ import type { BeforeAndAfter } from '../events.js';
 import type { Examination } from '../judge/examine.js';
 import type { Finding } from '../judge/findings.js';
 import type { NumericFeature } from '../signals/features.js';
-import { MOST_LABELS, totalVariation } from '../signals/label-map.js';
 import type { Signal } from '../signals/signal.js';
 import { valuesOfFactor } from '../signals/signal-writer.js';
 import { figuresOf, shiftsOf } from './bulk.js';
@@ -14,14 +13,6 @@ import { changeOfCodes } from './change-of-codes.js';
 export function standardShifts(examination: Examination, place: number): number[] {
   const { coordinates } = examination.calibration.features[place] as NumericFeature;
   return shiftsOf(examination, place).map((shift, dim) => bounded(shift / (coordinates[dim].unit || 1)));
-}
-
-/** The share of rows whose label would have to change, less what chance alone adds to it among many labels. */
-function changedShare(examination: Examination, place: number): number {
-  const { before, rowsBefore, after, rows, split } = examination.labelCounts(place);
-  const distance = totalVariation(before, rowsBefore, after, rows);
-  const chance = before.size > MOST_LABELS ? split.chanceDistance : 0;
-  return Math.sqrt(Math.max(0, distance ** 2 - chance ** 2));
 }
 
 /** The length of these features' joint shift, less what chance alone adds to it. */
@@ -54,8 +45,9 @@ export function effectOf(finding: Finding, examination: Examination): number {
   const [place] = test.features;
   const feature = examination.calibration.features[place];
   if (test.family === 'counts') {
-    if (feature.kind === 'category') return changedShare(examination, place);
-    const share = changeOfCodes(examination, place) === 'shares' ? changedShare(examination, place) : 0;
+    if (feature.kind === 'category') return examination.labelCounts(place).changedShare;
+    const share =
+      changeOfCodes(examination, place) === 'shares' ? examination.labelCounts(place).changedShare : 0;
     return Math.max(share, standardDistance(finding, examination));
   }
   if (test.family === 'pooled') return jointShift(examination, test.features);
@@ -67,7 +59,8 @@ export function effectOf(finding: Finding, examination: Examination): number {
   if (family === 'missing') return Math.abs(gap);
   if (family === 'gaps') return examination.columns[place].missing;
   if (family === 'steps') return Math.abs(gap) / moments.deviation;
-  if (feature.kind === 'category') return Math.max(Math.abs(gap), changedShare(examination, place));
+  if (feature.kind === 'category')
+    return Math.max(Math.abs(gap), examination.labelCounts(place).changedShare);
   const dim = signal.lane - feature.lane;
   const { unit } = feature.coordinates[dim];
   if (signal.type === 'outside' && unit === 0) return gap;

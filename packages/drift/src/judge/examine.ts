@@ -1,6 +1,5 @@
 import type { Frame } from '@mongeflow/base';
 import { type Calibration, withoutOrder } from '../calibration/calibrate.js';
-import { isWholeSample } from '../calibration/order.js';
 import type { ColumnReport } from '../events.js';
 import { asLabels } from '../signals/codes.js';
 import { type CategoryFeature, type Lanes, lanesOf, ownLaneCount } from '../signals/features.js';
@@ -10,6 +9,7 @@ import { reportOn } from './column-reports.js';
 import { type Finding, findingsOf, scoreOf } from './findings.js';
 import { changedRows, LabelCounts } from './label-counts.js';
 import { type Plan, planFor } from './plan.js';
+import { isWholeSample } from './whole-sample.js';
 
 /** Some rows, put to every test. */
 export class Examination {

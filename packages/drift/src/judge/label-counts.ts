@@ -3,7 +3,7 @@ import { sumOf } from '../arithmetic.js';
 import type { Census } from '../calibration/census.js';
 import { fromStudent, logUpperTail } from '../null/normal.js';
 import { type Spectrum, spectrumOf, Split, type Tally } from '../null/split.js';
-import { countLabels } from '../signals/label-map.js';
+import { countLabels, MOST_LABELS, totalVariation } from '../signals/label-map.js';
 
 /** How a census's weight is shared among its deviates. That of rarity has two tails. */
 const PARTS = [0.5, 0.35, 0.15 / 2];
@@ -49,6 +49,13 @@ export class LabelCounts {
     const absent = counts.find(([label]) => !this.after.has(label));
     if (absent) this.#tallies.push([0, absent[1]]);
     this.split = new Split(spectrum, this.rows);
+  }
+
+  /** The share of rows whose label would have to change, less what chance alone adds to it among many labels. */
+  get changedShare(): number {
+    const distance = totalVariation(this.before, this.rowsBefore, this.after, this.rows);
+    const chance = this.before.size > MOST_LABELS ? this.split.chanceDistance : 0;
+    return Math.sqrt(Math.max(0, distance ** 2 - chance ** 2));
   }
 
   /** The logarithm of the chance of counts as odd as these. */

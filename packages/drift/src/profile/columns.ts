@@ -2,6 +2,7 @@ import type { CategoryColumn, Column, EmbeddingColumn } from '@mongeflow/base';
 import { sortedValues } from '@mongeflow/radon-slicing/internal';
 import { bounded, lengthOf, sumOf } from '../arithmetic.js';
 import type { BeforeAndAfter, CategoryProfile, ColumnProfile, ColumnReport } from '../events.js';
+import { LabelCounts } from '../judge/label-counts.js';
 import type { Feature, NumericFeature } from '../signals/features.js';
 import { commonestFirst, countLabels, type LabelMap } from '../signals/label-map.js';
 import { finiteValues } from '../signals/statistics.js';
@@ -50,7 +51,7 @@ function drawnValues(feature: NumericFeature, column: Column): Float64Array {
 const referenceValues = kept(
   (feature: NumericFeature, column: Column) => feature.sorted ?? drawnValues(feature, column),
 );
-const commonestLabels = kept(({ counts }: LabelMap) => commonestFirst(counts).slice(0, MOST_LABELS));
+const rankedLabels = kept(({ counts }: LabelMap) => commonestFirst(counts));
 
 function sharesOf(reference: number, current: number, rows: BeforeAndAfter): BeforeAndAfter {
   return { reference: shareOf(reference, rows.reference), current: shareOf(current, rows.current) };
@@ -64,7 +65,7 @@ function ofCategories(map: LabelMap, sides: Sides, blamed: readonly string[]): C
   const counts = countLabels(current as CategoryColumn);
   const larger = (label: string): number =>
     Math.max((map.counts.get(label) ?? 0) / rows.reference, (counts.get(label) ?? 0) / rows.current);
-  const common = [...commonestLabels(map), ...counts].map(([label]): [string, number] => [
+  const common = [...rankedLabels(map).slice(0, MOST_LABELS), ...counts].map(([label]): [string, number] => [
     label,
     larger(label),
   ]);
@@ -98,12 +99,18 @@ export function columnProfile(sides: Sides, blamedLabels: readonly string[]): Co
 }
 
 /** A column that was constant has no deviation to measure in, so any move counts as one. */
-export function changeOf({ feature, reference, rows }: Sides, { distance, missing }: ColumnReport): number {
+export function changeOf(
+  { feature, reference, current, rows }: Sides,
+  { distance, missing }: ColumnReport,
+): number {
   const [present, unit] =
     feature.kind === 'category'
       ? [feature.map.rows, 1]
       : [referenceValues(feature, reference).length, unitOf(feature)];
-  const moved = distance ? distance / (unit || distance) : 0;
+  let moved = distance ? distance / (unit || distance) : 0;
+  // Among many labels, the distance of every window is large.
+  if (moved > 0 && feature.kind === 'category' && feature.map.buckets > 0)
+    moved = new LabelCounts(rankedLabels(feature.map), current as CategoryColumn).changedShare;
   const change = moved + Math.abs(missing - (rows.reference - present) / rows.reference);
   return bounded(Number(change.toPrecision(3)));
 }
