@@ -15,8 +15,9 @@ const inputs = `${image('a.csv', [0, 0])} ${image('b.csv', [3, 4])} --columns u,
 const whole = { distance: expect.closeTo(5, 9), status: 'optimal' };
 
 it.each(['', ' --weights n'])('solves 60,000 rows of 200 values whole%s', async (weights) => {
-  const [{ estimates }] = await records(`compare ${inputs} --method exact,dual${weights}`);
-  expect(estimates).toEqual({ exact: whole, dual: whole });
+  const [{ estimates }] = await records(`compare ${inputs} --method exact,dual,sinkhorn${weights}`);
+  const sinkhorn = { distance: expect.closeTo(5, 2), status: 'converged', epsilon: expect.any(Number) };
+  expect(estimates).toEqual({ exact: whole, dual: whole, sinkhorn });
 });
 
 it('plans and certifies them whole', async () => {

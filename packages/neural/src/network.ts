@@ -1,5 +1,6 @@
-import { MongeflowError } from '@mongeflow/base';
+import { MongeflowError, type Numbers } from '@mongeflow/base';
 import {
+  asDoubles,
   invalidOption,
   Random,
   readChoice,
@@ -76,9 +77,12 @@ export class Network {
     return layersOf(this.sizes, this.parameters);
   }
 
-  /** Sends row-major `inputs` through the network. */
-  forward(inputs: Float64Array): Pass {
+  /** Sends row-major inputs through the network. They may be in any typed array. */
+  forward(given: Numbers & ArrayBufferView): Pass {
     const { sizes, activation, parameters } = this;
+    const inputs = ArrayBuffer.isView(given)
+      ? new Float64Array(asDoubles(given, 'invalid-input', (i) => `inputs[${i}]`))
+      : given;
     requireNumbers(inputs, 'inputs');
     if (inputs.length === 0)
       throw new MongeflowError('empty-samples', 'inputs is empty; expected at least one row');
@@ -87,7 +91,7 @@ export class Network {
         'dimension-mismatch',
         `inputs has ${inputs.length} numbers; expected rows of ${sizes[0]}`,
       );
-    return runPass({ sizes, activation, parameters: parameters.slice() }, inputs.slice());
+    return runPass({ sizes, activation, parameters: parameters.slice() }, inputs);
   }
 
   /** No two outputs are further apart than this times the euclidean distance between their inputs. */

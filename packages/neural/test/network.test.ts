@@ -152,3 +152,10 @@ test.each([
 ])('refuses bad input with %s (%#)', (code, call) => {
   expect(call).toThrow(expect.objectContaining({ code }));
 });
+
+test('inputs may be in any typed array', () => {
+  const network = new Network([2, 4, 1]);
+  const { outputs } = network.forward(Float64Array.of(1, 200));
+  for (const inputs of [Uint8ClampedArray.of(1, 200), Float32Array.of(1, 200), BigInt64Array.of(1n, 200n)])
+    expect(network.forward(inputs).outputs).toEqual(outputs);
+});
