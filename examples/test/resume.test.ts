@@ -147,7 +147,7 @@ test('a state is refused with another reference, other settings or other estimat
   await expect(run(1, { hop: 10 }, { resume })).rejects.toThrow('hop is 10, but was 20');
   await expect(run(1, {}, { resume, estimates: { sliced: trackSliced() } })).rejects.toThrow(/estimates is/);
   await expect(run(1, {}, { resume: resume.slice(0, -1) })).rejects.toMatchObject({ code: 'damaged-state' });
-  const newer = resume.with('mongeflow state '.length, '2'.charCodeAt(0));
+  const newer = resume.with('mongeflow state '.length, '9'.charCodeAt(0));
   await expect(run(1, {}, { resume: newer })).rejects.toMatchObject({ code: 'newer-format' });
   expect(() => run(1, {}, { estimates: { exact: trackWasserstein({ metric: () => 1 }) } })).toThrow(
     /metric .* holds a function/,

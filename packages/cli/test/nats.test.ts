@@ -118,6 +118,16 @@ describeWithServer('monitor --nats and publish', () => {
     await expectRefusal(`monitor ${flags} ${on('rolling')} --slices 9`, /--slices is 9, but was 128/);
   });
 
+  it.each([
+    [0, 'sound', 'reference.csv', ''],
+    [3, 'crowded', 'reference.csv', '--max-keys 1'],
+    [3, 'empty', file('empty.csv', csv(HEADER, [])), ''],
+  ])('exits with %d under --fail-on-drift for a stream that is %s', async (status, name, path, more) => {
+    await run(`publish ${path} --by shop ${on(name)} --end`);
+    const flags = `--reference reference.csv --by shop --method sliced ${more}`.trim();
+    expect((await run(`monitor ${flags} ${on(name)} --fail-on-drift`)).status).toBe(status);
+  });
+
   it('refuses what cannot work across partitions', async () => {
     await expectRefusal(`monitor ${on('no')} --reference-rows 100`, /not --reference-rows/);
     await expectRefusal(`monitor ${on('no')} --rolling 100 --by shop`, /expected --columns/);

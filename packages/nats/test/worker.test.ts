@@ -164,7 +164,9 @@ describeWithServer('NATS workers', () => {
     const records = await allRecords(at('bad'));
     const told = notices(records, 'message-set-aside').map(({ message }) => message);
     expect(told).toEqual(Object.values(bad).map((reason) => expect.stringMatching(reason)));
-    expect(byKey(records)).toEqual(expected);
+    const { [own]: ofOthers, ...rest } = byKey(records);
+    expect(rest).toEqual(expected);
+    expect(ofOthers.at(-1)).toMatchObject({ rows: [0, 2], partial: true });
     expect(records.reduce((sum, { type, rows }) => sum + (type === 'summary' ? rows : 0), 0)).toBe(3002);
     const copy = await withManager(server.url, ({ streams }) =>
       streams.getMessage('mongeflow_bad_out', { last_by_subj: 'mongeflow.bad.out.aside.0.4' }),
