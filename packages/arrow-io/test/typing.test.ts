@@ -208,3 +208,27 @@ it.each([
 ])('finds the table in %j', async (text, values) =>
   expect(valuesOf(await readFrame(utf8(text)))).toEqual(values),
 );
+
+it('leaves out the totals of a long table', async () => {
+  const rows = range(30_001).map((i) => [i % 7, i % 11, i % 13]);
+  const totals = [0, 1, 2].map((k) => rows.reduce((sum, row) => sum + row[k], 0));
+  expect((await readFrame(utf8(['a,b,c', ...rows, totals].join('\n')))).rows).toBe(rows.length);
+});
+
+it('passes over a Markdown fence around CSV, and names what stands above JSON', async () => {
+  expect(valuesOf(await readFrame(utf8('```csv\na,b\n1,2\n3,4\n```\n')))).toEqual({ a: [1, 3], b: [2, 4] });
+  for (const top of ['```json', '// exported', '# exported'])
+    await expect(readFrame(utf8(`${top}\n{"a":1}\n{"a":2}\n`))).rejects.toThrow(
+      /line 2 starts JSON.*--skip-lines/,
+    );
+});
+
+it('tells of a label that is nearly one of the reference', async () => {
+  const told = [];
+  const options = {
+    like: [{ name: 'a', kind: 'category', labels: ['north'] }],
+    onNotice: ({ message }) => told.push(message),
+  };
+  expect(valuesOf(await readFrame(utf8('a\nnorth\nNORTH\n'), options)).a).toEqual(['north', 'NORTH']);
+  expect(told).toEqual([expect.stringMatching(/"NORTH".*"north"/)]);
+});

@@ -4,7 +4,8 @@ import { countOf } from '../text/lines.js';
 import { isDatum, isQuantity, isTime } from '../typing/column-type.js';
 import { Tokenizer } from './tokenizer.js';
 
-export const COMMENT = /^#+(?: |$)/;
+/** Also the fence that Markdown puts around a table. */
+export const COMMENT = /^#+(?: |$)|^```\w*$/;
 
 /** The number of cells up to the last that is not blank. */
 export function filledWidth(cells: readonly string[]): number {

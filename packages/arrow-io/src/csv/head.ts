@@ -10,6 +10,7 @@ import { SEPARATORS } from './tokenizer.js';
 
 /** How many lines a record near the top may span before its quote counts as open. */
 const QUOTED_LINES = 20;
+const JSON_START = /^\s*(?:\[?\s*\{\s*(?:"|$)|\[\s*$)/;
 const GAP = /^[\s;|,]*$/;
 
 /** Takes the first lines one by one, until they show how the table is laid out. */
@@ -66,6 +67,18 @@ export class Head {
         file,
         this.#line,
         `is not text; if it is UTF-16, set ${optionName('encoding')} to utf-16le`,
+      );
+    const isUnderRemarks = this.#records.every((record) => /^\/[/*]/.test(record.text));
+    if (
+      isUnderRemarks &&
+      this.#line > this.reporter.firstLine &&
+      this.#separators.length > 1 &&
+      JSON_START.test(text)
+    )
+      throw badLine(
+        file,
+        this.#line,
+        `starts JSON, under lines that are not JSON; remove them, or set ${optionName('skipLines')}`,
       );
     if (this.#open.length === 0 && this.#passesOver(text)) return false;
     this.#texts.set(this.#line, text);

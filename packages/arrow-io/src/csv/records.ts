@@ -45,7 +45,7 @@ export class RecordSplitter {
     const rows = this.#open.lines.length === 0 ? this.#tokenizer.lines(text) : undefined;
     if (!rows) return this.#takeLines(text.split('\n').slice(0, -1));
     // Comments are told by their text, since a quoted cell may start like one.
-    const lines = text.includes('#') ? text.split('\n') : undefined;
+    const lines = text.includes('#') || text.includes('```') ? text.split('\n') : undefined;
     for (let i = 0; i < rows.length; i++) {
       if (!(lines && this.#isComment(lines[i]))) this.#takeRow(rows[i]);
       this.#line++;
@@ -136,7 +136,7 @@ export class RecordSplitter {
   }
 
   #isComment(text: string): boolean {
-    if (text[0] !== '#') return false;
+    if (text[0] !== '#' && !COMMENT.test(text)) return false;
     if (!COMMENT.test(text) && (this.#leastWidth === 1 || text.includes(this.layout.separator))) return false;
     this.reporter.notice('comments', `line ${this.#line} is skipped as a comment, as is any other like it`);
     return true;

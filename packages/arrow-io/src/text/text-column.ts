@@ -11,6 +11,7 @@ import { LABELS, UNIT, UNTYPED } from '../columns/arrow-types.js';
 import type { NamedData } from '../columns/named-batch.js';
 import { numberData, textData, timeData } from '../columns/to-arrow.js';
 import { areEnough, type ColumnType, isNumber, judgeType, ROWS_FOR_TYPE } from '../typing/column-type.js';
+import { twinFinder } from '../typing/similar-labels.js';
 import { namesTotals } from '../typing/totals-row.js';
 import {
   AS_LABELS,
@@ -54,6 +55,7 @@ export class TextColumn {
   #type: ColumnType | undefined;
   #unit = '';
   #spell = plainLabel;
+  #twinOf = twinFinder();
   #spelling: Spelling<string> | undefined;
   #hasLostLabels = false;
   #audited: Map<Row, [Place, string]> | undefined;
@@ -128,6 +130,7 @@ export class TextColumn {
   #become(type: ColumnType): void {
     const { ahead, reporter, doubtsPoints } = this.context;
     [this.#type, this.#unit, this.#spell] = [type, type.unit ?? '', spellerFor(type.labels)];
+    this.#twinOf = twinFinder(type.labels);
     if (type.kind === 'category') return;
     const notation = (type.kind === 'time' ? timeNotation : numberNotation)(reporter.options, doubtsPoints);
     this.#spelling = new Spelling<string>(notation, ahead, this.position);
@@ -169,7 +172,14 @@ export class TextColumn {
     } else if (this.#audited?.set(ahead.rows[ahead.position], [line, cell]).size === AUDITED_VALUES) {
       this.audit();
     }
-    return this.#spell(cell);
+    const label = this.#spell(cell);
+    const twin = this.#twinOf(label);
+    if (twin)
+      this.#notice(
+        'similar-label',
+        `has ${describeValue(label)}, which is another label than the reference's ${describeValue(twin)}`,
+      );
+    return label;
   }
 
   #setValue(row: number, given: string | number, line: Place, spelling: Spelling<string>): Fault {

@@ -14,8 +14,9 @@ const HAS_A_NAME = new RegExp(`(?<!\\p{L})(?:sub|grand)?(?:${WORDS})(?!\\p{L})`,
 
 /** So many rows at the end may be totals, means and the like. */
 const MOST_ROWS = 3;
-/** So many columns are summed, which keeps the cost of a wide table small. */
+/** So many columns are summed, which keeps the cost small. In a long table one sum is proof, so the last two do. */
 const MOST_COLUMNS = 8;
+const LONG_TABLE = { rows: 20_000, columns: 2 };
 /** With fewer terms than this, small counts add up by chance. */
 const LEAST_TERMS = 8;
 
@@ -28,6 +29,15 @@ export function sliceBatch(batch: RecordBatch, start: number, end: number): Reco
   return part;
 }
 
+function plainSum(values: Float64Array, start: number, end: number): number {
+  let [even, odd] = [0, (end - start) % 2 === 1 ? values[start++] : 0];
+  for (let row = start; row < end; row += 2) {
+    even += values[row];
+    odd += values[row + 1];
+  }
+  return even + odd;
+}
+
 /** The rows of one column so far. */
 class Sum {
   total = 0;
@@ -37,8 +47,11 @@ class Sum {
   terms = 0;
 
   add(values: Float64Array, start: number, end: number): void {
+    // The size of the values is known well enough from one in 64, once there are many.
+    const rest = this.terms > 1000 && end - start > 64 ? plainSum(values, start, end) : NaN;
+    const isSampled = Number.isFinite(rest);
     let { total, largest, count, terms } = this;
-    for (let row = start; row < end; row++) {
+    for (let row = start; row < end; row += isSampled ? 64 : 1) {
       const size = Math.abs(values[row]);
       if (!(size < Infinity)) continue;
       total += values[row];
@@ -46,6 +59,7 @@ class Sum {
       if (size > 0) terms++;
       if (size > largest) largest = size;
     }
+    if (isSampled) [total, count] = [this.total + rest, this.count + end - start];
     Object.assign(this, { total, largest, count, terms });
   }
 
@@ -86,6 +100,7 @@ export class TotalsRow {
   #held: RecordBatch[] = [];
   #last: Suspect | undefined;
   #found = '';
+  #rows = 0;
 
   constructor(
     readonly positions: readonly number[],
@@ -95,6 +110,7 @@ export class TotalsRow {
   push(batch: RecordBatch): RecordBatch[] {
     const rows = batch.numRows;
     if (rows === 0) return [batch];
+    this.#rows += rows;
     const numbers = this.#numbersOf(batch);
     const labelled = this.#labelPositions(batch);
     const add = (start: number, end: number): void =>
@@ -156,12 +172,17 @@ export class TotalsRow {
   }
 
   #numbersOf(batch: RecordBatch): Map<number, Float64Array> {
+    const fields = fieldsOf(batch);
+    const isNumber = (position: number): boolean =>
+      fields[position].type.typeId !== Type.Null && kindOf(fields[position].type) === 'number';
+    const summed = this.positions
+      .filter(isNumber)
+      .slice(0, MOST_COLUMNS)
+      .slice(this.#rows > LONG_TABLE.rows ? -LONG_TABLE.columns : 0);
     const numbers = new Map<number, Float64Array>();
-    for (const position of this.positions) {
-      const { type } = fieldsOf(batch)[position];
-      if (type.typeId === Type.Null || kindOf(type) !== 'number') continue;
-      if (!this.#sums.has(position) && this.#sums.size < MOST_COLUMNS) this.#sums.set(position, new Sum());
-      if (this.#sums.has(position)) numbers.set(position, readColumn(batch, position, viewNumbers));
+    for (const position of summed) {
+      if (!this.#sums.has(position)) this.#sums.set(position, new Sum());
+      numbers.set(position, readColumn(batch, position, viewNumbers));
     }
     return numbers;
   }
