@@ -12,14 +12,16 @@ import { comparisonText } from './output/comparison-text.js';
 import { noticeSink } from './output/notices.js';
 import type { Terminal } from './output/terminal.js';
 import { planFile } from './plan-file.js';
+import { refuse } from './refuse.js';
 import { comparisonPage } from './reporting/comparison-report.js';
 import type { ReportFlags } from './reporting/flags.js';
 import { reportFile } from './reporting/report-file.js';
 import { threadsFor } from './threads.js';
-import { splitWeights } from './weights.js';
+import { kindOfWeights, splitWeights } from './weights.js';
 
 export interface CompareFlags extends CommonFlags, ReportFlags {
   readonly weights?: string;
+  readonly weightsAre?: 'counts' | 'shares';
   readonly certificate?: boolean;
   readonly plan?: string;
 }
@@ -45,13 +47,13 @@ async function readSides(a: string, b: string, flags: CompareFlags, listeners: L
 function judge(
   x: Side,
   y: Side,
-  { alpha, minEffect, independent, seed, report }: CompareFlags,
+  { alpha, minEffect, independent, seed, report, weights = '', weightsAre }: CompareFlags,
 ): WeightedDriftTest {
   const options = { alpha, minEffect, independent, seed, profile: report !== undefined };
   if (!x.weights || !y.weights) return testDrift(x.frame, y.frame, options);
   const test = testDrift(x.frame, y.frame, {
     ...options,
-    weights: { reference: x.weights, current: y.weights },
+    weights: { reference: x.weights, current: y.weights, are: kindOfWeights(weights, weightsAre) },
   });
   const unusualRows = test.unusualRows?.map(({ row, columns }) => ({
     row: y.rowNumbers?.[row] ?? row,
@@ -99,6 +101,7 @@ export async function compare(
   terminal: Terminal,
 ): Promise<Outcome> {
   requireOneRoleEach(flags);
+  if (flags.weightsAre && flags.weights === undefined) refuse('--weights-are needs --weights');
   requireReadable(a, b);
   const writePlan = flags.plan === undefined ? undefined : planFile(flags.plan, [a, b]);
   const writeReport = flags.report === undefined ? undefined : reportFile(flags.report, [a, b]);

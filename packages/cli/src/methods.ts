@@ -65,17 +65,11 @@ const METHODS: Record<MethodName, Method> = {
     },
   },
   sinkhorn: {
-    track: ({ p, seed, epsilon }) =>
-      subsample(
-        { ...SINKHORN_SIZE, seed },
-        Object.assign(trackSinkhorn({ p, epsilon }), { mergesRows: true }),
-      ),
-    weigh(pair, { p, seed, epsilon: given }) {
+    track: ({ p, seed, epsilon }) => subsample({ ...SINKHORN_SIZE, seed }, trackSinkhorn({ p, epsilon })),
+    weigh(pair, { p, seed, epsilon }) {
       const { x, y, sampled, xWeights, yWeights } = subsampleWeighted(pair, { ...SINKHORN_SIZE, seed });
       // As without weights, the default comes from the reference alone.
-      const epsilon =
-        given ?? sinkhornDivergence(x, x, { p, xWeights, yWeights: xWeights, maxIterations: 1 }).epsilon;
-      return { ...sinkhornDivergence(x, y, { p, epsilon, xWeights, yWeights }), sampled };
+      return { ...sinkhornDivergence(x, y, { p, epsilon, epsilonFromX: true, xWeights, yWeights }), sampled };
     },
   },
   sliced: {

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { backtest } from './backtest.js';
 import { compare, type CompareFlags } from './compare.js';
 import { type DemoFlags, withDemoFlags } from './demo/flags.js';
@@ -54,6 +54,12 @@ export function createProgram(terminal: Terminal, onJudging: () => void): Comman
     .argument('<A>', 'the reference: a file, or - for standard input')
     .argument('<B>', 'the data to compare with it')
     .option('--weights <column>', "each row's weight in both inputs, such as a histogram's counts")
+    .addOption(
+      new Option(
+        '--weights-are <kind>',
+        'only counts get a verdict (default: whole numbers, unless they may be percentages)',
+      ).choices(['counts', 'shares']),
+    )
     .option('--certificate', 'check the exact plan, and print bounds on the least cost')
     .option('--plan <file>', 'write the exact plan, as .csv, .arrow, .feather or .arrows')
     .action((a: string, b: string, flags: CompareFlags) =>

@@ -47,3 +47,11 @@ it('is not misled by near-equal rows', async () => {
   // The exact cost is 0.1, of which the blur hides a little.
   expect(distance ** 2).toBeCloseTo(0.1, 1);
 });
+
+it('is not misled by a weighted reference whose rows are all near-equal', async () => {
+  const files = `${file('ja.csv', 'v,n\n0,5\n1e-9,3\n2e-9,2\n')} ${file('jb.csv', 'v,n\n0,7\n1,1\n-2,1\n3,1\n')}`;
+  expect(await divergence(`${files} --weights n --p 1`)).toMatchObject({
+    distance: expect.closeTo(0.6, 4),
+    status: 'converged',
+  });
+});

@@ -41,7 +41,8 @@ it('gives for counts what the repeated rows give', async () => {
 
 it('gives the same distances, and no verdict, for weights that are not counts', async () => {
   const { estimates, columns } = await compare(`${repeated} --method exact`);
-  const report = await compare(`${weighted(0.125)} --method exact --fail-on-drift`);
+  const report = await compare(`${weighted(0.125)} --method exact`);
+  expect((await run(`compare ${weighted(0.125)} --method exact --fail-on-drift`)).status).toBe(3);
   expect(report).toMatchObject({ ...nearly({ estimates, columns }), drift: null, pValue: null, score: null });
   expect(codes(report)).toEqual(['weights-not-counts']);
   expect((await run(`compare ${weighted(0.125)} --method sliced`)).stdout).toMatch(
@@ -102,3 +103,26 @@ it.each([
 
 it('never takes the weights for a feature', () =>
   expectRefusal(`compare ${weighted(1)} --columns x,n`, /named by --weights and by --columns/));
+
+it.each([
+  ['n', '50,30,20', '', null],
+  ['n', '50,30,20', '--weights-are counts', true],
+  ['n', '500,300,200', '', true],
+  ['n', '500,300,200', '--weights-are shares', null],
+  ['sharePct', '500,300,200', '', null],
+  ['sharePct', '500,300,200', '--weights-are counts', true],
+])('judges a column %s of %s with the flags "%s" as %s', async (name, cells, flags, drift) => {
+  const weights = cells.split(',');
+  const [a, b] = [weights, [...weights].reverse()].map((side, k) =>
+    file(
+      `side${k}.csv`,
+      csv(
+        `bin,${name}`,
+        side.map((weight, bin) => [bin, weight]),
+      ),
+    ),
+  );
+  const report = await compare(`${a} ${b} --weights ${name} --method sliced ${flags}`.trim());
+  expect(report.drift).toBe(drift);
+  expect(report.notices.some(({ message }) => message.includes('--weights-are'))).toBe(drift === null);
+});

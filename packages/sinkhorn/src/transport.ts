@@ -1,4 +1,4 @@
-import type { Matrix, Samples } from '@mongeflow/base';
+import type { Matrix, Samples, Numbers } from '@mongeflow/base';
 import { readBalancedMasses, readCostMatrix, requireKnownOptions } from '@mongeflow/base/internal';
 import { findCeiling, findObstacle } from './costs/ceiling.js';
 import { defaultEpsilon } from './costs/scale.js';
@@ -43,8 +43,8 @@ export function solveTable(
  * <P, C> + epsilon KL(P, a x b) (Cuturi, 2013). The totals must agree, and `Infinity` forbids a pairing.
  */
 export function sinkhornTransport(
-  a: ArrayLike<number>,
-  b: ArrayLike<number>,
+  a: Numbers,
+  b: Numbers,
   cost: Samples,
   options: SinkhornTransportOptions = {},
 ): SinkhornTransportResult {

@@ -62,7 +62,7 @@ function describeInput({ name, rows, weight }: InputSize): string {
 }
 
 function verdictLine({ drift, pValue }: ComparisonReport): string {
-  if (pValue === null) return 'no verdict, since the weights are not counts';
+  if (pValue === null) return 'no verdict, since the weights are not known to be counts';
   return verdictWord(drift) + (drift === null ? ' for a verdict' : ` (p-value ${formatPValue(pValue)})`);
 }
 

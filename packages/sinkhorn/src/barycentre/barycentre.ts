@@ -1,4 +1,4 @@
-import { MongeflowError, type Samples, type Status } from '@mongeflow/base';
+import { MongeflowError, type Samples, type Status, type Numbers } from '@mongeflow/base';
 import {
   accurateSum,
   addScaled,
@@ -27,7 +27,7 @@ export interface BarycentreOptions extends AccuracyOptions {
    */
   readonly epsilon?: number;
   /** One weight for each histogram, normalised to sum to 1. Default uniform. */
-  readonly weights?: ArrayLike<number>;
+  readonly weights?: Numbers;
 }
 
 /** The result of {@link sinkhornBarycentre}. */
@@ -47,7 +47,7 @@ export interface BarycentreResult {
   readonly status: Status;
 }
 
-function readHistograms(histograms: readonly ArrayLike<number>[]): Float64Array[] {
+function readHistograms(histograms: readonly Numbers[]): Float64Array[] {
   if (!isList(histograms) || histograms.length === 0) {
     const found = isList(histograms) ? 'empty' : describeValue(histograms);
     throw new MongeflowError('invalid-weights', `histograms is ${found}; expected a list of histograms`);
@@ -72,7 +72,7 @@ function readHistograms(histograms: readonly ArrayLike<number>[]): Float64Array[
  * less.
  */
 export function sinkhornBarycentre(
-  histograms: readonly ArrayLike<number>[],
+  histograms: readonly Numbers[],
   cost: Samples,
   options: BarycentreOptions = {},
 ): BarycentreResult {

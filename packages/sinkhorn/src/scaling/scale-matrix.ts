@@ -1,4 +1,4 @@
-import { MongeflowError, type Samples, type Status } from '@mongeflow/base';
+import { MongeflowError, type Samples, type Status, type Numbers } from '@mongeflow/base';
 import {
   invalidOption,
   readBalancedMasses,
@@ -43,11 +43,7 @@ export interface ScaledMatrix {
   readonly status: Status;
 }
 
-function readPattern(
-  matrix: Samples,
-  rowSums: ArrayLike<number>,
-  columnSums: ArrayLike<number>,
-): Pattern & { total: number } {
+function readPattern(matrix: Samples, rowSums: Numbers, columnSums: Numbers): Pattern & { total: number } {
   const { a, b, total } = readBalancedMasses(rowSums, columnSums, ['rowSums', 'columnSums']);
   const { data, rows, dims } = readShape(matrix, 'the matrix');
   if (rows !== a.length || dims !== b.length) {
@@ -115,8 +111,8 @@ function applyFactors(
  */
 export function scaleMatrix(
   matrix: Samples,
-  rowSums: ArrayLike<number>,
-  columnSums: ArrayLike<number>,
+  rowSums: Numbers,
+  columnSums: Numbers,
   options: ScaleMatrixOptions = {},
 ): ScaledMatrix {
   requireKnownOptions(options, ['tolerance', 'maxIterations', 'sweeps', 'allowLimit'], 'scaleMatrix');

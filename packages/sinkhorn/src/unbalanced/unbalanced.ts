@@ -1,4 +1,4 @@
-import type { Samples } from '@mongeflow/base';
+import type { Samples, Numbers } from '@mongeflow/base';
 import {
   DISTANCE_OPTIONS,
   invalidOption,
@@ -52,8 +52,8 @@ function beyondPenalties([x, y]: readonly number[]): CanAvoid {
  * KL(p, q) = sum p log(p / q) - p + q. The totals may differ, and `Infinity` forbids a pairing.
  */
 export function unbalancedTransport(
-  a: ArrayLike<number>,
-  b: ArrayLike<number>,
+  a: Numbers,
+  b: Numbers,
   cost: Samples,
   options: UnbalancedTransportOptions,
 ): UnbalancedTransportResult {
