@@ -7,6 +7,7 @@ import {
   labelNumbers,
   mayBeNumbers,
   numberLabeller,
+  plainLabel,
   respell,
   spellerFor,
   unitsAgree,
@@ -70,7 +71,7 @@ export function wrongType(column: ColumnType, type: ColumnType, owner: string): 
   );
 }
 
-/** The same values as the reference writes them: true for 1, 1 for true, and the label 3 for the number 3. */
+/** The same values as the reference writes them: true for 1, 1 for true, and likewise the label 3 and the number 3. */
 function writtenAs(column: Column, type: Expected): Column {
   const { name } = column;
   const known = type.allLabels ?? type.labels;
@@ -79,9 +80,16 @@ function writtenAs(column: Column, type: Expected): Column {
     if (column.kind !== 'number' || !mayBeNumbers(known)) return column;
     return { kind: 'category', name, ...labelNumbers(column.values, numberLabeller(known, column.unit)) };
   }
-  if (type.kind !== 'number' || column.kind !== 'category' || !column.labels.every(isBoolean)) return column;
-  const bits = column.labels.map(bitOf);
-  return { kind: 'number', name, values: Float64Array.from(column.codes, (code) => bits[code] ?? NaN) };
+  if (type.kind !== 'number' || column.kind !== 'category') return column;
+  const numbers = column.labels.map((label) =>
+    isBoolean(label)
+      ? bitOf(label)
+      : /^-?(?:0|[1-9]\d{0,14})$/.test(plainLabel(label))
+        ? +plainLabel(label)
+        : NaN,
+  );
+  if (numbers.includes(NaN)) return column;
+  return { kind: 'number', name, values: Float64Array.from(column.codes, (code) => numbers[code] ?? NaN) };
 }
 
 export function missingColumn(type: ColumnType, rows: number): Column {
