@@ -129,6 +129,16 @@ describe('the exit status under --fail-on-drift', () => {
   });
 });
 
+test('a column that is mostly empty fails no sound stream for being empty in its last rows', async () => {
+  const sparse = (rows, seed) =>
+    csv(
+      'x,note',
+      noisy(rows, seed, (row, normal) => [normal(), normal() > 1 && row < 1990 ? normal() : '']),
+    );
+  const files = `${file('sparse.csv', sparse(2003, 1))} --reference ${file('sparser.csv', sparse(1500, 2))}`;
+  expect((await run(`monitor ${files} --method sliced --fail-on-drift`)).status).toBe(0);
+});
+
 test('only the last window is partial, and it leaves no row over', async () => {
   const all = await records(`monitor ${stream(2300)} ${COMMON} ${FIXED}`);
   expect(ofType(all, 'update').map(({ rows, partial }) => [rows, partial])).toEqual([

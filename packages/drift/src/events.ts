@@ -15,6 +15,15 @@ export interface CategoryShare extends BeforeAndAfter {
   readonly label: string;
 }
 
+/** The labels of the reference that some rows lack, where those are more than chance would leave out. */
+export interface VanishedLabels {
+  readonly count: number;
+  /** How many of them as many rows would lack with no drift, on average. */
+  readonly byChance: number;
+  /** Up to 10, the commonest in the reference first. */
+  readonly labels: readonly string[];
+}
+
 /** One change that was found. */
 export interface Cause {
   /** One column, or two whose dependence changed, or the leading ones of a change that is spread over many. */
@@ -26,7 +35,7 @@ export interface Cause {
   readonly effect: number;
   /** Allowing for all the tests that were made. */
   readonly pValue: number;
-  /** The change in a column's mean, in its own units. For an embedding, the length of that change. */
+  /** The change in a column's mean, in its own units and without stray values. For an embedding, its length. */
   readonly shift?: number;
   /** For `spread`: the standard deviation. */
   readonly deviation?: BeforeAndAfter;
@@ -34,8 +43,10 @@ export interface Cause {
   readonly correlation?: BeforeAndAfter;
   /** For `missing`: the share of rows. */
   readonly missing?: BeforeAndAfter;
-  /** For `category`: those whose shares changed most. A new one has a share of 0 in the reference. */
+  /** For `category`: the labels or codes whose shares changed most. A new one has a share of 0 in the reference. */
   readonly categories?: readonly CategoryShare[];
+  /** For `category`: the labels that no longer occur. */
+  readonly vanished?: VanishedLabels;
 }
 
 /** One feature of one window, beside the reference. */
@@ -122,7 +133,7 @@ export interface DirectionProfile extends Histograms {
 export interface Profile {
   /**
    * One for each of the verdict's `columns`, in comparable units: `distance` in the reference's standard deviations
-   * (for categories, as it is) plus the change in the missing share.
+   * (for categories, as it is, but past 64 labels less what chance adds) plus the change in the missing share.
    */
   readonly changes: readonly number[];
   /** Up to 12 columns, the blamed and most changed first. Sliding windows have them about every quarter of a window, and where an incident opens. */

@@ -1,10 +1,10 @@
 import { describeValue } from '@mongeflow/base/internal';
 import { sumOf } from '../arithmetic.js';
-import type { BeforeAndAfter, CategoryShare } from '../events.js';
+import type { BeforeAndAfter, CategoryShare, VanishedLabels } from '../events.js';
 import type { Examination } from '../judge/examine.js';
 import type { Finding } from '../judge/findings.js';
 import type { LabelCounts } from '../judge/label-counts.js';
-import { type Description, fromTo, percent, type VanishedLabels } from './wording.js';
+import { type Description, fromTo, percent } from './wording.js';
 
 const CATEGORIES_NAMED = 5;
 const VANISHED_NAMED = 10;

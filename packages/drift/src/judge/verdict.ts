@@ -8,6 +8,18 @@ import { LARGEST_SCORE } from './findings.js';
 export const LEAST_REFERENCE_ROWS = 20;
 export const LEAST_WINDOW_ROWS = 5;
 
+/** Less likely than this, a column that has no value in some rows has not lost them by chance. */
+const CHANCE_OF_NO_VALUE = 1e-6;
+
+/** Whether a column has no value in these rows, unless it has so few in the reference that this is to be expected. */
+function isUnseen({ calibration, columns, frame }: Examination, place: number): boolean {
+  if (columns[place].distance !== null) return false;
+  const missing = calibration.tests.find(
+    ({ family, features }) => family === 'missing' && features[0] === place,
+  );
+  return (missing?.moments.mean ?? 0) ** frame.rows < CHANCE_OF_NO_VALUE;
+}
+
 export interface Judgement {
   readonly verdict: Verdict;
   readonly explained: readonly Explained[];
@@ -21,7 +33,7 @@ export function judge(examination: Examination, alpha: number, minEffect: number
   const score = Math.min(strongest?.score ?? 0, LARGEST_SCORE);
   const threshold = -Math.log10(alpha);
   const enough = calibration.rows >= LEAST_REFERENCE_ROWS && frame.rows >= LEAST_WINDOW_ROWS;
-  const isBlind = columns.some(({ distance }) => distance === null);
+  const isBlind = columns.some((_, place) => isUnseen(examination, place));
   const drift = enough && (score > threshold || !isBlind) ? score > threshold : null;
   const explained = drift ? causesOf(examination, threshold, minEffect) : [];
   const causes = explained.map(({ cause }) => cause);
