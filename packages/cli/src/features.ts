@@ -15,7 +15,6 @@ export interface ColumnFlags extends TextFlags {
   readonly by?: string;
   readonly label?: string;
   readonly weights?: string;
-  readonly state?: string;
 }
 
 const ROLES = ['time', 'by', 'label', 'weights'] as const;
@@ -64,15 +63,9 @@ function requireExcludedExist({ exclude = [] }: ColumnFlags, names: string[], ow
   if (unknown !== undefined) throw unknownColumn(unknown, names, owner);
 }
 
-/** Keys are read as labels, since numbers would merge 007 with 7, and neighbours past 2^53. */
-function withKeyLabels(text: TextOptions, { by, state }: ColumnFlags): TextOptions {
-  // A state knows its input again by values of the kind that they had.
-  return state === undefined ? { ...text, by } : text;
-}
-
 function byFlags(flags: ColumnFlags, roles: string[], input: InputRole): Selection {
   return {
-    text: withKeyLabels(textOptions(flags, input), flags),
+    text: { ...textOptions(flags, input), by: flags.by },
     columns: flags.columns && [...flags.columns, ...roles],
     exclude: without(flags.exclude ?? [], roles),
   };
@@ -141,7 +134,6 @@ export async function readLayout(
     path,
     {
       ...byFlags(flags, rolesOf(flags), 'reference'),
-      text: { ...text, by },
       onFields(fields) {
         const keys = fields[keyPlace(fields.map(({ name }) => name))];
         // The readers mark the labels that they made. Others are the file's own strings.
@@ -157,6 +149,12 @@ export async function readLayout(
   const reference = featuresOf(weighted?.frame ?? whole, flags, listeners);
   const { weights, rowNumbers } = weighted ?? {};
   return { reference, weights, rowNumbers, layout: layoutOf(names, whole, reference) };
+}
+
+/** The features of the reference at `path`, read as they were when `layout` was made of it. */
+export function readAsLaidOut(path: string, layout: Layout, flags: ColumnFlags): Promise<Frame> {
+  const text = { ...textOptions(flags, 'reference'), like: layout.columns, keepTotals: true };
+  return readWhole(path, { text, columns: layout.features }, { onNotice() {} });
 }
 
 /** What to read of the input at `path`, to compare it with a reference that messages call `owner`. */
@@ -185,7 +183,7 @@ export function selectionFor(
   const findUnlike = columnFinder([flags.label, flags.timeUnit && flags.time].flatMap((name) => name ?? []));
   const like = layout.columns.map((column) => (findUnlike(column.name) < 0 ? column : { name: column.name }));
   return {
-    text: { ...withKeyLabels(textOptions(flags, 'current'), flags), like },
+    text: { ...textOptions(flags, 'current'), by: flags.by, like },
     columns,
     required: columns,
     onColumns,

@@ -63,7 +63,6 @@ export interface Selection {
 /** An input's rows, in frames that are never empty. */
 export function readFrames(path: string, selection: Selection, listeners: Listeners): Observable<Frame> {
   const { columns, exclude, text, follow, required = [] } = selection;
-  const { like, by, categories, decimal, dateOrder, missingValues, keepTotals } = text;
   const { onNotice, onProgress, onSkipped } = listeners;
   return readBatches(path, {
     ...text,
@@ -87,8 +86,6 @@ export function readFrames(path: string, selection: Selection, listeners: Listen
       return batches.pipe(
         // With none of the columns left, toFrames says which are missing.
         toFrames({
-          ...{ like, by, decimal, dateOrder, missingValues, keepTotals },
-          categories: index === 0 ? categories : categories?.filter(isPresent),
           columns: present?.length ? present : columns,
           exclude: exclude?.filter(isPresent),
           onNotice,

@@ -3,6 +3,7 @@ import { describeValue } from '@mongeflow/base/internal';
 import { MAX_COLUMNS, MAX_HELD_CELLS, MAX_LINE_LENGTH } from '../limits.js';
 import { badLine, type Place, type Reporter } from '../text/faults.js';
 import { TextTable } from '../text/text-table.js';
+import { statesLabels } from '../typing/column-type.js';
 import { mayBeHeader, positionalNames } from './array-rows.js';
 import { JsonColumns } from './columns.js';
 import { documentFault, mayBeDocument, RECORDS_ADVICE, resemblesTable } from './documents.js';
@@ -44,9 +45,7 @@ export class JsonReader {
     readonly reporter: Reporter,
     readonly isLive: boolean,
   ) {
-    const { categories = [], like = [], by } = reporter.options;
-    this.#hasLabels =
-      by !== undefined || categories.length > 0 || like.some(({ kind }) => kind === 'category');
+    this.#hasLabels = statesLabels(reporter.options);
     this.#scanner = new RecordScanner(reporter, (text, line) => this.#take(text, line));
   }
 

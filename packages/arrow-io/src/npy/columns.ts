@@ -1,4 +1,4 @@
-import type { RecordBatch } from 'apache-arrow';
+import { makeVector, type RecordBatch } from 'apache-arrow';
 import { embeddingData } from '../columns/lists.js';
 import { namedBatch } from '../columns/named-batch.js';
 import { numberData } from '../columns/to-arrow.js';
@@ -22,15 +22,24 @@ export function nameColumns(
   return Array.from({ length: width }, (_, i) => `column${i + 1}`);
 }
 
+/** 64-bit integers stay as they are where some are labels, whose every digit counts. */
+export type Values = Float64Array | BigInt64Array | BigUint64Array;
+
+export const emptyLike = (values: Values, length: number): Values =>
+  new (values.constructor as new (length: number) => Values)(length);
+
 /** Row-major numbers as a batch. */
-export function matrixBatch(values: Float64Array, width: number, names: string[] | string): RecordBatch {
+export function matrixBatch(values: Values, width: number, names: string[] | string): RecordBatch {
   const rows = values.length / width;
   if (typeof names === 'string')
-    return namedBatch([{ name: names, data: embeddingData(values, width) }], rows);
+    return namedBatch([{ name: names, data: embeddingData(values as Float64Array, width) }], rows);
   const columns = names.map((name, i) => {
-    const column = new Float64Array(rows);
+    const column = emptyLike(values, rows);
     for (let row = 0; row < rows; row++) column[row] = values[row * width + i];
-    return { name, data: numberData(column) };
+    return {
+      name,
+      data: column instanceof Float64Array ? numberData(column) : makeVector(column as BigInt64Array).data[0],
+    };
   });
   return namedBatch(columns, rows);
 }

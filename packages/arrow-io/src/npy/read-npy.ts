@@ -1,27 +1,32 @@
-import { makeData, type Float, type RecordBatch } from 'apache-arrow';
+import { makeData, type Float, type Int, type RecordBatch, Type } from 'apache-arrow';
 import type { ByteReader } from '../bytes/byte-reader.js';
 import { truncated } from '../bytes/faults.js';
 import type { RandomAccess } from '../bytes/input.js';
 import { withRandomAccess } from '../bytes/spool.js';
 import { viewNumbers } from '../columns/numbers.js';
 import type { ReadOptions } from '../options.js';
-import { matrixBatch, nameColumns } from './columns.js';
+import { statesLabels } from '../typing/column-type.js';
+import { emptyLike, matrixBatch, nameColumns, type Values } from './columns.js';
 import { type NpyHeader, readHeader } from './header.js';
 
 const BATCH_VALUES = 2 ** 17;
 /** Larger, since each column of a batch takes a read of its own. */
 const FORTRAN_BATCH_VALUES = 2 ** 21;
 
-function toNumbers(data: Uint8Array, { type, numberBytes, isBigEndian }: NpyHeader): Float64Array {
+type Layout = NpyHeader & { readonly hasLabels: boolean };
+
+function toNumbers(data: Uint8Array, { type, numberBytes, isBigEndian, hasLabels }: Layout): Values {
   // Reversing everything turns each number round, and also their order, which is then put back.
   if (isBigEndian) data.reverse();
-  const numbers = viewNumbers(
-    makeData({ type: type as Float, length: data.length / numberBytes, nullCount: 0, data }),
-  );
+  const stored = makeData({ type: type as Float, length: data.length / numberBytes, nullCount: 0, data });
+  const numbers =
+    hasLabels && type.typeId === Type.Int && numberBytes === 8
+      ? new ((type as Int).isSigned ? BigInt64Array : BigUint64Array)(Uint8Array.from(data).buffer)
+      : viewNumbers(stored);
   return isBigEndian ? numbers.reverse() : numbers;
 }
 
-async function* readByRows(bytes: ByteReader, header: NpyHeader): AsyncGenerator<Float64Array> {
+async function* readByRows(bytes: ByteReader, header: Layout): AsyncGenerator<Values> {
   const { rows, width, numberBytes } = header;
   const rowBytes = width * numberBytes;
   for (let row = 0; row < rows;) {
@@ -45,7 +50,7 @@ function placeInRow(index: number, rowShape: readonly number[]): number {
   return place;
 }
 
-function readByColumns(bytes: ByteReader, header: NpyHeader): AsyncGenerator<Float64Array> {
+function readByColumns(bytes: ByteReader, header: Layout): AsyncGenerator<Values> {
   const { rows, width, numberBytes, parts, rowShape } = header;
   const { position: start, input } = bytes;
   const elementBytes = parts * numberBytes;
@@ -57,7 +62,7 @@ function readByColumns(bytes: ByteReader, header: NpyHeader): AsyncGenerator<Flo
       throw truncated(input.name, file.size, `before the end of its ${rows} rows`);
     for (let first = 0; first < rows; first += step) {
       const count = Math.min(step, rows - first);
-      const values = new Float64Array(count * width);
+      const values = emptyLike(toNumbers(new Uint8Array(), header), count * width);
       for (let column = 0; column < width / parts; column++) {
         const numbers = toNumbers(
           await file.read(start + (column * rows + first) * elementBytes, count * elementBytes),
@@ -81,7 +86,8 @@ export async function* readNpy(bytes: ByteReader, options: ReadOptions): AsyncGe
     const header = await readHeader(bytes);
     const names = nameColumns(header.width, options);
     if (header.rows === 0) yield matrixBatch(new Float64Array(0), header.width, names);
-    for await (const values of (header.isFortran ? readByColumns : readByRows)(bytes, header))
+    const layout = { ...header, hasLabels: typeof names !== 'string' && statesLabels(options) };
+    for await (const values of (header.isFortran ? readByColumns : readByRows)(bytes, layout))
       yield matrixBatch(values, header.width, names);
   } while ((await bytes.peek(1)).length > 0);
 }

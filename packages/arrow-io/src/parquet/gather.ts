@@ -58,6 +58,7 @@ function gatherWords(
         markNull(nullBitmap, length);
         nullCount++;
       } else if (width === 1) data[length] = words[slot];
+      else if (width > 2) data.set(words.subarray(width * slot, width * (slot + 1)), width * length);
       else {
         data[2 * length] = words[2 * slot];
         data[2 * length + 1] = words[2 * slot + 1];

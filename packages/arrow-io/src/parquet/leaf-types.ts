@@ -2,6 +2,7 @@ import {
   Bool,
   type DataType,
   DateDay,
+  Decimal,
   Dictionary,
   Float32,
   Float64,
@@ -27,6 +28,8 @@ export interface LeafType {
   /** How many words a value takes. */
   readonly width: number;
   convert(stored: DecodedArray): Values;
+  /** Keeps every digit, for a column of labels. */
+  readonly exact?: LeafType;
 }
 
 const JULIAN_1970 = 2_440_588n;
@@ -50,6 +53,26 @@ function asDoubles<Stored>(toNumber: (value: Stored) => number): LeafType {
   return { type: new Float64(), width: 2, convert };
 }
 
+function asDecimals(scale: number): LeafType {
+  const width = 8;
+  function convert(stored: DecodedArray): Values {
+    const words = new Int32Array(width * stored.length);
+    for (let i = 0; i < stored.length; i++) {
+      const value = stored[i] as Uint8Array | bigint | number;
+      let whole =
+        value instanceof Uint8Array
+          ? BigInt.asIntN(
+              8 * value.length,
+              value.reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n),
+            )
+          : BigInt(value);
+      for (let k = 0; k < width; k++, whole >>= 32n) words[width * i + k] = Number(BigInt.asIntN(32, whole));
+    }
+    return words;
+  }
+  return { type: new Decimal(scale, 76, 32 * width), width, convert };
+}
+
 /** In microseconds, since nanoseconds cannot hold the year 9999 that warehouses write for "never". */
 const fromInt96 = (value: bigint): bigint =>
   ((value >> 64n) - JULIAN_1970) * DAY_MICROSECONDS + BigInt.asIntN(64, value) / 1000n;
@@ -60,8 +83,12 @@ export function leafTypeOf(element: SchemaElement, written?: DataType): LeafType
   const meaning: string | undefined = logical?.type ?? converted;
   if (meaning === 'NULL') return asStored(new Null(), 1);
   if (meaning === 'DECIMAL') {
-    const power = Number(`1e${logical?.type === 'DECIMAL' ? logical.scale : (element.scale ?? 0)}`);
-    return asDoubles((value) => (value instanceof Uint8Array ? parseDecimal(value) : Number(value)) / power);
+    const scale = logical?.type === 'DECIMAL' ? logical.scale : (element.scale ?? 0);
+    const power = Number(`1e${scale}`);
+    const rounded = asDoubles(
+      (value) => (value instanceof Uint8Array ? parseDecimal(value) : Number(value)) / power,
+    );
+    return { ...rounded, exact: asDecimals(scale) };
   }
   const isUnsigned = logical?.type === 'INTEGER' ? !logical.isSigned : meaning?.startsWith('UINT');
   const isInteger = meaning === undefined || /^U?INT(EGER|_)/.test(meaning);

@@ -11,6 +11,7 @@ import { namedBatch } from '../columns/named-batch.js';
 import { neededColumns } from '../columns/selection.js';
 import { inMebibytes, MAX_METADATA_BYTES } from '../limits.js';
 import type { ReadOptions } from '../options.js';
+import { statedTypes } from '../typing/column-type.js';
 import { ChunkReader } from './chunk-reader.js';
 import { gather, gatherLists } from './gather.js';
 import { columnsOf, type ParquetColumn } from './schema.js';
@@ -77,7 +78,12 @@ async function* readGroups(
     fileName,
     options.onNotice,
   );
-  const columns = stored.map((column, i) => ({ ...column, name: names[i] }));
+  const types = statedTypes(names, options);
+  const columns = stored.map(({ leaf, ...column }, i) => ({
+    ...column,
+    name: names[i],
+    leaf: leaf && types[i]?.kind === 'category' ? { ...leaf, ...leaf.exact } : leaf,
+  }));
   const needed = neededColumns(names, options);
   const totalRows = groups.reduce((sum, group) => sum + Number(group.num_rows), 0);
   let rowsRead = 0;

@@ -100,6 +100,9 @@ export function judgeType(values: readonly string[], areStrings = false): Column
   return { kind: 'number', unit, takesBooleans: areBits(numbers) };
 }
 
+export const statesLabels = ({ like = [], categories = [], by }: TypeOptions): boolean =>
+  by !== undefined || categories.length > 0 || like.some(({ kind }) => kind === 'category');
+
 /** The types that the caller has stated, by position. With an `owner`, `categories` has to name its columns. */
 export function statedTypes(
   names: readonly string[],

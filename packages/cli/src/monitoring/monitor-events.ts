@@ -1,5 +1,7 @@
 import type { Comparison, Frame, Notice } from '@mongeflow/base';
+import { columnFinder } from '@mongeflow/base/internal';
 import type { MonitorModel, NoticeEvent, SummaryEvent } from '@mongeflow/drift';
+import { streamKinds } from '@mongeflow/drift/internal';
 import { runMonitor } from '@mongeflow/drift/rx';
 import type { Threads } from '@mongeflow/pipeline';
 import { concatMap, identity, map, Observable, type OperatorFunction, pipe, tap } from 'rxjs';
@@ -52,12 +54,21 @@ function* closingEvents(
   yield { ...summary, ...(referenceRows && { referenceRows }), ...(skipped > 0 && { skipped }) };
 }
 
-/** A pipe that goes on from saved rows may have no header, and its first rows are not to settle any kind anew. */
+/**
+ * A state knows its input again by its values, so keys and labels keep the kinds that they had. A pipe that goes on
+ * from saved rows may also have no header, and its first rows are not to settle any kind anew.
+ */
 function resumedSelection(selection: Selection, source: Source, resumption?: Resumption): Selection {
-  if (!resumption || selection.text.like || source.kind === 'file') return selection;
+  if (!resumption) return selection;
   const { resumed, waiting } = resumption;
-  const like = resumed ? metadataOf(resumed.model).layout?.columns : waiting?.[0]?.columns;
-  return { ...selection, text: { ...selection.text, like } };
+  const { text } = selection;
+  const kinds = resumed ? streamKinds(resumed.run) : (waiting?.[0]?.columns ?? []);
+  const keys =
+    text.by === undefined ? undefined : kinds[columnFinder(kinds.map(({ name }) => name))(text.by)];
+  const saved = resumed ? metadataOf(resumed.model).layout?.columns : waiting?.[0]?.columns;
+  const labels = saved?.map((column) => (column.kind === 'category' ? column : { name: column.name }));
+  const like = text.like ?? (source.kind === 'file' ? labels : saved);
+  return { ...selection, text: { ...text, like, by: keys?.kind === 'number' ? undefined : text.by } };
 }
 
 /** Everything that a monitor has to say of a stream, ending with its summary. */

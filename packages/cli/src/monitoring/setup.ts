@@ -1,16 +1,18 @@
 import { type Frame, MongeflowError, type Notice } from '@mongeflow/base';
 import { columnFinder, describeValue } from '@mongeflow/base/internal';
 import { fitMonitor, type MonitorModel, openModel } from '@mongeflow/drift';
+import { referenceIdOf } from '@mongeflow/drift/internal';
 import {
   type ColumnFlags,
   type Layout,
   layoutOf,
   ownSelection,
+  readAsLaidOut,
   readLayout,
   requireOneRoleEach,
   selectionFor,
 } from '../features.js';
-import { readBytes } from '../files.js';
+import { readBytes, statsOf } from '../files.js';
 import { type Listeners, nameOf, type Selection } from '../inputs.js';
 import { checkMonitorFlags } from './check-flags.js';
 import { type MonitorFlags, settingsOf } from './flags.js';
@@ -76,13 +78,28 @@ export async function openFlags<Flags extends SetupFlags>(given: Flags): Promise
   return { flags, model };
 }
 
-/** Adds the model of `--reference`, if that is given. */
+/** A state may have read the same reference with other types or features than are chosen today. */
+async function isModelOf(saved: MonitorModel, path: string, flags: SetupFlags): Promise<boolean> {
+  const { layout } = metadataOf(saved);
+  if (!layout || !statsOf(path)?.isFile()) return false;
+  return readAsLaidOut(path, layout, flags).then(
+    (reference) => referenceIdOf(fitMonitor(reference, saved.settings)) === referenceIdOf(saved),
+    () => false,
+  );
+}
+
+/** Adds the model of `--reference`, if that is given. `saved` is the model of a state that is to be resumed. */
 export async function withReference<Flags extends SetupFlags>(
   { flags, model }: Fitted<Flags>,
   listeners: Listeners,
+  saved?: MonitorModel,
 ): Promise<Fitted<Flags>> {
   const { reference } = flags;
-  return { flags, model: reference === undefined ? model : await fitReference(reference, flags, listeners) };
+  if (reference === undefined) return { flags, model };
+  const fitted = await fitReference(reference, flags, listeners);
+  if (!saved || referenceIdOf(fitted) === referenceIdOf(saved) || !(await isModelOf(saved, reference, flags)))
+    return { flags, model: fitted };
+  return { flags, model: fitMonitor(saved.reference, settingsOf(flags), saved.metadata) };
 }
 
 export function selectionOf(stream: string, { flags, model }: Fitted, listeners: Listeners): Selection {

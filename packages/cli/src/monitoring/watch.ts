@@ -69,10 +69,14 @@ export async function watch<Flags extends SetupFlags>(
   }
 
   try {
-    const setup = await withReference(opened, {
-      ...withProgress(terminal),
-      onNotice: (notice) => void handle({ type: 'notice', ...notice }),
-    });
+    const setup = await withReference(
+      opened,
+      {
+        ...withProgress(terminal),
+        onNotice: (notice) => void handle({ type: 'notice', ...notice }),
+      },
+      folder?.saved.model,
+    );
     const say = (message: string): void => terminal.notice({ code: 'resuming', message });
     const resumption = folder && new Resumption(folder, source, setup, say);
     for (const open of options.outlets ?? []) {

@@ -57,7 +57,7 @@ export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal):
   try {
     const onNotice = (notice: Notice): unknown => output.send(asRecord({ type: 'notice', ...notice }));
     const listeners = { ...withProgress(terminal), onNotice };
-    const setup = await withReference(opened, listeners);
+    const setup = await withReference(opened, listeners, folder?.saved.model);
     const say = (message: string): void => terminal.notice({ code: 'resuming', message });
     const resumption = folder && new Resumption(folder, POSTED, setup, say);
     const model = resumption?.resumed?.model ?? (setup.model as MonitorModel);
