@@ -23,9 +23,19 @@ function rolesOf(flags: ColumnFlags): string[] {
   return ROLES.flatMap((role) => flags[role] ?? []);
 }
 
-function without(names: readonly string[], unwanted: readonly string[]): string[] {
-  const find = columnFinder(unwanted);
-  return names.filter((name) => find(name) < 0);
+/** `columns` are the input's, if they are known: where it has both t and T, neither stands for the other. */
+function without(
+  names: readonly string[],
+  unwanted: readonly string[],
+  columns: readonly string[] = [],
+): string[] {
+  const distinct = [...new Set(unwanted)];
+  const find = columnFinder(distinct);
+  const known = new Set(columns);
+  return names.filter((name) => {
+    const match = distinct[find(name)];
+    return match === undefined || (match !== name && known.has(match) && known.has(name));
+  });
 }
 
 export function requireOneRoleEach(flags: ColumnFlags): void {
@@ -92,15 +102,15 @@ const LABELS_OF_UNUSED_COLUMN = 1000;
 
 export function layoutOf(names: readonly string[], rows: Frame, reference: Frame): Layout {
   const features = reference.columns.map(({ name }) => name);
-  const [findRead, findFeature] = [rows.columns.map(({ name }) => name), features].map(columnFinder);
+  const read = new Map(rows.columns.map((column) => [column.name, column]));
   const columns = [...new Set(names)].map((name) => {
-    const column = rows.columns[findRead(name)];
+    const column = read.get(name);
     if (!column) return { name };
     const plain = { name: column.name, kind: column.kind };
     if (column.kind === 'embedding') return { ...plain, dims: column.dims };
     if (column.kind === 'number' && column.unit) return { ...plain, unit: column.unit };
     if (column.kind !== 'category') return plain;
-    const most = findFeature(name) < 0 ? LABELS_OF_UNUSED_COLUMN : undefined;
+    const most = features.includes(name) ? undefined : LABELS_OF_UNUSED_COLUMN;
     return { ...plain, labels: column.labels.slice(0, most) };
   });
   return { columns, features };
@@ -166,7 +176,7 @@ export function selectionFor(
 ): Selection {
   const roles = rolesOf(flags);
   const known = layout.columns.map(({ name }) => name);
-  const columns = [...without(layout.features, roles), ...roles];
+  const columns = [...without(layout.features, roles, known), ...roles];
 
   function onColumns(names: string[], isFirst: boolean): void {
     const added = without(names, known);

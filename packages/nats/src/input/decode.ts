@@ -66,7 +66,11 @@ export async function decodeRows(bytes: Uint8Array, expected: Expectation): Prom
   const { reference, settings } = expected.model;
   const roles = [settings.time ?? [], settings.by ?? []].flat();
   const findRole = columnFinder(roles);
-  const types = reference?.columns.filter(({ kind, name }) => kind !== 'time' && findRole(name) < 0);
+  const known = reference?.columns.map(({ name }) => name) ?? [];
+  const keyPlace = settings.by === undefined ? -1 : columnFinder(known)(settings.by);
+  const types = reference?.columns.filter(
+    ({ kind, name }, k) => kind !== 'time' && name !== settings.time && k !== keyPlace,
+  );
   const features = types
     ? alignColumns(frame, types, OWNER).columns
     : (expected.columns ?? [])

@@ -21,9 +21,11 @@ export class FixedReference {
   preparedFor({ key, roles }: Pick<FrameWindow, 'key' | 'roles'>): Prepared {
     const { rows, columns } = this.given.frame;
     const find = columnFinder(columns.map(({ name }) => name));
-    const [times, keys] = [roles?.time, roles?.by].map((name) =>
+    const [named, keys] = [roles?.time, roles?.by].map((name) =>
       name === undefined ? undefined : columns[find(name)],
     );
+    // A reference need not have the stream's times t, and its numbers T are a feature.
+    const times = named?.kind === 'time' || named?.name === roles?.time ? named : undefined;
     const features = { rows, columns: columns.filter((column) => column !== times && column !== keys) };
     if (key !== undefined && !keys && !this.isForOneKey) {
       this.context.notices.once(

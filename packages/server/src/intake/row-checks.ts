@@ -106,8 +106,9 @@ function kindIn(
 
 /** The reference's columns that are compared. */
 export function featuresOf({ reference, settings: { time, by } }: MonitorModel): Column[] {
-  const findRole = columnFinder([time, by].flatMap((name) => name ?? []));
-  return (reference?.columns ?? []).filter(({ name, kind }) => kind !== 'time' && findRole(name) < 0);
+  const columns = reference?.columns ?? [];
+  const keyAt = by === undefined ? -1 : columnFinder(columns.map(({ name }) => name))(by);
+  return columns.filter(({ name, kind }, k) => kind !== 'time' && name !== time && k !== keyAt);
 }
 
 /**
