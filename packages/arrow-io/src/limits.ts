@@ -11,7 +11,6 @@ export const MAX_ZSTD_WINDOW_BYTES = 2 ** 27;
 export const FREE_EXPANSION_BYTES = 2 ** 27;
 export const MAX_EXPANSION_RATIO = 250;
 export const MAX_WORKBOOK_BYTES = 2 ** 28;
-export const MAX_SHEET_CELLS = 2 ** 26;
 export const MAX_COMPRESSION_LAYERS = 2;
 export const MAX_LINE_LENGTH = 16 * 2 ** 20;
 export const MAX_RECORD_LINES = 1000;

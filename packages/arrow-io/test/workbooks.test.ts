@@ -1,5 +1,13 @@
 import { gzipSync } from 'node:zlib';
-import { CFB, utils, write } from '@e965/xlsx';
+import {
+  TextReader,
+  TextWriter,
+  Uint8ArrayReader,
+  Uint8ArrayWriter,
+  ZipReader,
+  ZipWriter,
+} from '@zip.js/zip.js';
+import { type CellValue, writeOds, writeXlsx } from 'hucre';
 import { expect, it, vi } from 'vitest';
 import { readFrame } from '../src/index.js';
 import { readFrame as readFile } from '../src/node.js';
@@ -15,18 +23,28 @@ day,at,clock,share,price,zip,code,ok,twice,note
 2"
 `;
 
-function workbookOf(
-  rows: unknown[][],
-  bookType: 'xlsx' | 'xlsm' | 'xlsb' | 'xls' | 'ods' = 'xlsx',
-): Uint8Array {
-  const book = utils.book_new(utils.aoa_to_sheet(rows));
-  return write(book, { type: 'buffer', bookType, bookSST: true, compression: true });
+const workbookOf = (rows: CellValue[][], vbaProject?: Uint8Array): Promise<Uint8Array> =>
+  writeXlsx({ sheets: [{ name: 'Sheet1', rows }], vbaProject });
+
+async function zipOf(parts: Record<string, string>): Promise<Uint8Array> {
+  const archive = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false });
+  for (const [path, text] of Object.entries(parts)) await archive.add(path, new TextReader(text));
+  return archive.close();
 }
 
-function zipOf(path: string): Uint8Array {
-  const archive = CFB.utils.cfb_new();
-  CFB.utils.cfb_add(archive, path, Buffer.from('a\n1\n'));
-  return CFB.write(archive, { fileType: 'zip', type: 'buffer' });
+/** A workbook whose column A has a header and a 1, followed by these rows of XML. */
+async function withRows(xml: string): Promise<Uint8Array> {
+  const archive = new ZipReader(new Uint8ArrayReader(await workbookOf([['a'], [1]])), {
+    useWebWorkers: false,
+  });
+  const parts: Record<string, string> = {};
+  for (const entry of await archive.getEntries())
+    if (!entry.directory)
+      parts[entry.filename] = (await entry.getData(new TextWriter())).replace(
+        '</sheetData>',
+        `${xml}</sheetData>`,
+      );
+  return zipOf(parts);
 }
 
 it.each(['report.xlsx', 'report-1904.xlsx'])('reads %s as the same table in CSV', async (name) => {
@@ -65,7 +83,7 @@ it('tells of the other sheets, and takes one by its name or else its number', as
 
 it('names the row of a stray word, and the cell of a formula that was never worked out', async () => {
   const rows = [['title'], [], ['a', 'b'], [1.5, 1], [2.5, 2], ['oops', 3], [3.5, 4]];
-  await expect(readFrame(workbookOf(rows))).rejects.toThrow(/line 6 .*"oops"/);
+  await expect(readFrame(await workbookOf(rows))).rejects.toThrow(/line 6 .*"oops"/);
   await expect(readFile(fixture('uncalculated.xlsx'))).rejects.toThrow(
     /cell B2 has a formula with no saved value/,
   );
@@ -73,19 +91,24 @@ it('names the row of a stray word, and the cell of a formula that was never work
 
 it('reads a workbook with macros, and refuses other workbooks and archives by name', async () => {
   const rows = [['a'], [1]];
-  expect(valuesOf(await readFrame(workbookOf(rows, 'xlsm')))).toEqual({ a: [1] });
-  for (const type of ['xls', 'xlsb', 'ods'] as const)
-    await expect(readFrame(workbookOf(rows, type))).rejects.toThrow(
-      new RegExp(`is an .*\\.${type}\\b.*save it as .xlsx`),
-    );
-  await expect(readFrame(zipOf('arr_0.npy'))).rejects.toThrow(/is a NumPy .npz archive/);
-  await expect(readFrame(zipOf('rows.csv'))).rejects.toThrow(/is a ZIP archive.*extract.*"rows.csv"/);
+  expect(valuesOf(await readFrame(await workbookOf(rows, utf8('macros'))))).toEqual({ a: [1] });
+  const others = {
+    xls: Buffer.from('d0cf11e0a1b11ae1'.padEnd(1024, '0'), 'hex'),
+    xlsb: await zipOf({ 'xl/workbook.bin': '' }),
+    ods: await writeOds({ sheets: [{ name: 'Sheet1', rows }] }),
+  };
+  for (const [type, bytes] of Object.entries(others))
+    await expect(readFrame(bytes)).rejects.toThrow(new RegExp(`is an .*\\.${type}\\b.*save it as .xlsx`));
+  await expect(readFrame(await zipOf({ 'arr_0.npy': '' }))).rejects.toThrow(/is a NumPy .npz archive/);
+  await expect(readFrame(await zipOf({ 'rows.csv': 'a\n1\n' }))).rejects.toThrow(
+    /is a ZIP archive.*extract.*"rows.csv"/,
+  );
 });
 
 it('limits what its parts and its repeated strings expand to', async () => {
   const tooLarge = failure('too-large', /expands to/);
   await expect(readFrame(REPORT, { maxExpandedBytes: 2000 })).rejects.toMatchObject(tooLarge);
-  const repeats = workbookOf(Array(200).fill(['x'.repeat(10_000)]));
+  const repeats = await workbookOf(Array(200).fill(['x'.repeat(10_000)]));
   await expect(readFrame(repeats, { maxExpandedBytes: 1e6 })).rejects.toMatchObject(tooLarge);
 
   const declaring = (size: number) => {
@@ -108,20 +131,26 @@ it('refuses a cut workbook, and a flipped bit in a sheet', async () => {
 });
 
 it('refuses a stray value in the far corner of a sheet, by its range', async () => {
-  const sheet = utils.aoa_to_sheet([['a'], [1]]);
-  utils.sheet_add_aoa(sheet, [[1]], { origin: 'B3' });
-  const archive = CFB.read(write(utils.book_new(sheet), { type: 'buffer' }), { type: 'buffer' });
-  const part = CFB.find(archive, 'sheet1.xml');
-  const moved = Buffer.from(part.content)
-    .toString()
-    .replace('<row r="3"><c r="B3"', '<row r="99999"><c r="XFD99999"');
-  CFB.utils.cfb_add(archive, '/xl/worksheets/sheet1.xml', Buffer.from(moved));
-  await expect(readFrame(CFB.write(archive, { fileType: 'zip', type: 'buffer' }))).rejects.toMatchObject(
-    failure('too-large', /A1:XFD99999/),
+  const farRow = (row: number) => `<row r="${row}"><c r="XFD${row}"><v>1</v></c></row>`;
+  await expect(readFrame(await withRows(farRow(99_999)))).rejects.toMatchObject(
+    failure('too-large', /99999 rows x 16384 columns/),
   );
+  const many = Array.from({ length: 3000 }, (_, i) => farRow(i + 3)).join('');
+  await expect(readFrame(await withRows(many))).rejects.toMatchObject(failure('too-large', /expands to/));
+});
+
+it.each([
+  [60.5, '[h]:mm:ss', '1452:00:00'],
+  [-0.25, '[h]:mm', '-6:00'],
+  [0.01, 'mmss.0', '14:24.0'],
+  [-12, '00000', '-00012'],
+])('reads %d in the format %s as %s', async (value, numFmt, text) => {
+  const cells = new Map([['1,0', { value, style: { numFmt } }]]);
+  const book = await writeXlsx({ sheets: [{ name: 'Sheet1', rows: [['a'], [value]], cells }] });
+  expect(await readFrame(book)).toEqual(await readFrame(utf8(`a\n${text}\n`)));
 });
 
 it('skips a blank row, and reads a row of empty texts as missing values', async () => {
   const rows = [['a', 'b'], [1, 2], [], ['', ''], [3, 4]];
-  expect(valuesOf(await readFrame(workbookOf(rows)))).toEqual({ a: [1, null, 3], b: [2, null, 4] });
+  expect(valuesOf(await readFrame(await workbookOf(rows)))).toEqual({ a: [1, null, 3], b: [2, null, 4] });
 });

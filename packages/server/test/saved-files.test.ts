@@ -1,4 +1,4 @@
-import { utils, write } from '@e965/xlsx';
+import { writeXlsxObjects } from 'hucre/xlsx';
 import { expect, test } from 'vitest';
 import { eventsOf, jsonLines, modelOf, rowsOf, served } from './support.js';
 
@@ -7,8 +7,7 @@ const model = await modelOf();
 test('a workbook and UTF-16 are taken as any other body', async () => {
   const rows = rowsOf(300, 2, 100);
   const server = await served(model);
-  const book = utils.book_new(utils.json_to_sheet(rows.slice(0, 150)));
-  await server.post(write(book, { type: 'buffer', bookType: 'xlsx' }));
+  await server.post(Buffer.from(await writeXlsxObjects(rows.slice(0, 150))));
   const { body } = await server.post(Buffer.from(`\ufeff${jsonLines(rows.slice(150))}`, 'utf16le').swap16());
   await server.close();
   expect(body.rows).toBe(300);

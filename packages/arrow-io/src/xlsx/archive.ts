@@ -1,13 +1,15 @@
 import { MongeflowError } from '@mongeflow/base';
 import { listNames } from '@mongeflow/base/internal';
 import { type FileEntry, Reader, ZipReader } from '@zip.js/zip.js/lib/zip-core-custom.js';
+import { parseCellRef } from 'hucre/xlsx';
 import { damaged } from '../bytes/faults.js';
 import type { RandomAccess } from '../bytes/input.js';
 import { unsupportedFormat } from '../foreign-formats.js';
 
 const WORKBOOK_PART = /^xl[/\\]workbook\.xml$/i;
-/** Drawings, images and the copies of data behind pivot tables hold no cells. */
-const NEEDED_PART = /^(?!xl[/\\](?:drawings|charts|pivotCache|pivotTables)[/\\]).*\.(?:xml|rels)$/i;
+/** The address of a cell beyond column Z. */
+const FAR_CELL = /\sr\s*=\s*["']([A-Z]{2,3}\d+)/gi;
+const CELL_BYTES = 8;
 const RESAVE = 'save it as .xlsx or CSV';
 
 /** Other formats that are ZIP archives, by a part that each has. */
@@ -37,15 +39,25 @@ function otherArchive(name: string, paths: readonly string[]): MongeflowError {
   return unsupportedFormat(name, 'a ZIP archive', `extract the table from among ${listNames(paths)}`);
 }
 
+/** The workbook library fills each row up to its last cell, before it checks a sheet's range. */
+function paddingBytes(xml: string): number {
+  const widths = new Map<number, number>();
+  for (const [, address] of xml.matchAll(FAR_CELL)) {
+    const { row, col } = parseCellRef(address);
+    widths.set(row, Math.max(col, widths.get(row) ?? 0));
+  }
+  return CELL_BYTES * [...widths.values()].reduce((sum, width) => sum + width, 0);
+}
+
 /**
- * The XML parts of a workbook by their paths. They are unpacked here, since the workbook library verifies no
- * checksum and has no limit. `reserve` is told their size first, and none is let grow past it.
+ * Refuses any archive but a sound workbook. `reserve` is told the size of the parts before they are unpacked,
+ * and none is let grow past it; the workbook library has no such limit to set.
  */
-export async function workbookParts(
+export async function checkArchive(
   file: RandomAccess,
   name: string,
   reserve: (bytes: number) => void,
-): Promise<Map<string, Uint8Array>> {
+): Promise<void> {
   const archive = new ZipReader(new FileReader(file), { checkCrc32: true, useWebWorkers: false });
   const entries = await archive.getEntries().catch((cause: unknown) => {
     if (cause instanceof MongeflowError) throw cause;
@@ -55,14 +67,11 @@ export async function workbookParts(
   const files = entries.filter((entry): entry is FileEntry => !entry.directory);
   const paths = files.map(({ filename }) => filename);
   if (!paths.some((path) => WORKBOOK_PART.test(path))) throw otherArchive(name, paths);
-  const needed = files.filter(({ filename }) => NEEDED_PART.test(filename));
-  reserve(needed.reduce((sum, entry) => sum + entry.uncompressedSize, 0));
-  const parts = new Map<string, Uint8Array>();
-  for (const entry of needed) {
+  reserve(files.reduce((sum, entry) => sum + entry.uncompressedSize, 0));
+  for (const entry of files) {
     const contents = await entry.arrayBuffer().catch((cause: unknown) => {
       throw damaged(name, 'workbook data', entry.offset, cause);
     });
-    parts.set(entry.filename, new Uint8Array(contents));
+    reserve(paddingBytes(new TextDecoder().decode(contents)));
   }
-  return parts;
 }

@@ -8,7 +8,7 @@ import { withRandomAccess } from '../bytes/spool.js';
 import { inMebibytes, MAX_WORKBOOK_BYTES } from '../limits.js';
 import type { ReadOptions } from '../options.js';
 import { readText } from '../text/read-text.js';
-import { workbookParts } from './archive.js';
+import { checkArchive } from './archive.js';
 import { sheetText } from './sheet-text.js';
 import { readSheet } from './workbook.js';
 
@@ -33,9 +33,9 @@ async function* readWorkbook(
     );
   }
 
-  const parts = await workbookParts(file, name, reserve);
-  const pieces = sheetText(readSheet(parts, name, options), name, options.decimal);
-  parts.clear();
+  await checkArchive(file, name, reserve);
+  const sheet = await readSheet(await file.read(0, file.size), name, options);
+  const pieces = sheetText(sheet, name, options.decimal);
   const encoder = new TextEncoder();
 
   async function next(): Promise<Uint8Array | undefined> {

@@ -1,7 +1,5 @@
-import { type CellObject, SSF, utils } from '@e965/xlsx';
-import { MongeflowError } from '@mongeflow/base';
-import { MAX_SHEET_CELLS } from '../limits.js';
-import { isFilled, type Sheet } from './workbook.js';
+import { dateToSerial, formatValue, isDateFormat } from 'hucre';
+import { cellFault, isFilled, type Sheet } from './workbook.js';
 
 const PIECE_LENGTH = 2 ** 16;
 const DAY_MILLISECONDS = 86_400_000;
@@ -16,12 +14,14 @@ type NumberWriter = (value: number) => string;
 
 /** Writes numbers with the meaning that a format gives them, but not with its rounding or its local spelling. */
 function numberWriter(format: string, { isFrom1904 }: Sheet, decimal: string): NumberWriter {
+  // The workbook library spells this built-in format without its colon.
+  if (format === 'mmss.0') format = 'mm:ss.0';
   const codes = format.replace(LITERALS, '');
   const plain: NumberWriter = decimal === '.' ? String : (value) => String(value).replace('.', decimal);
-  const shown: NumberWriter = (value) => SSF.format(format, value, { date1904: isFrom1904 }) || plain(value);
-  if (SSF.is_date(format)) {
+  if (isDateFormat(codes) || /\[(?:h+|m+|s+)\]/i.test(format)) {
     // A time of day, a duration or the name of a month is no moment.
-    if (!/[dy]/i.test(codes)) return shown;
+    if (!/[dy]/i.test(codes))
+      return (days) => (days < 0 ? '-' : '') + formatValue(Math.abs(days), format, { is1904: isFrom1904 });
     const epoch = isFrom1904 ? FROM_1904 : FROM_1900;
     return (days) => {
       // Spreadsheets count a 29 February 1900, as day 60.
@@ -32,7 +32,8 @@ function numberWriter(format: string, { isFrom1904 }: Sheet, decimal: string): N
   }
   if (codes.includes('%')) return (value) => `${plain(Number((100 * value).toPrecision(DIGITS)))}%`;
   // Codes, such as postal ones, are padded with zeros.
-  return /^00+$/.test(format) ? (value) => (Number.isInteger(value) ? shown : plain)(value) : plain;
+  if (!/^00+$/.test(format)) return plain;
+  return (value) => plain(value).replace(/(?<=^-?)\d+$/, (digits) => digits.padStart(format.length, '0'));
 }
 
 const quoted = (text: string): string => (/[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
@@ -40,13 +41,12 @@ const quoted = (text: string): string => (/[",\r\n]/.test(text) ? `"${text.repla
 /** The columns from the first that has a value to the last. */
 function usedColumns({ rows }: Sheet): [start: number, end: number] {
   let [start, end] = [Infinity, 0];
-  rows.forEach((row) =>
-    row?.forEach((cell, column) => {
-      if (!isFilled(cell)) return;
-      start = Math.min(start, column);
-      end = Math.max(end, column + 1);
-    }),
-  );
+  for (const row of rows) {
+    const first = row.findIndex(isFilled);
+    if (first < 0) continue;
+    start = Math.min(start, first);
+    end = Math.max(end, row.findLastIndex(isFilled) + 1);
+  }
   return [start, end];
 }
 
@@ -54,42 +54,32 @@ function usedColumns({ rows }: Sheet): [start: number, end: number] {
 export function* sheetText(sheet: Sheet, origin: string, decimal = '.'): Generator<string> {
   const writers = new Map<string, NumberWriter>();
 
-  function cellText(cell: CellObject, row: number, column: number): string {
-    const { t: type, v: value, z: format = 'General' } = cell;
-    if (cell.f !== undefined && (value === undefined || type === 'z')) {
-      throw new MongeflowError(
-        'invalid-input',
-        `${origin} cell ${utils.encode_cell({ r: row, c: column })} has a formula with no saved value; ` +
-          'open the workbook in a spreadsheet and save it again',
-      );
-    }
-    if (value === undefined || type === 'z') return '';
-    if (type === 'b' || type === 'e') return utils.format_cell(cell);
-    if (typeof value !== 'number') return String(value);
-    let write = writers.get(String(format));
-    if (!write) writers.set(String(format), (write = numberWriter(String(format), sheet, decimal)));
-    return write(value);
+  function cellText(row: number, column: number): string {
+    const value = sheet.rows[row][column] ?? '';
+    if (typeof value === 'string') return quoted(value);
+    if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
+    const isDate = value instanceof Date;
+    const number = isDate ? dateToSerial(value, true) : value;
+    if (Number.isNaN(number))
+      throw cellFault(origin, row, column, 'is too large for a date; change its format');
+    // The built-in East Asian formats of dates come without a pattern.
+    const format = sheet.cells?.get(`${row},${column}`)?.style?.numFmt ?? (isDate ? 'y-m-d' : 'General');
+    let write = writers.get(format);
+    if (!write) writers.set(format, (write = numberWriter(format, sheet, decimal)));
+    return quoted(write(number));
   }
 
   const [start, end] = usedColumns(sheet);
-  const last = sheet.rows.findLastIndex((row) => row?.some(isFilled));
-  if ((last + 1) * (end - start) > MAX_SHEET_CELLS) {
-    const range = utils.encode_range({ r: 0, c: start }, { r: last, c: end - 1 });
-    throw new MongeflowError(
-      'too-large',
-      `${origin} has values all over ${range}; expected at most ${MAX_SHEET_CELLS} cells. Clear any that lie outside the table`,
-    );
-  }
+  const last = sheet.rows.findLastIndex((row) => row.some(isFilled));
   let text = '';
   for (let row = 0; row <= last; row++) {
     // A row that nothing was written in is a blank line, and not a row of missing values.
-    if (!sheet.rows[row]?.some(isFilled)) {
+    if (!sheet.rows[row].some(isFilled)) {
       text += '\n';
       continue;
     }
     for (let column = start; column < end; column++) {
-      const cell = sheet.rows[row]?.[column];
-      text += (cell ? quoted(cellText(cell, row, column)) : '') + (column + 1 < end ? ',' : '\n');
+      text += cellText(row, column) + (column + 1 < end ? ',' : '\n');
       if (text.length < PIECE_LENGTH) continue;
       yield text;
       text = '';

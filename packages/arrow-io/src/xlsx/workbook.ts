@@ -1,45 +1,40 @@
-import { CFB, type CellObject, parse_zip, type ParsingOptions, type WorkBook } from '@e965/xlsx';
 import { MongeflowError } from '@mongeflow/base';
 import { columnFinder, describeValue, listNames } from '@mongeflow/base/internal';
+import type { Cell, CellValue, Workbook } from 'hucre';
+import { cellRef, readXlsx } from 'hucre/xlsx';
 import type { ReadOptions } from '../options.js';
 import { optionName } from '../text/faults.js';
 
-declare module '@e965/xlsx' {
-  /** Reads an archive that is already unpacked. The library exports it without a type. */
-  export function parse_zip(archive: unknown, options: ParsingOptions): WorkBook;
-}
-
 export interface Sheet {
-  /** From row 1 and column A, with holes where there is no cell. */
-  readonly rows: readonly (readonly (CellObject | undefined)[] | undefined)[];
+  /** From row 1 and column A. A `Date` stands for its number of days from 1904, in either system of dates. */
+  readonly rows: readonly (readonly CellValue[])[];
+  /** The cells that have a style or a formula, by `row,column`. */
+  readonly cells?: ReadonlyMap<string, Cell>;
   /** Whether days are counted from 1904, as on early Macs. */
   readonly isFrom1904: boolean;
 }
 
-/** A cell that only has a style is not filled. */
-export const isFilled = (cell?: CellObject): boolean => cell?.v !== undefined || cell?.f !== undefined;
+const UNSAVED = 'has a formula with no saved value; open the workbook in a spreadsheet and save it again';
 
-/** Values and number formats, with formulas and empty cells to show a formula that has no saved value. */
-const CELL_OPTIONS: ParsingOptions = {
-  dense: true,
-  cellNF: true,
-  cellText: false,
-  cellHTML: false,
-  cellFormula: true,
-  sheetStubs: true,
-};
+export const isFilled = (value: CellValue): boolean => value !== null;
 
-function parserOf(parts: Map<string, Uint8Array>, file: string): (options: ParsingOptions) => WorkBook {
-  const archive: unknown = CFB.utils.cfb_new();
-  for (const [path, contents] of parts) CFB.utils.cfb_add(archive, path, contents, { unsafe: true });
-  return (options) => {
-    try {
-      return parse_zip(archive, options);
-    } catch (cause) {
-      const message = `${file} is a damaged or unsupported workbook: ${(cause as Error).message ?? cause}`;
-      throw new MongeflowError('invalid-input', message, { cause });
-    }
-  };
+export const cellFault = (file: string, row: number, column: number, fault: string): MongeflowError =>
+  new MongeflowError('invalid-input', `${file} cell ${cellRef(row, column)} ${fault}`);
+
+function parse(bytes: Uint8Array, file: string, options: Parameters<typeof readXlsx>[1]): Promise<Workbook> {
+  return readXlsx(bytes, options).catch((cause: Error) => {
+    const range = /spans .* limit/.exec(cause.message)?.[0];
+    if (range)
+      throw new MongeflowError(
+        'too-large',
+        `${file} ${range}. Delete the rows and columns outside the table`,
+      );
+    const chart = /missing worksheet/.test(cause.message)
+      ? `. If it is a chart, set ${optionName('sheet')}`
+      : '';
+    const message = `${file} is a damaged or unsupported workbook: ${cause.message}${chart}`;
+    throw new MongeflowError('invalid-input', message, { cause });
+  });
 }
 
 function positionOf(wanted: string, names: readonly string[], file: string): number {
@@ -53,31 +48,37 @@ function positionOf(wanted: string, names: readonly string[], file: string): num
 }
 
 /** The sheet asked for, or the first that is not hidden. No other sheet's cells are parsed. */
-export function readSheet(
-  parts: Map<string, Uint8Array>,
+export async function readSheet(
+  bytes: Uint8Array,
   file: string,
   { sheet, onNotice }: ReadOptions,
-): Sheet {
-  const parse = parserOf(parts, file);
-  const { SheetNames: names, Workbook: settings } = parse({ sheets: [] });
-  const shown = names.filter((_, i) => !settings?.Sheets?.[i]?.Hidden);
+): Promise<Sheet> {
+  const names: string[] = [];
+  const shown: string[] = [];
+  const { dateSystem } = await parse(bytes, file, {
+    sheets({ name, hidden, veryHidden }) {
+      names.push(name);
+      if (!hidden && !veryHidden) shown.push(name);
+      return false;
+    },
+  });
   const name = sheet === undefined ? (shown[0] ?? names[0]) : names[positionOf(sheet, names, file)];
-  // The library leaves out a sheet that it cannot parse.
-  const cells = parse({ ...CELL_OPTIONS, sheets: [name] }).Sheets[name];
-  if (!cells)
-    throw new MongeflowError(
-      'invalid-input',
-      `${file} sheet ${describeValue(name)} is damaged or unsupported`,
-    );
-  const rows: Sheet['rows'] = cells['!data'] ?? [];
+  // From 1900, the library gives days 59 and 60 the same date, which would shorten a duration.
+  const { sheets } = await parse(bytes, file, { sheets: [name], readStyles: true, dateSystem: '1904' });
+  const { rows = [], cells } = sheets[0] ?? {};
+  for (const [key, { formula, value }] of cells ?? []) {
+    if (formula === undefined || value !== null) continue;
+    const [row, column] = key.split(',').map(Number);
+    throw cellFault(file, row, column, UNSAVED);
+  }
   const others = shown.filter((other) => other !== name);
   const choice = others.length > 0 ? `; ${optionName('sheet')} chooses another: ${listNames(others)}` : '';
-  if (!rows.some((row) => row?.some(isFilled)))
+  if (!rows.some((row) => row.some(isFilled)))
     throw new MongeflowError('empty-samples', `${file} sheet ${describeValue(name)} is empty${choice}`);
   if (sheet === undefined && choice)
     onNotice?.({
       code: 'first-sheet',
       message: `${file} is read from its first sheet, ${describeValue(name)}${choice}`,
     });
-  return { rows, isFrom1904: Boolean(settings?.WBProps?.date1904) };
+  return { rows, cells, isFrom1904: dateSystem === '1904' };
 }
