@@ -17,7 +17,7 @@ import { comparisonPage } from './reporting/comparison-report.js';
 import type { ReportFlags } from './reporting/flags.js';
 import { reportFile } from './reporting/report-file.js';
 import { threadsFor } from './threads.js';
-import { kindOfWeights, splitWeights } from './weights.js';
+import { splitWeights, type Weighted } from './weights.js';
 
 export interface CompareFlags extends CommonFlags, ReportFlags {
   readonly weights?: string;
@@ -26,11 +26,9 @@ export interface CompareFlags extends CommonFlags, ReportFlags {
   readonly plan?: string;
 }
 
-interface Side {
+interface Side extends Partial<Weighted> {
   readonly name: string;
   readonly frame: Frame;
-  readonly weights?: Float64Array;
-  readonly rowNumbers?: readonly number[];
 }
 
 async function readSides(a: string, b: string, flags: CompareFlags, listeners: Listeners): Promise<Side[]> {
@@ -47,13 +45,13 @@ async function readSides(a: string, b: string, flags: CompareFlags, listeners: L
 function judge(
   x: Side,
   y: Side,
-  { alpha, minEffect, independent, seed, report, weights = '', weightsAre }: CompareFlags,
+  { alpha, minEffect, independent, seed, report, weightsAre = y.weightsAre }: CompareFlags,
 ): WeightedDriftTest {
   const options = { alpha, minEffect, independent, seed, profile: report !== undefined };
   if (!x.weights || !y.weights) return testDrift(x.frame, y.frame, options);
   const test = testDrift(x.frame, y.frame, {
     ...options,
-    weights: { reference: x.weights, current: y.weights, are: kindOfWeights(weights, weightsAre) },
+    weights: { reference: x.weights, current: y.weights, are: weightsAre },
   });
   const unusualRows = test.unusualRows?.map(({ row, columns }) => ({
     row: y.rowNumbers?.[row] ?? row,

@@ -1,6 +1,5 @@
-import { type Frame, MongeflowError } from '@mongeflow/base';
+import { type Frame, MongeflowError, type NumberColumn } from '@mongeflow/base';
 import { describeValue } from '@mongeflow/base/internal';
-import type { DriftWeights } from '@mongeflow/drift';
 import { isAllMissing, pickRows, rowsWhere } from '@mongeflow/pipeline/internal';
 import { columnNamed } from './inputs.js';
 
@@ -10,15 +9,15 @@ export interface Weighted {
   readonly weights: Float64Array;
   /** Each row's number in the input. */
   readonly rowNumbers: readonly number[];
+  /** Set where the column's name or unit says so. */
+  readonly weightsAre?: 'shares';
 }
 
 const NAME_OF_SHARES =
   /%|percent|(^|[^a-z])(pct|perc|pc|share|prop|proportion|frac|fraction|ratio|prob|probability|per.?mille|bp)s?([^a-z]|$)/;
 
-/** What the user says of the weights, or else what their column's name does. */
-export function kindOfWeights(name: string, said: DriftWeights['are']): DriftWeights['are'] {
-  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
-  return said ?? (NAME_OF_SHARES.test(words) ? 'shares' : undefined);
+function holdsShares({ name, unit = '' }: NumberColumn): boolean {
+  return NAME_OF_SHARES.test(`${name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase()} ${unit}`);
 }
 
 /** `whole` has the column `name`. */
@@ -39,5 +38,10 @@ export function splitWeights(whole: Frame, name: string, input: string): Weighte
   const rowNumbers = rowsWhere(whole.rows, (row) => values[row] > 0);
   if (rowNumbers.length === 0) refuse('0 in every row', 'a positive total');
   const others = { rows: whole.rows, columns: whole.columns.filter((other) => other !== column) };
-  return { frame: pickRows(others, rowNumbers), weights: values.filter((weight) => weight > 0), rowNumbers };
+  return {
+    frame: pickRows(others, rowNumbers),
+    weights: values.filter((weight) => weight > 0),
+    rowNumbers,
+    weightsAre: holdsShares(column) ? 'shares' : undefined,
+  };
 }

@@ -100,5 +100,7 @@ it('has every flag that a message names', async () => {
   expect(named).toContain('--date-order');
   // This one is set on V8, and is in no message.
   flags.add('--heap-growing-percent');
+  // This one is curl's, and its message says so.
+  flags.add('--data-binary');
   expect(named.filter((flag) => !flags.has(flag))).toEqual([]);
 });

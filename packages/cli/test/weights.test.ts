@@ -110,6 +110,7 @@ it.each([
   ['n', '500,300,200', '', true],
   ['n', '500,300,200', '--weights-are shares', null],
   ['sharePct', '500,300,200', '', null],
+  ['n', '150%,90%,20%', '', null],
   ['sharePct', '500,300,200', '--weights-are counts', true],
 ])('judges a column %s of %s with the flags "%s" as %s', async (name, cells, flags, drift) => {
   const weights = cells.split(',');

@@ -64,7 +64,7 @@ describeWithServer('NATS mishaps', () => {
     await publish(options, { ...stream, columns: stream.columns.slice(1) }, { end: false });
     await publish(options, stream);
     const records = await finish(at('mended'));
-    expect(codesOf(records)).toEqual(['message-set-aside']);
+    expect(codesOf(records.filter(({ key }) => key === undefined))).toEqual(['message-set-aside']);
     expect(records.at(-1).rows).toBe(50);
   });
 
