@@ -2,7 +2,6 @@ import type { RecordBatch } from 'apache-arrow';
 import { ByteReader } from './bytes/byte-reader.js';
 import { withExpansionLimit } from './bytes/expansion-limit.js';
 import type { Input } from './bytes/input.js';
-import { Flattener } from './columns/flatten.js';
 import { readAnyFormat } from './formats.js';
 import type { ReadOptions } from './options.js';
 import { setOrigin } from './origin.js';
@@ -26,10 +25,9 @@ export async function* decode(
     );
     // Closing a stream looks like its early end, which is nothing to tell the user about.
     const onNotice: ReadOptions['onNotice'] = (notice) => signal?.aborted || options.onNotice?.(notice);
-    const flattener = new Flattener(onNotice);
     for await (const batch of readAnyFormat(bytes, { ...options, onNotice })) {
       setOrigin(batch, input.name);
-      yield flattener.apply(batch);
+      yield batch;
     }
   } finally {
     signal?.removeEventListener('abort', close);

@@ -30,6 +30,13 @@ export interface TypeOptions {
   }[];
   /** Whether to read a last row that sums up the others as data. Default: it is left out, with a notice. */
   readonly keepTotals?: boolean;
+  /** @internal An input with one of these numbers of rows has been read to its end as data, and so has no totals. */
+  readonly knownLengths?: readonly number[];
+  /**
+   * @internal The revision of the rules, for input that has to match a stored model or state. Default 2. By revision 1,
+   * no number has a unit, labels stay as written, and the columns of binary formats stay as stored.
+   */
+  readonly reading?: 1 | 2;
 }
 
 /** Which columns to take. Names match exactly or, failing that, whatever their case and surrounding spaces. */
@@ -101,8 +108,9 @@ export interface ReadOptions extends FrameOptions, TextOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-const TYPE_OPTIONS = ['decimal', 'dateOrder', 'categories', 'missingValues', 'like', 'keepTotals', 'by'];
-export const FRAME_OPTIONS = ['columns', 'exclude', 'onNotice', ...TYPE_OPTIONS];
+const INTERNAL_OPTIONS = ['by', 'knownLengths', 'reading'];
+const TYPE_OPTIONS = ['decimal', 'dateOrder', 'categories', 'missingValues', 'like', 'keepTotals'];
+export const FRAME_OPTIONS = ['columns', 'exclude', 'onNotice', ...TYPE_OPTIONS, ...INTERNAL_OPTIONS];
 export const SAMPLE_OPTIONS = [...FRAME_OPTIONS, 'missing'];
 export const READ_OPTIONS = [...FRAME_OPTIONS, ...TEXT_OPTIONS, 'name', 'maxExpandedBytes', 'onProgress'];
 

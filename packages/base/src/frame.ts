@@ -5,6 +5,8 @@ export interface NumberColumn {
   readonly values: Float64Array;
   /** What was written beside the numbers, such as `'%'`, `'$'` or `'ms'`. Columns in different units are not compared. */
   readonly unit?: string;
+  /** @internal For keys that have to meet stored ones, which were rounded too: they may be past 2^53. */
+  readonly mayBeRounded?: boolean;
 }
 
 /**

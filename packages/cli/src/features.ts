@@ -63,6 +63,7 @@ export function featuresOf(rows: Frame, flags: ColumnFlags, { onNotice }: Listen
     exclude: without(rolesOf(flags), keep).filter((name) => find(name) >= 0),
     keep,
     weighted: flags.weights !== undefined,
+    reading: flags.reading,
     onNotice,
   });
 }
@@ -95,12 +96,19 @@ export interface Layout {
   /** Every column, in its order: text without a header is named by position. */
   readonly columns: NonNullable<TextOptions['like']>;
   readonly features: readonly string[];
+  /** The revision of the reader's rules. Without it, 1. */
+  readonly reading?: TextOptions['reading'];
 }
 
 /** So many labels show how a column is spelt. More would only fill a model with identifiers. */
 const LABELS_OF_UNUSED_COLUMN = 1000;
 
-export function layoutOf(names: readonly string[], rows: Frame, reference: Frame): Layout {
+export function layoutOf(
+  names: readonly string[],
+  rows: Frame,
+  reference: Frame,
+  reading: Layout['reading'] = 2,
+): Layout {
   const features = reference.columns.map(({ name }) => name);
   const read = new Map(rows.columns.map((column) => [column.name, column]));
   const columns = [...new Set(names)].map((name) => {
@@ -113,7 +121,7 @@ export function layoutOf(names: readonly string[], rows: Frame, reference: Frame
     const most = features.includes(name) ? undefined : LABELS_OF_UNUSED_COLUMN;
     return { ...plain, labels: column.labels.slice(0, most) };
   });
-  return { columns, features };
+  return { columns, features, reading };
 }
 
 /** Whole-number keys are numbers in a reference, whose values identify it to saved states. */
@@ -137,13 +145,15 @@ export async function readLayout(
 ): Promise<{ reference: Frame; weights?: Float64Array; rowNumbers?: readonly number[]; layout: Layout }> {
   const names: string[] = [];
   const text = textOptions(flags, 'reference');
-  const { by } = flags;
+  const { reading } = flags;
+  const by = reading === 1 ? undefined : flags.by;
   const keyPlace = (among: readonly string[]): number => (by === undefined ? -1 : columnFinder(among)(by));
   let areKeysText = keyPlace([...new Set(text.categories)]) >= 0;
   const read = await readWhole(
     path,
     {
       ...byFlags(flags, rolesOf(flags), 'reference'),
+      text: { ...text, by, reading, keepTotals: text.keepTotals || reading === 1 },
       onFields(fields) {
         const keys = fields[keyPlace(fields.map(({ name }) => name))];
         // The readers mark the labels that they made. Others are the file's own strings.
@@ -158,13 +168,7 @@ export async function readLayout(
   const weighted = flags.weights === undefined ? undefined : splitWeights(whole, flags.weights, nameOf(path));
   const reference = featuresOf(weighted?.frame ?? whole, flags, listeners);
   const { weights, rowNumbers } = weighted ?? {};
-  return { reference, weights, rowNumbers, layout: layoutOf(names, whole, reference) };
-}
-
-/** The features of the reference at `path`, read as they were when `layout` was made of it. */
-export function readAsLaidOut(path: string, layout: Layout, flags: ColumnFlags): Promise<Frame> {
-  const text = { ...textOptions(flags, 'reference'), like: layout.columns, keepTotals: true };
-  return readWhole(path, { text, columns: layout.features }, { onNotice() {} });
+  return { reference, weights, rowNumbers, layout: layoutOf(names, whole, reference, reading) };
 }
 
 /** What to read of the input at `path`, to compare it with a reference that messages call `owner`. */
@@ -193,7 +197,7 @@ export function selectionFor(
   const findUnlike = columnFinder([flags.label, flags.timeUnit && flags.time].flatMap((name) => name ?? []));
   const like = layout.columns.map((column) => (findUnlike(column.name) < 0 ? column : { name: column.name }));
   return {
-    text: { ...textOptions(flags, 'current'), by: flags.by, like },
+    text: { ...textOptions(flags, 'current'), by: flags.by, like, reading: layout.reading ?? 1 },
     columns,
     required: columns,
     onColumns,

@@ -6,7 +6,10 @@ import * as parse from './flag-values.js';
 export type InputRole = 'reference' | 'current';
 
 /** How to read text. The reader's messages name these flags. */
-export interface TextFlags extends Omit<TextOptions, 'like' | 'by' | 'live' | 'onSkippedRow'> {
+export interface TextFlags extends Omit<
+  TextOptions,
+  'like' | 'by' | 'knownLengths' | 'live' | 'onSkippedRow'
+> {
   readonly textFlagsFor?: InputRole;
 }
 

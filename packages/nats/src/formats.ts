@@ -15,6 +15,8 @@ export const MONITOR = { kind: 'nats-monitor', version: 1 };
 export interface MonitorIdentity {
   readonly settings: object;
   readonly referenceId: string;
+  /** The revision of the reader's rules that gave the reference. Without it, 1. */
+  readonly reading?: 1 | 2;
 }
 
 /** Rewritten for as long as a worker lives. */

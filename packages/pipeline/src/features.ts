@@ -12,6 +12,8 @@ export interface FeatureOptions {
   readonly keep?: readonly string[];
   /** Each row stands for many, as in a histogram, so a column is a row id only if it is named like one. */
   readonly weighted?: boolean;
+  /** @internal The revision of the rules that a stored reference was read by. In 1, an id has one row. */
+  readonly reading?: 1 | 2;
   /** Told of each column that is left out without having been excluded. */
   readonly onNotice?: (notice: Notice) => void;
 }
@@ -26,7 +28,11 @@ function whyUnusable(column: Column, rows: number): string | undefined {
  * keeps one that looks like an id, and is an error for the other kinds.
  */
 export function chooseFeatures(reference: Frame, options: FeatureOptions = {}): Frame {
-  requireKnownOptions(options, ['columns', 'exclude', 'keep', 'weighted', 'onNotice'], 'chooseFeatures');
+  requireKnownOptions(
+    options,
+    ['columns', 'exclude', 'keep', 'weighted', 'reading', 'onNotice'],
+    'chooseFeatures',
+  );
   const names = reference.columns.map(({ name }) => name);
   const find = columnFinder(names);
   function named(name: string): Column {
@@ -41,7 +47,8 @@ export function chooseFeatures(reference: Frame, options: FeatureOptions = {}): 
   );
   const unusable = candidates.map((column) => whyUnusable(column, reference.rows));
   const orIds = candidates.map(
-    (column, k) => unusable[k] ?? (options.columns ? undefined : whyRowId(column, options.weighted)),
+    (column, k) =>
+      unusable[k] ?? (options.columns ? undefined : whyRowId(column, options.weighted, options.reading)),
   );
   // Where nothing else is left, what looks like an id must be the data.
   const reasons = orIds.includes(undefined) ? orIds : unusable;

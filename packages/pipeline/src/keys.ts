@@ -8,6 +8,8 @@ export function keyAt(column: Column, row: number, owner: string, firstRow = 0):
   if (column.kind === 'category') return column.labels[column.codes[row]];
   if (column.kind === 'number' && Number.isSafeInteger(column.values[row])) return String(column.values[row]);
   const isRounded = column.kind === 'number' && Number.isInteger(column.values[row]);
+  // A reference may come from a stored model, whose lost digits nothing can bring back.
+  if (isRounded && (column.mayBeRounded || owner === 'the reference')) return String(column.values[row]);
   const expected = isRounded
     ? 'labels, since numbers past 2^53 are rounded and their keys would merge. Read the column with the option categories (--categories)'
     : 'categories or whole numbers to split by';

@@ -64,7 +64,7 @@ function serialsOf(
 }
 
 /** Why a column seems to identify rows and not to measure them, if it does. */
-export function whyRowId(column: Column, weighted = false): string | undefined {
+export function whyRowId(column: Column, weighted = false, reading = 2): string | undefined {
   const name = column.name.trim();
   const hasIdName = ID_NAME.test(name) || CAMEL_CASE_ID_NAME.test(name);
   // A histogram's bins are distinct and count up, just as ids do.
@@ -72,7 +72,7 @@ export function whyRowId(column: Column, weighted = false): string | undefined {
   const leastRows = hasIdName ? LEAST_ROWS_IF_NAMED : LEAST_ROWS;
   const isNamed = hasIdName || SERIAL_NAME.test(name);
   const whyCounting = (serials: Float64Array | undefined): string | undefined =>
-    serials && !weighted && (isNamed || !FEATURE_NAME.test(name)) && countsOn(serials, isNamed)
+    serials && !weighted && reading > 1 && (isNamed || !FEATURE_NAME.test(name)) && countsOn(serials, isNamed)
       ? 'it counts on from row to row, as an id does'
       : undefined;
   if (column.kind === 'category') {

@@ -15,7 +15,6 @@ import { originOf, setOrigin } from '../origin.js';
 import { kindOf, UNTYPED } from './arrow-types.js';
 import { fieldsOf, readColumn } from './batch-columns.js';
 import { DamagedColumn, forEachNull, wordsOf } from './buffers.js';
-import { Flattener } from './flatten.js';
 import { viewNumbers } from './numbers.js';
 import { neededColumns } from './selection.js';
 
@@ -43,16 +42,12 @@ function spansOf(data: Data): { starts: Uint32Array; lengths: Uint32Array } {
 /** Gives the lists of numbers in one stream the fixed size of their first row. An empty list is missing. */
 export class ListSizer {
   readonly #sizes = new Map<string, number>();
-  readonly #flattener: Flattener;
   #rowsSeen = 0;
 
-  constructor(readonly options: FrameOptions) {
-    this.#flattener = new Flattener(options.onNotice);
-  }
+  constructor(readonly options: FrameOptions) {}
 
-  /** The batch flattened, with embeddings for its needed lists. A list that has had no item has the null type. */
-  apply(given: RecordBatch): RecordBatch {
-    const batch = this.#flattener.apply(given);
+  /** The batch with embeddings for its needed lists. A list that has had no item has the null type. */
+  apply(batch: RecordBatch): RecordBatch {
     const sized = fieldsOf(batch).some(isNumberList) ? this.#replaceLists(batch) : batch;
     this.#rowsSeen += batch.numRows;
     return sized;

@@ -26,6 +26,7 @@ const decoding = decodingOf('Parquet metadata');
 async function readFooter(
   file: RandomAccess,
   name: string,
+  { reading }: ReadOptions,
 ): Promise<{ start: number; groups: RowGroup[]; columns: ParquetColumn[] }> {
   const trailer = await file.read(Math.max(0, file.size - TRAILER_BYTES), TRAILER_BYTES);
   const length = (int32At(trailer) >>> 0) + TRAILER_BYTES;
@@ -42,7 +43,7 @@ async function readFooter(
     const groups = metadata.row_groups.filter((group) => group.num_rows > 0);
     if (groups.reduce((sum, group) => sum + group.num_rows, 0n) !== metadata.num_rows)
       throw new Error("its row groups do not add up to the file's rows");
-    return { start, groups, columns: columnsOf(metadata) };
+    return { start, groups, columns: columnsOf(metadata, reading !== 1) };
   });
 }
 
@@ -72,7 +73,7 @@ async function* readGroups(
   options: ReadOptions,
 ): AsyncGenerator<RecordBatch> {
   const fileName = bytes.input.name;
-  const { start, groups, columns: stored } = await readFooter(file, fileName);
+  const { start, groups, columns: stored } = await readFooter(file, fileName, options);
   const names = distinctNames(
     stored.map(({ name }) => name),
     fileName,

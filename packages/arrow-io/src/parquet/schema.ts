@@ -66,8 +66,8 @@ function leafOf(
   return { ...type, element, chunk, valueLevel: levels.length, itemLevel };
 }
 
-/** The columns in the order of their chunks. A struct's fields are columns, called `a.b`. */
-export function columnsOf(metadata: FileMetaData): ParquetColumn[] {
+/** The columns in the order of their chunks. A struct's fields are columns, called `a.b`, if it is opened. */
+export function columnsOf(metadata: FileMetaData, opensStructs: boolean): ParquetColumn[] {
   let chunks = 0;
 
   function columnsIn(
@@ -80,7 +80,8 @@ export function columnsOf(metadata: FileMetaData): ParquetColumn[] {
       if (typeof name !== 'string') throw new Error('a column has no name');
       // By place first, since names may repeat.
       const written = fields[i]?.name === name ? fields[i] : fields.find((field) => field.name === name);
-      if (isStruct(column)) return columnsIn(column, [...structs, column], written?.type.children ?? []);
+      if (opensStructs && isStruct(column))
+        return columnsIn(column, [...structs, column], written?.type.children ?? []);
       const leaf = leafOf(column, structs, chunks, written?.type);
       chunks += leafCount(column);
       return {

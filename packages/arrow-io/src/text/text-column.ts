@@ -109,7 +109,11 @@ export class TextColumn {
     const audited = [...(this.#audited?.values() ?? [])];
     this.#audited = undefined;
     if (audited.length === 0) return;
-    const { kind } = judgeType(audited.map(([, cell]) => cell));
+    const { kind } = judgeType(
+      audited.map(([, cell]) => cell),
+      false,
+      this.context.reporter.options.reading,
+    );
     if (kind !== 'category')
       this.#refuse(...audited[0], `; expected a ${kind}, as on the lines after it; ${AS_LABELS}`);
   }
@@ -130,6 +134,8 @@ export class TextColumn {
   #become(type: ColumnType): void {
     const { ahead, reporter, doubtsPoints } = this.context;
     [this.#type, this.#unit, this.#spell] = [type, type.unit ?? '', spellerFor(type.labels)];
+    if (reporter.options.reading === 1 && !type.isKey)
+      this.#spell = (cell) => (isBoolean(cell) ? cell.toLowerCase() : cell);
     this.#twinOf = twinFinder(type.labels);
     if (type.kind === 'category') return;
     const notation = (type.kind === 'time' ? timeNotation : numberNotation)(reporter.options, doubtsPoints);
@@ -142,7 +148,9 @@ export class TextColumn {
     let values: string[] = [];
     const type = ahead.settle(ROWS_FOR_TYPE, (rows, isAll) => {
       values = rows.map((row) => textOf(row[this.position])).filter((value) => !this.#missing.has(value));
-      return values.length > 0 && (isAll || areEnough(values)) ? judgeType(values) : undefined;
+      return values.length > 0 && (isAll || areEnough(values))
+        ? judgeType(values, false, this.context.reporter.options.reading)
+        : undefined;
     });
     if (type === WAIT) return WAIT;
     if (type) this.#become(type);
@@ -187,9 +195,11 @@ export class TextColumn {
     const { kind, takesBooleans } = this.#type as ColumnType;
     const isNumeric = kind === 'number';
     const unit = isNumeric ? unitOf(cell) : '';
-    const fits = unitsAgree(unit, this.#unit) || cell === '0';
+    const knowsUnits = this.context.reporter.options.reading !== 1;
+    const fits = knowsUnits ? unitsAgree(unit, this.#unit) || cell === '0' : !unit;
     const where = this.stated?.labels ? 'the reference' : 'the rest of it';
-    if (!fits && isNumber(cell)) this.#refuse(line, cell, `, a number ${otherUnit(unit, this.#unit, where)}`);
+    if (!fits && knowsUnits && isNumber(cell))
+      this.#refuse(line, cell, `, a number ${otherUnit(unit, this.#unit, where)}`);
     let value = isNumeric && typeof given === 'number' ? given : fits ? spelling.read(cell) : NaN;
     if (value === WAIT) return WAIT;
     if (value === AMBIGUOUS) this.#refuse(line, cell, `, ${spelling.notation.doubt}`);

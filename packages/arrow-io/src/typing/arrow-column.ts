@@ -41,6 +41,8 @@ export class ArrowColumn {
     const { stated } = this;
     const kind = data.type.typeId === Type.Null ? undefined : kindOf(data.type);
     if (kind === undefined || kind === 'embedding') return undefined;
+    if (this.reporter.options.reading === 1 && !stated?.isKey)
+      return kind === 'category' ? { name, data, metadata: new Map([[LABELS, '']]) } : undefined;
     if (stated?.kind === 'category') {
       const spell = spellerFor(stated.labels);
       if (kind === 'category' && (spell === plainLabel || metadata.has(LABELS))) return undefined;

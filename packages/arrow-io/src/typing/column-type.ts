@@ -15,6 +15,7 @@ export interface ColumnType {
   readonly isCoded?: boolean;
   /** Whether the column is named in `categories`. */
   readonly isAsked?: boolean;
+  readonly isKey?: boolean;
 }
 
 /** How many of its first rows a column is judged on, where rows may wait. */
@@ -87,12 +88,13 @@ const areCodes = (cells: readonly string[]): boolean =>
  * The type of a column with these values, of which there is at least one and none is missing. `areStrings` says that
  * the format has numbers of its own, so that bare digits were made strings on purpose, unless they plainly measure.
  */
-export function judgeType(values: readonly string[], areStrings = false): ColumnType {
+export function judgeType(values: readonly string[], areStrings = false, reading = 2): ColumnType {
   const [numbers, words]: string[][] = [[], []];
-  const isNumeric = numberTest(values);
+  const isNumeric = reading === 1 ? (cell: string) => hasNumber(cell) && !unitOf(cell) : numberTest(values);
   for (const cell of values) (isNumeric(cell) ? numbers : words).push(cell);
   if (2 * words.filter(isTime).length >= values.length) return { kind: 'time' };
-  if (areBooleans(values)) return { kind: 'category', isCoded: true, labels: ['false', 'true'] };
+  if (reading === 1 ? values.every(isBoolean) : areBooleans(values))
+    return { kind: 'category', isCoded: true, labels: ['false', 'true'] };
   if (areCodes(numbers)) return { kind: 'category', isCoded: true };
   const unit = numbers.map(unitOf).find(Boolean);
   const areMeant = !areStrings || unit || distinct(numbers.filter(hasFraction)) > SCALE_STEPS;
@@ -100,8 +102,9 @@ export function judgeType(values: readonly string[], areStrings = false): Column
   return { kind: 'number', unit, takesBooleans: areBits(numbers) };
 }
 
-export const statesLabels = ({ like = [], categories = [], by }: TypeOptions): boolean =>
-  by !== undefined || categories.length > 0 || like.some(({ kind }) => kind === 'category');
+export const statesLabels = ({ like = [], categories = [], by, reading }: TypeOptions): boolean =>
+  by !== undefined ||
+  (reading !== 1 && (categories.length > 0 || like.some(({ kind }) => kind === 'category')));
 
 /** The types that the caller has stated, by position. With an `owner`, `categories` has to name its columns. */
 export function statedTypes(
@@ -123,7 +126,13 @@ export function statedTypes(
   }
   if (by !== undefined) {
     const { kind, labels, isCoded = false } = types[find(by)] ?? {};
-    types[find(by)] = { kind: 'category', isAsked: true, labels, isCoded: isCoded || kind === 'number' };
+    types[find(by)] = {
+      kind: 'category',
+      isAsked: true,
+      isKey: true,
+      labels,
+      isCoded: isCoded || kind === 'number',
+    };
   }
   for (const name of categories) {
     if (find(name) < 0 && owner) throw unknownColumn(name, names.filter(Boolean), owner);

@@ -155,7 +155,7 @@ export class TotalsRow {
         `ends with ${rows} ${this.#found}, which is left out; ${remedy}`,
         'last',
       );
-    } else if (this.#last) {
+    } else if (this.#last && !this.#last.isTotals) {
       const remedy = 'remove it if it sums up the others';
       this.reporter.notice(
         'totals-row',

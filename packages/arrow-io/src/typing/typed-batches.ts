@@ -32,8 +32,9 @@ export class TableTyper {
   }
 
   *push(data: ArrowData): Generator<RecordBatch> {
-    for (const given of batchesOf(data).map((batch) => this.#flattener.apply(batch))) {
-      const isNew = !typed.has(given);
+    for (const stored of batchesOf(data)) {
+      const isNew = !typed.has(stored);
+      const given = isNew && this.options.reading !== 1 ? this.#flattener.apply(stored) : stored;
       const reporter = (this.#reporter ??= new Reporter(originOf(given), this.options));
       if (!this.#layout || !haveSameNames(this.#layout.fields, fieldsOf(given))) {
         yield* this.abandon();
@@ -59,7 +60,11 @@ export class TableTyper {
   #columnsOf(batch: RecordBatch, reporter: Reporter, isNew: boolean): Map<number, ArrowColumn> {
     const names = fieldsOf(batch).map(({ name }) => name);
     // A column that a stream loses later is for the stages after this one to report.
-    const stated = statedTypes(names, this.options, this.#layout ? undefined : reporter.file);
+    const stated = statedTypes(
+      names,
+      this.options,
+      this.#layout || this.options.reading === 1 ? undefined : reporter.file,
+    );
     const positions = [...neededColumns(names, this.options)].filter((position) => position >= 0);
     return new Map(
       positions.map((position) => [position, new ArrowColumn(reporter, stated[position], isNew)]),
@@ -114,11 +119,16 @@ export async function* typedBatches(
   options: ReadOptions,
 ): AsyncGenerator<RecordBatch> {
   const typer = new TableTyper(options);
+  let rows = 0;
   try {
-    for await (const batch of batches) yield* typer.push(batch);
+    for await (const batch of batches) {
+      rows += batch.numRows;
+      yield* typer.push(batch);
+    }
   } catch (error) {
     yield* typer.abandon();
     throw error;
   }
+  if (options.knownLengths?.includes(rows)) yield* typer.abandon();
   typer.end();
 }

@@ -1,7 +1,5 @@
 import type { Comparison, Frame, Notice } from '@mongeflow/base';
-import { columnFinder } from '@mongeflow/base/internal';
 import type { MonitorModel, NoticeEvent, SummaryEvent } from '@mongeflow/drift';
-import { streamKinds } from '@mongeflow/drift/internal';
 import { runMonitor } from '@mongeflow/drift/rx';
 import type { Threads } from '@mongeflow/pipeline';
 import { concatMap, identity, map, Observable, type OperatorFunction, pipe, tap } from 'rxjs';
@@ -13,6 +11,7 @@ import { adviceFor } from './advice.js';
 import { usingFirstRows } from './first-rows.js';
 import { metadataOf } from './model-flags.js';
 import { fitHead, headRows, withoutUnused } from './own-reference.js';
+import { noticesOf, withStoredKeys } from './reading.js';
 import type { MonitorEvent } from './records.js';
 import { selectionOf, type Fitted, type SetupFlags } from './setup.js';
 import type { Source } from './source.js';
@@ -54,21 +53,14 @@ function* closingEvents(
   yield { ...summary, ...(referenceRows && { referenceRows }), ...(skipped > 0 && { skipped }) };
 }
 
-/**
- * A state knows its input again by its values, so keys and labels keep the kinds that they had. A pipe that goes on
- * from saved rows may also have no header, and its first rows are not to settle any kind anew.
- */
+/** A pipe that goes on from saved rows may have no header, and its first rows are not to settle any kind anew. */
 function resumedSelection(selection: Selection, source: Source, resumption?: Resumption): Selection {
   if (!resumption) return selection;
-  const { resumed, waiting } = resumption;
-  const { text } = selection;
-  const kinds = resumed ? streamKinds(resumed.run) : (waiting?.[0]?.columns ?? []);
-  const keys =
-    text.by === undefined ? undefined : kinds[columnFinder(kinds.map(({ name }) => name))(text.by)];
+  const { resumed, waiting, reading, position } = resumption;
   const saved = resumed ? metadataOf(resumed.model).layout?.columns : waiting?.[0]?.columns;
-  const labels = saved?.map((column) => (column.kind === 'category' ? column : { name: column.name }));
-  const like = text.like ?? (source.kind === 'file' ? labels : saved);
-  return { ...selection, text: { ...text, like, by: keys?.kind === 'number' ? undefined : text.by } };
+  const like = selection.text.like ?? (source.kind === 'file' ? undefined : saved);
+  const stored = reading === 1 && { reading, by: undefined, knownLengths: position.lengths };
+  return { ...selection, text: { ...selection.text, like, ...stored } };
 }
 
 /** Everything that a monitor has to say of a stream, ending with its summary. */
@@ -100,6 +92,7 @@ export function monitorEvents(source: Source, setup: Fitted, extras: Extras): Ob
       if (resumption) resumption.waiting = undefined;
       return pipe(
         setup.model ? identity : map(withoutUnused(model, flags)),
+        map((frame: Frame) => withStoredKeys(frame, flags.by)),
         tap<Frame>(onFrame),
         map((frame) => withoutLabel(frame, flags.label)),
         (frames) =>
@@ -124,7 +117,7 @@ export function monitorEvents(source: Source, setup: Fitted, extras: Extras): Ob
       );
     }
 
-    if (setup.model) metadataOf(setup.model).notices?.forEach((notice) => listeners.onNotice(notice));
+    if (setup.model) noticesOf(setup.model).forEach((notice) => listeners.onNotice(notice));
     const selection = resumedSelection(selectionOf(source.name, setup, listeners), source, resumption);
     function onColumns(found: string[], isFirst: boolean): void {
       names.push(...found);

@@ -1,22 +1,21 @@
 import { type Frame, MongeflowError, type Notice } from '@mongeflow/base';
 import { columnFinder, describeValue } from '@mongeflow/base/internal';
 import { fitMonitor, type MonitorModel, openModel } from '@mongeflow/drift';
-import { referenceIdOf } from '@mongeflow/drift/internal';
 import {
   type ColumnFlags,
   type Layout,
   layoutOf,
   ownSelection,
-  readAsLaidOut,
   readLayout,
   requireOneRoleEach,
   selectionFor,
 } from '../features.js';
-import { readBytes, statsOf } from '../files.js';
+import { readBytes } from '../files.js';
 import { type Listeners, nameOf, type Selection } from '../inputs.js';
 import { checkMonitorFlags } from './check-flags.js';
 import { type MonitorFlags, settingsOf } from './flags.js';
 import { asMetadata, metadataOf, withModelFlags } from './model-flags.js';
+import { noticesOf, type Reading, takesExactKeys } from './reading.js';
 
 export type SetupFlags = MonitorFlags & ColumnFlags;
 
@@ -78,35 +77,22 @@ export async function openFlags<Flags extends SetupFlags>(given: Flags): Promise
   return { flags, model };
 }
 
-/** A state may have read the same reference with other types or features than are chosen today. */
-async function isModelOf(saved: MonitorModel, path: string, flags: SetupFlags): Promise<boolean> {
-  const { layout } = metadataOf(saved);
-  if (!layout || !statsOf(path)?.isFile()) return false;
-  return readAsLaidOut(path, layout, flags).then(
-    (reference) => referenceIdOf(fitMonitor(reference, saved.settings)) === referenceIdOf(saved),
-    () => false,
-  );
-}
-
-/** Adds the model of `--reference`, if that is given. `saved` is the model of a state that is to be resumed. */
+/** Adds the model of `--reference`, if that is given. `reading` is that of a stored monitor that is to go on. */
 export async function withReference<Flags extends SetupFlags>(
   { flags, model }: Fitted<Flags>,
   listeners: Listeners,
-  saved?: MonitorModel,
+  reading?: Reading,
 ): Promise<Fitted<Flags>> {
-  const { reference } = flags;
-  if (reference === undefined) return { flags, model };
-  const fitted = await fitReference(reference, flags, listeners);
-  if (!saved || referenceIdOf(fitted) === referenceIdOf(saved) || !(await isModelOf(saved, reference, flags)))
-    return { flags, model: fitted };
-  return { flags, model: fitMonitor(saved.reference, settingsOf(flags), saved.metadata) };
+  if (flags.reference === undefined) return { flags, model };
+  return { flags, model: await fitReference(flags.reference, { ...flags, reading }, listeners) };
 }
 
 export function selectionOf(stream: string, { flags, model }: Fitted, listeners: Listeners): Selection {
   const layout = model && layoutIn(model);
-  if (!layout) return ownSelection(stream, flags);
+  if (!model || !layout) return ownSelection(stream, flags);
   const owner = nameOf(flags.reference ?? flags.model ?? stream);
-  return selectionFor(layout, { path: stream, owner }, flags, listeners);
+  const selection = selectionFor(layout, { path: stream, owner }, flags, listeners);
+  return takesExactKeys(model) ? selection : { ...selection, text: { ...selection.text, by: undefined } };
 }
 
 /** From flags to all that a monitor needs before its first row. `stream` is a path, or what to call the source. */
@@ -114,8 +100,11 @@ export async function setUp<Flags extends SetupFlags>(
   stream: string,
   given: Flags,
   listeners: Listeners,
+  storedReading?: () => Promise<Reading>,
 ): Promise<Setup<Flags>> {
-  const fitted = await withReference(await openFlags(given), listeners);
-  if (fitted.model) metadataOf(fitted.model).notices?.forEach((notice) => listeners.onNotice(notice));
+  const opened = await openFlags(given);
+  const reading = given.reference === undefined ? undefined : await storedReading?.();
+  const fitted = await withReference(opened, listeners, reading);
+  if (fitted.model) noticesOf(fitted.model).forEach((notice) => listeners.onNotice(notice));
   return { ...fitted, selection: selectionOf(stream, fitted, listeners) };
 }

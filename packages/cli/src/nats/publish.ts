@@ -3,6 +3,7 @@ import { consume } from '@mongeflow/pipeline';
 import { lastValueFrom, reduce } from 'rxjs';
 import { ownSelection } from '../features.js';
 import { type Listeners, readFrames, requireReadable, withProgress } from '../inputs.js';
+import { withStoredKeys } from '../monitoring/reading.js';
 import { type SetupFlags, setUp } from '../monitoring/setup.js';
 import type { Terminal } from '../output/terminal.js';
 import { counted } from '../output/text.js';
@@ -25,7 +26,7 @@ export async function publish(path: string, given: PublishFlags, terminal: Termi
   try {
     const rows = await lastValueFrom(
       readFrames(path, { ...selection, follow: flags.follow }, listeners).pipe(
-        consume((frame) => publisher.publish(frame)),
+        consume((frame) => publisher.publish(withStoredKeys(frame, flags.by))),
         reduce((rows, frame) => rows + frame.rows, 0),
       ),
     );

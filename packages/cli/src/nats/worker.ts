@@ -1,11 +1,12 @@
 import type { Notice } from '@mongeflow/base';
 import { fitMonitor } from '@mongeflow/drift';
-import { type PublishedEvent, runWorker } from '@mongeflow/nats';
+import { type PublishedEvent, runWorker, storedReading } from '@mongeflow/nats';
 import { withFlagNames } from '../flag-names.js';
 import { wordingFor } from '../monitoring/advice.js';
 import { requireReadable, withProgress } from '../inputs.js';
 import { trackersFor } from '../methods.js';
 import { settingsOf } from '../monitoring/flags.js';
+import { readingOfModel } from '../monitoring/reading.js';
 import type { MonitorRecord } from '../monitoring/records.js';
 import { type SetupFlags, setUp } from '../monitoring/setup.js';
 import { type Outlet, printer, type WatchOptions } from '../monitoring/watch.js';
@@ -72,7 +73,12 @@ export async function work<Flags extends SetupFlags & WorkerFlags>(
   requireWorkable(stream, given);
   requireReadable(given.reference);
   const onNotice = (notice: Notice): void => terminal.notice(withFlagNames(notice));
-  const { flags, model: fitted } = await setUp('NATS', given, { ...withProgress(terminal), onNotice });
+  const { flags, model: fitted } = await setUp(
+    'NATS',
+    given,
+    { ...withProgress(terminal), onNotice },
+    async () => storedReading(await brokerOptions(given)),
+  );
   requireWorkable(stream, flags);
   const model = fitted ?? fitMonitor(undefined, settingsOf(flags));
   const columns = model.reference
@@ -106,6 +112,7 @@ export async function work<Flags extends SetupFlags & WorkerFlags>(
       estimateSettings: { '--p': flags.p ?? 2, '--slices': flags.slices ?? 128, '--epsilon': flags.epsilon },
       threads: await threadsFor(flags),
       columns,
+      reading: readingOfModel(model),
       leaseSeconds: flags.lease,
       signal: stop.signal,
       reword: wordingFor(flags),

@@ -6,7 +6,7 @@ import { NEVER } from 'rxjs';
 import { wordingFor } from '../monitoring/advice.js';
 import { requireReadable, withProgress } from '../inputs.js';
 import { trackersFor } from '../methods.js';
-import { metadataOf } from '../monitoring/model-flags.js';
+import { noticesOf, readingOfModel, readingOfState } from '../monitoring/reading.js';
 import { asRecord } from '../monitoring/records.js';
 import { openFlags, selectionOf, type SetupFlags, withReference } from '../monitoring/setup.js';
 import type { Source } from '../monitoring/source.js';
@@ -57,7 +57,11 @@ export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal):
   try {
     const onNotice = (notice: Notice): unknown => output.send(asRecord({ type: 'notice', ...notice }));
     const listeners = { ...withProgress(terminal), onNotice };
-    const setup = await withReference(opened, listeners, folder?.saved.model);
+    const setup = await withReference(
+      opened,
+      listeners,
+      readingOfModel(folder?.saved.model) ?? readingOfState(folder),
+    );
     const say = (message: string): void => terminal.notice({ code: 'resuming', message });
     const resumption = folder && new Resumption(folder, POSTED, setup, say);
     const model = resumption?.resumed?.model ?? (setup.model as MonitorModel);
@@ -76,7 +80,7 @@ export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal):
         resumption && ((checkpoint) => terminal.flushed().then(resumption.saveOf(checkpoint, model).store)),
     });
     const closed = untilClosed(server);
-    for (const notice of metadataOf(model).notices ?? []) {
+    for (const notice of noticesOf(model)) {
       if (resumption?.isNew(notice) === false) continue;
       onNotice(notice);
       server.publish(asRecord({ type: 'notice', ...notice }));

@@ -15,6 +15,8 @@ export interface Progress {
   readonly flags: Record<string, unknown>;
   /** Absent where the stream is its own reference. */
   readonly referenceId?: string;
+  /** The revision of the reader's rules, by which `position` knows its rows. Without it, 1. */
+  readonly reading?: 1 | 2;
   readonly position: SavedPosition;
   /** Fingerprints of the readers' notices that were given before the save. */
   readonly told: readonly string[];
@@ -100,7 +102,7 @@ export class StateFolder {
   }
 
   async #write(
-    { flags, referenceId }: Progress,
+    { flags, referenceId, reading }: Progress,
     state: Uint8Array,
     model: MonitorModel | undefined,
   ): Promise<void> {
@@ -109,7 +111,7 @@ export class StateFolder {
     try {
       // No kill may leave a model on its own, so that one on its own means that the state was lost.
       if (model && !this.#hasState) {
-        const unstarted: Progress = { flags, referenceId, position: NOTHING_READ, told: [] };
+        const unstarted: Progress = { flags, referenceId, reading, position: NOTHING_READ, told: [] };
         await replace(pathIn(this.path, 'state'), seal(PROGRESS, unstarted));
       }
       this.#hasState = true;

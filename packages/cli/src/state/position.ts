@@ -85,6 +85,11 @@ export class Position {
     return Math.max(this.saved.skipped, (this.#start?.skipped ?? 0) + this.badRows);
   }
 
+  /** How many rows an input has if it is one of those that the state covers, and no more. */
+  get lengths(): number[] {
+    return this.saved.starts.map(({ row }) => this.saved.rows - row);
+  }
+
   /** The rows that are new to the monitor, of this frame and of any that were held back. */
   *take(frame: Frame): Generator<Frame> {
     this.#held.push(frame);

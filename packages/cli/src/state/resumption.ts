@@ -21,6 +21,7 @@ import {
 } from 'rxjs';
 import { settingsOf } from '../monitoring/flags.js';
 import { decidingFlags, requireSameFlags } from '../monitoring/model-flags.js';
+import { type Reading, readingOfState } from '../monitoring/reading.js';
 import type { Fitted } from '../monitoring/setup.js';
 import type { Source } from '../monitoring/source.js';
 import type { Progress, StateFolder } from './folder.js';
@@ -53,6 +54,7 @@ export class Resumption {
   readonly resumed: { readonly model: MonitorModel; readonly run: Uint8Array } | undefined;
   /** The rows so far, while there are too few to make a model of. */
   waiting: Frame[] | undefined;
+  readonly reading: Reading;
   readonly #identity: Pick<Progress, 'flags' | 'referenceId'>;
   readonly #told: string[];
   readonly #notToRepeat: string[];
@@ -78,6 +80,7 @@ export class Resumption {
         `the reference in ${flags.reference ?? flags.model ?? 'the stream'} has other rows or columns than that of ${owner}; expected the same reference, or another --state folder`,
       );
     }
+    this.reading = readingOfState(folder) ?? 2;
     this.position = new Position(source, folder.path, say, progress?.position);
     this.#latest.rows = this.position.rows;
     this.resumed = progress?.run && savedModel && { model: savedModel, run: progress.run };
@@ -160,7 +163,13 @@ export class Resumption {
   }
 
   #save(rows: number, content: Pick<Progress, 'run' | 'waiting'>, model?: MonitorModel): Save {
-    const progress = { ...this.#identity, position: this.position.save(rows), told: this.#told, ...content };
+    const progress = {
+      ...this.#identity,
+      reading: this.reading,
+      position: this.position.save(rows),
+      told: this.#told,
+      ...content,
+    };
     return {
       type: 'save',
       isLevel: rows === this.position.rows,

@@ -1,6 +1,6 @@
 import { readFrame } from '@mongeflow/arrow-io';
-import { type Column, type Frame, MongeflowError, type Notice } from '@mongeflow/base';
-import { columnFinder, describeValue } from '@mongeflow/base/internal';
+import { type CategoryColumn, type Column, type Frame, MongeflowError, type Notice } from '@mongeflow/base';
+import { columnFinder, describeValue, respell } from '@mongeflow/base/internal';
 import type { MonitorModel } from '@mongeflow/drift';
 import { unseal } from '@mongeflow/drift/internal';
 import { alignColumns, keyAt, readTimes, requireWellFormed } from '@mongeflow/pipeline/internal';
@@ -10,10 +10,13 @@ import { requireColumn, rowsByPartition } from './partition.js';
 const OWNER = 'the message';
 const SEALED = 'mongeflow ';
 
+const isLong = (key: string): boolean => /^-?\d{16,}$/.test(key);
+
 export interface Expectation {
   readonly model: MonitorModel;
   /** The features, where the model has no reference to name them. */
   readonly columns?: readonly string[];
+  readonly reading?: 1 | 2;
   readonly layout: Layout;
   readonly partition: number;
 }
@@ -24,17 +27,23 @@ function refuseTotals({ code, message }: Notice): void {
     throw new MongeflowError('invalid-input', `${OWNER} has a row of totals; expected only rows of data`);
 }
 
-async function frameOf(bytes: Uint8Array, { model }: Expectation): Promise<Frame> {
+async function frameOf(bytes: Uint8Array, { model, reading }: Expectation): Promise<Frame> {
   if (new TextDecoder().decode(bytes.subarray(0, SEALED.length)) !== SEALED)
     return readFrame(bytes, {
       name: OWNER,
       like: model.reference?.columns,
       by: model.settings.by,
+      reading,
       onNotice: refuseTotals,
     });
   const frame = unseal<Frame>(ROWS, bytes, OWNER);
   requireWellFormed(frame, OWNER);
-  return frame;
+  // What a publisher has rounded is stored that way, and setting it aside would bring no digit back.
+  const keys = model.settings.by === undefined ? undefined : requireColumn(frame, model.settings.by, OWNER);
+  const columns = frame.columns.map((column) =>
+    column === keys ? { ...column, mayBeRounded: true } : column,
+  );
+  return { rows: frame.rows, columns };
 }
 
 function requireOwnKeys(frame: Frame, { layout, partition }: Expectation): void {
@@ -49,7 +58,7 @@ function requireOwnKeys(frame: Frame, { layout, partition }: Expectation): void 
 }
 
 /** One publisher may read keys as numbers and another as text, which a monitor would take for a change of type. */
-function asCategory(keys: Column, rows: number): Column {
+function asCategory(keys: Column, rows: number): CategoryColumn {
   if (keys.kind === 'category') return keys;
   const known = new Map<string, number>();
   const codes = Int32Array.from({ length: rows }, (_, row) => {
@@ -58,6 +67,13 @@ function asCategory(keys: Column, rows: number): Column {
     return known.get(key) ?? known.set(key, known.size).size - 1;
   });
   return { kind: 'category', name: keys.name, codes, labels: [...known.keys()] };
+}
+
+/** Keys as a stored reference has them, where that rounded its own. */
+function roundedLike(keys: CategoryColumn, stored: Column | undefined): CategoryColumn {
+  if (stored?.kind !== 'number' || !keys.labels.some(isLong)) return keys;
+  if (!stored.values.some((key) => Math.abs(key) >= 2 ** 53)) return keys;
+  return respell(keys, (key) => (isLong(key) ? String(Number(key)) : key));
 }
 
 /** A message's features, times and keys. Whatever about it could stop a monitor throws here, before it can. */
@@ -83,6 +99,10 @@ export async function decodeRows(bytes: Uint8Array, expected: Expectation): Prom
   requireOwnKeys(frame, expected);
   return {
     rows: frame.rows,
-    columns: [...features, ...(time ? [time] : []), ...(keys ? [asCategory(keys, frame.rows)] : [])],
+    columns: [
+      ...features,
+      ...(time ? [time] : []),
+      ...(keys ? [roundedLike(asCategory(keys, frame.rows), reference?.columns[keyPlace])] : []),
+    ],
   };
 }

@@ -1,6 +1,9 @@
 import { type EstimatorSpec, MongeflowError } from '@mongeflow/base';
 import type { MonitorModel } from '@mongeflow/drift';
 import { fingerprint, referenceIdOf, requireSameSettings, seal, unseal } from '@mongeflow/drift/internal';
+import { Broker } from '../broker/broker.js';
+import type { BrokerOptions } from '../broker/connect.js';
+import { Records } from '../broker/records.js';
 import { MONITOR, type MonitorIdentity } from '../formats.js';
 import { requireInLayout, type Site } from '../layout.js';
 import type { WorkerOptions } from './options.js';
@@ -16,7 +19,7 @@ function describeEstimator({ spec }: { spec?: EstimatorSpec }): unknown {
 }
 
 function identityOf(model: MonitorModel, options: WorkerOptions): MonitorIdentity {
-  const { estimates = {}, columns, estimateSettings } = options;
+  const { estimates = {}, columns, estimateSettings, reading = 2 } = options;
   const described = Object.entries<object>(estimates).map(([name, estimator]) => [
     `the estimate ${name}`,
     describeEstimator(estimator),
@@ -28,7 +31,22 @@ function identityOf(model: MonitorModel, options: WorkerOptions): MonitorIdentit
     ...(estimateSettings ?? Object.fromEntries(described)),
   };
   // Saving puts fields in another order, so both sides of the comparison go through it.
-  return unseal(MONITOR, seal(MONITOR, { settings, referenceId: referenceIdOf(model) }), 'the settings');
+  return unseal(
+    MONITOR,
+    seal(MONITOR, { settings, referenceId: referenceIdOf(model), reading }),
+    'the settings',
+  );
+}
+
+/** @internal For the command, which has to read a reference as the monitor's first worker did, if there was one. */
+export async function storedReading(options: BrokerOptions): Promise<MonitorIdentity['reading']> {
+  const broker = await Broker.open(options);
+  try {
+    const fixed = await (await Records.find(broker))?.read<MonitorIdentity>('monitor', MONITOR);
+    return fixed && (fixed.value.reading ?? 1);
+  } finally {
+    await broker.close();
+  }
 }
 
 /** The first worker fixes the model, the settings and the estimates. Others with any difference are refused. */

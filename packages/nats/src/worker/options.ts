@@ -12,6 +12,8 @@ export interface WorkerOptions
   readonly columns?: readonly string[];
   /** @internal For the command: what workers compare in place of the options that its wrapped estimators hide. */
   readonly estimateSettings?: Readonly<Record<string, unknown>>;
+  /** @internal For the command: the revision of the reader's rules that gave the reference. */
+  readonly reading?: 1 | 2;
   /** How often each partition is saved. Default: every 200 updates, and every third of the lease or 5 seconds. */
   readonly checkpoints?: Omit<CheckpointOptions, 'requests'>;
   /** How long this worker may be silent before others take its partitions. Default 15. */
@@ -28,7 +30,16 @@ export interface WorkerOptions
   readonly reword?: (notice: Notice) => Notice;
 }
 
-const OWN = ['estimates', 'threads', 'columns', 'estimateSettings', 'checkpoints', 'leaseSeconds', 'signal'];
+const OWN = [
+  'estimates',
+  'threads',
+  'columns',
+  'estimateSettings',
+  'reading',
+  'checkpoints',
+  'leaseSeconds',
+  'signal',
+];
 const LISTENERS = ['onEvent', 'onPartitions', 'onTotals', 'reword'];
 
 /** A worker with bad options must not get as far as fixing them for all others. */

@@ -77,7 +77,13 @@ export class PartitionRun {
     const rowless = new Subject<void>();
     const intake = {
       ...{ broker, lease, ledger, outlet: this.#outlet },
-      expected: { model, columns: options.columns, layout, partition: lease.partition },
+      expected: {
+        model,
+        columns: options.columns,
+        reading: options.reading,
+        layout,
+        partition: lease.partition,
+      },
       onRowless: () => rowless.next(),
     };
     let events = saved?.events ?? 0;

@@ -12,7 +12,7 @@ const MOST_TIMES_REFERENCE = 1e50;
 const LEAST_TIMES_REFERENCE = 1e-200;
 const LONGEST_KEY = 1000;
 const NUMBER_KEY =
-  'a whole number below 2^53, like the other keys. For any keys, read the reference with the option categories (--categories)';
+  'a whole number, like the keys that this monitor has stored. For any keys, start a new monitor on the reference';
 const [EARLIEST, LATEST] = ['0000-01-01T00:00:00Z', '9999-12-31T23:59:59.999Z'].map(Date.parse);
 const UNITS_A_MILLISECOND = { s: 1e-3, ms: 1, us: 1e3, ns: 1e6 };
 
@@ -70,15 +70,15 @@ function asKeys(column: Column, { rows, firstRow }: Place, asNumbers: boolean): 
     if (!codeOf.has(key)) {
       if (key.length > LONGEST_KEY)
         refuse(column, firstRow + row, key, `a key of at most ${LONGEST_KEY} characters`);
-      if (asNumbers && !(Number.isSafeInteger(Number(key)) && String(Number(key)) === key))
-        refuse(column, firstRow + row, String(Number(key)) === key ? Number(key) : key, NUMBER_KEY);
+      if (asNumbers && !/^[-+]?\d+$/.test(key)) refuse(column, firstRow + row, key, NUMBER_KEY);
       codeOf.set(key, codeOf.size);
     }
     codes[row] = codeOf.get(key) as number;
   }
   const labels = [...codeOf.keys()];
   if (!asNumbers) return { kind: 'category', name, codes, labels };
-  return { kind: 'number', name, values: Float64Array.from(codes, (code) => Number(labels[code])) };
+  const values = Float64Array.from(codes, (code) => Number(labels[code]));
+  return { kind: 'number', name, values, mayBeRounded: true };
 }
 
 function asTimes(column: Column, { rows, firstRow }: Place, unit: TimeUnit, asNumbers: boolean): Column {
@@ -95,13 +95,11 @@ function asTimes(column: Column, { rows, firstRow }: Place, unit: TimeUnit, asNu
   return { kind: 'number', name, values: times.map((time) => time * UNITS_A_MILLISECOND[unit]) };
 }
 
-function kindIn(
-  columns: readonly { name: string; kind: string }[],
+function columnIn<Named extends { name: string }>(
+  columns: readonly Named[],
   name: string | undefined,
-): string | undefined {
-  return name === undefined
-    ? undefined
-    : columns[columnFinder(columns.map((column) => column.name))(name)]?.kind;
+): Named | undefined {
+  return name === undefined ? undefined : columns[columnFinder(columns.map((column) => column.name))(name)];
 }
 
 /** The reference's columns that are compared. */
@@ -123,10 +121,13 @@ export function rowChecker(
   const doesMove = (rolling ?? earlier ?? rebaselineAt ?? rebaselineAfter) !== undefined;
   const features = featuresOf(model);
   const bounds = features.map((column) => boundsOf(column, doesMove));
-  // Keys and times may come as numbers or not. They are given the kinds that a file would have given the stream.
+  // Keys and times are given the kinds that a file would have given the stream. Keys are labels, unless they have to
+  // meet those of a state that has numbers, or of a stored reference that rounded them.
   const saved = resume ? streamKinds(resume) : [];
-  const keyKind = kindIn(saved, by) ?? kindIn(model.reference?.columns ?? [], by);
-  const timeKind = kindIn(saved, time) ?? 'number';
+  const known = columnIn(model.reference?.columns ?? [], by);
+  const areRounded = known?.kind === 'number' && known.values.some((key) => Math.abs(key) >= 2 ** 53);
+  const keyKind = columnIn(saved, by)?.kind ?? (areRounded ? 'number' : 'category');
+  const timeKind = columnIn(saved, time)?.kind ?? 'number';
   return (frame, firstRow) => {
     const { rows } = frame;
     const find = columnFinder(frame.columns.map(({ name }) => name));
