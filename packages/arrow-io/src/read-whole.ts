@@ -5,17 +5,13 @@ import { checkOptions, READ_OPTIONS, type ReadOptions, type SampleOptions } from
 import { originOf } from './origin.js';
 import { SampleMaker } from './sample-maker.js';
 import { joinSamples } from './samples.js';
-import { typedBatches } from './typing/typed-batches.js';
 
 export async function collectFrame(open: Opener, options: ReadOptions): Promise<Frame> {
   checkOptions(options, READ_OPTIONS, 'readFrame');
   const maker = new FrameMaker(options);
   const frames: Frame[] = [];
   let name = '';
-  for await (const batch of typedBatches(
-    decode(open, { ...options, live: options.live ?? false }),
-    options,
-  )) {
+  for await (const batch of decode(open, { ...options, live: options.live ?? false })) {
     name = originOf(batch);
     const frame = maker.convert(batch);
     if (frame.rows > 0) frames.push(frame);
@@ -30,10 +26,7 @@ export async function collectSamples(open: Opener, options: ReadOptions & Sample
   const maker = new SampleMaker(options);
   const parts: Matrix[] = [];
   let name = '';
-  for await (const batch of typedBatches(
-    decode(open, { ...options, live: options.live ?? false }),
-    options,
-  )) {
+  for await (const batch of decode(open, { ...options, live: options.live ?? false })) {
     name = originOf(batch);
     parts.push(...maker.push(batch));
   }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { withPlainLines } from '../src/csv/plain-lines.js';
 import { readFrame } from '../src/index.js';
-import { TextTable } from '../src/text/text-table.js';
+import { TextTable } from '../src/typing/text-table.js';
 import { chunked, utf8, valuesOf } from './helpers.js';
 import { outcome } from './text-outcome.js';
 

@@ -209,6 +209,16 @@ it.each([
   expect(valuesOf(await readFrame(utf8(text)))).toEqual(values),
 );
 
+it.each([
+  [range(30).map((i) => `${i}GB`), '64MB'],
+  [range(30).map((i) => `${i}.5 furlongs`), '2.5 chains'],
+])('does not skip a number in another unit than %j', async (cells, other) => {
+  const text = ['a', ...cells, other].join('\n');
+  await expect(readFrame(utf8(text), { onBadRow: 'skip', separator: ',' })).rejects.toThrow(
+    /line 32.*one unit/,
+  );
+});
+
 it('leaves out the totals of a long table', async () => {
   const rows = range(30_001).map((i) => [i % 7, i % 11, i % 13]);
   const totals = [0, 1, 2].map((k) => rows.reduce((sum, row) => sum + row[k], 0));

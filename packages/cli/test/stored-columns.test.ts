@@ -1,6 +1,6 @@
 // The fixtures were written by the release that brought in format 1, which read these columns otherwise. Never write
 // them again. sales.csv has long keys, an id that counts on, percentages, the labels 3.0 and TRUE, and a row of totals.
-// orders.parquet has periods, a struct, and strings that hold units, booleans and dates.
+// orders.parquet has periods, a struct, and strings that hold units, booleans and dates. prices.csv has currencies.
 import { cpSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
@@ -31,6 +31,7 @@ it.each([
   [`monitor sales.csv ${SALES} --state sales`, undefined, 121],
   [`monitor ${SALES} --state sales`, 'sales.csv', 121],
   ['monitor sales.csv --model sales/mongeflow.model --state sales', undefined, 121],
+  [`monitor prices.csv --reference-rows 20 ${FLAGS} --state prices`, undefined, 40],
   [`monitor orders.parquet ${ORDERS} --state orders`, undefined, 90],
   [`monitor ${ORDERS} --state orders`, 'orders.parquet', 90],
 ])('knows its rows again: %s', async (command, piped, rows) => {

@@ -1,7 +1,7 @@
 import { MongeflowError } from '@mongeflow/base';
 import { describeValue } from '@mongeflow/base/internal';
 import { type Data, type Field, makeData, type RecordBatch, type Table } from 'apache-arrow';
-import { originOf } from '../origin.js';
+import { originOf, setOrigin } from '../origin.js';
 import { DamagedColumn } from './buffers.js';
 
 /**
@@ -29,6 +29,14 @@ export function batchesOf(data: ArrowData): RecordBatch[] {
 }
 
 export const fieldsOf = (batch: RecordBatch): Field[] => batch.schema.fields;
+
+/** The rows from `start` up to `end`, which keep their origin. */
+export function sliceBatch(batch: RecordBatch, start: number, end: number): RecordBatch {
+  if (start === 0 && end === batch.numRows) return batch;
+  const part = batch.slice(start, end);
+  setOrigin(part, originOf(batch));
+  return part;
+}
 
 /** Whether two batches have the same column names, so that positions found in one hold in the other. */
 export const haveSameNames = (a: readonly Field[], b: readonly Field[]): boolean =>

@@ -1,6 +1,6 @@
 import type { Reporter } from '../text/faults.js';
 import { LineJoiner } from '../text/lines.js';
-import { TextTable } from '../text/text-table.js';
+import { TextTable } from '../typing/text-table.js';
 import { CutRow } from './cut-row.js';
 import { Head } from './head.js';
 import type { Layout } from './layout.js';

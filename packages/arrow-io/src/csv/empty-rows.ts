@@ -1,5 +1,5 @@
 import type { Reporter } from '../text/faults.js';
-import type { TextTable } from '../text/text-table.js';
+import type { TextTable } from '../typing/text-table.js';
 
 /**
  * Rows of only separators. pandas writes one where every value is missing, and spreadsheets leave them under a

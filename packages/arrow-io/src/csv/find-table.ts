@@ -1,6 +1,6 @@
 import { columnFinder, describeValue } from '@mongeflow/base/internal';
 import { badLine, optionName, type Reporter } from '../text/faults.js';
-import { isDatum, isNumber, isQuantity } from '../typing/column-type.js';
+import { isDatum, isNumber, isQuantity } from '../typing/spellings.js';
 import type { HeadLine, Split } from './head-line.js';
 
 /** The first two records of the table. */

@@ -1,7 +1,7 @@
 import { MongeflowError } from '@mongeflow/base';
 import { MAX_COLUMNS } from '../limits.js';
 import { countOf } from '../text/lines.js';
-import { isDatum, isQuantity, isTime } from '../typing/column-type.js';
+import { isDatum, isQuantity, isTime } from '../typing/spellings.js';
 import { Tokenizer } from './tokenizer.js';
 
 /** Also the fence that Markdown puts around a table. */

@@ -2,9 +2,7 @@ import type { Notice } from '@mongeflow/base';
 import { columnFinder, describeValue, listNames, unitsAgree } from '@mongeflow/base/internal';
 import { distinctNames } from '../columns/distinct-names.js';
 import { badLine, type Reporter } from '../text/faults.js';
-import { MissingValues } from '../text/missing.js';
-import { unitOf } from '../text/numbers.js';
-import { isDatum } from '../typing/column-type.js';
+import { isDatum, isMissing, isNoLabel, unitOf } from '../typing/spellings.js';
 import { filledWidth, type HeadLine } from './head-line.js';
 import type { TableStart } from './find-table.js';
 import type { Layout } from './layout.js';
@@ -20,14 +18,14 @@ const countsFrom = (start: number, cells: string[]): boolean =>
   cells.every((cell, i) => cell === String(start + i));
 
 function hasHeader({ separator, first, second, hasRowLabels }: TableStart, reporter: Reporter): boolean {
-  const { header, like = [], missingValues } = reporter.options;
+  const { options } = reporter;
+  const { header, like = [] } = options;
   if (header !== undefined) return header;
   const { cells } = first.split(separator);
   const below = second?.split(separator).cells ?? [];
   const find = columnFinder(cells);
   if (hasRowLabels || (like.length > 0 && like.every(({ name }) => find(name) >= 0))) return true;
   if (like.length > 0 && like.every(({ name }) => NUMBERED_NAME.test(name))) return false;
-  const missing = new MissingValues(missingValues);
   // Above bare numbers, 25% is a name.
   const values = cells.filter(
     (cell, i) =>
@@ -35,10 +33,12 @@ function hasHeader({ separator, first, second, hasRowLabels }: TableStart, repor
       (!unitOf(cell) || !isDatum(below[i] ?? '') || unitsAgree(unitOf(cell), unitOf(below[i]))),
   );
   if (values.length === 0)
-    return !cells.every((cell, i) => missing.inAnyColumn(cell) || like[i]?.labels?.includes(cell));
+    return !cells.every((cell, i) => isNoLabel(cell, options) || like[i]?.labels?.includes(cell));
   const doubt = (found: string): Error =>
     badLine(reporter.file, first.line, `${found}, so it may be a header or a row; set ${HEADER_OPTION}`);
-  const words = cells.filter((cell, i) => !isDatum(cell) && !missing.has(cell) && isDatum(below[i] ?? ''));
+  const words = cells.filter(
+    (cell, i) => !isDatum(cell) && !isMissing(cell, options) && isDatum(below[i] ?? ''),
+  );
   if (words.length > values.length) return true;
   // pandas numbers the columns of a bare matrix, and wide tables have years for names.
   const isNumbering = countsFrom(0, values);

@@ -1,6 +1,6 @@
 import { KernelModule } from '@mongeflow/base/internal';
 import wasm from '../generated/cells.js';
-import { NO_MARK } from '../text/plain-number.js';
+import { NO_MARK } from '../typing/plain-number.js';
 import type { PlainRows } from '../text/rows.js';
 import { powersOfTen } from './powers-of-ten.js';
 

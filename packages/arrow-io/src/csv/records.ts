@@ -1,7 +1,7 @@
 import { MAX_LINE_LENGTH, MAX_RECORD_LINES } from '../limits.js';
 import { optionName, type Reporter } from '../text/faults.js';
 import { countOf, tooLong } from '../text/lines.js';
-import type { TextTable } from '../text/text-table.js';
+import type { TextTable } from '../typing/text-table.js';
 import { EmptyRows } from './empty-rows.js';
 import { COMMENT, filledWidth } from './head-line.js';
 import type { Layout } from './layout.js';

@@ -1,6 +1,6 @@
 import { listNames } from '@mongeflow/base/internal';
 import { badLine, type Place, type Reporter } from '../text/faults.js';
-import { isDatum } from '../typing/column-type.js';
+import { isDatum } from '../typing/spellings.js';
 import type { Json } from './values.js';
 
 /** Whether a first row may name the columns. */

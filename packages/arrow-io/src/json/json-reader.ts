@@ -2,7 +2,7 @@ import { MongeflowError } from '@mongeflow/base';
 import { describeValue } from '@mongeflow/base/internal';
 import { MAX_COLUMNS, MAX_HELD_CELLS, MAX_LINE_LENGTH } from '../limits.js';
 import { badLine, type Place, type Reporter } from '../text/faults.js';
-import { TextTable } from '../text/text-table.js';
+import { TextTable } from '../typing/text-table.js';
 import { statesLabels } from '../typing/column-type.js';
 import { mayBeHeader, positionalNames } from './array-rows.js';
 import { JsonColumns } from './columns.js';

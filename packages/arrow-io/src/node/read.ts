@@ -6,7 +6,6 @@ import type { Observable } from 'rxjs';
 import { decode } from '../decode.js';
 import { checkOptions, READ_OPTIONS, type ReadOptions, type SampleOptions } from '../options.js';
 import { collectFrame, collectSamples } from '../read-whole.js';
-import { typedBatches } from '../typing/typed-batches.js';
 import { openSource, type Source } from './open.js';
 
 /** Options of {@link readBatches}. */
@@ -25,12 +24,7 @@ export interface FollowOptions extends ReadOptions {
 export function readBatches(source: Source, options: FollowOptions = {}): Observable<RecordBatch> {
   checkOptions(options, [...READ_OPTIONS, 'follow'], 'readBatches');
   const follow = readBoolean(options.follow, 'follow');
-  return pull((signal) =>
-    typedBatches(
-      decode(() => openSource(source, options.name, follow), options, signal),
-      options,
-    ),
-  );
+  return pull((signal) => decode(() => openSource(source, options.name, follow), options, signal));
 }
 
 /** Reads all of an input into one frame, such as a reference. It must have a row. */

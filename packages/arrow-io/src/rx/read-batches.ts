@@ -4,7 +4,6 @@ import type { Observable } from 'rxjs';
 import { type ByteSource, openBytes } from '../bytes/input.js';
 import { decode } from '../decode.js';
 import { checkOptions, READ_OPTIONS, type ReadOptions } from '../options.js';
-import { typedBatches } from '../typing/typed-batches.js';
 
 /**
  * Decodes any supported format, told apart by content, batch by batch and only as fast as later stages take it.
@@ -12,10 +11,5 @@ import { typedBatches } from '../typing/typed-batches.js';
  */
 export function readBatches(source: ByteSource, options: ReadOptions = {}): Observable<RecordBatch> {
   checkOptions(options, READ_OPTIONS, 'readBatches');
-  return pull((signal) =>
-    typedBatches(
-      decode(() => openBytes(source, options.name), options, signal),
-      options,
-    ),
-  );
+  return pull((signal) => decode(() => openBytes(source, options.name), options, signal));
 }

@@ -1,6 +1,6 @@
 import { invalidOption, readBoolean, readChoice } from '@mongeflow/base/internal';
 import type { TextOptions } from '../options.js';
-import { DATE_ORDERS } from './times.js';
+import { DATE_ORDERS } from '../typing/times.js';
 
 export const TEXT_OPTIONS: (keyof TextOptions)[] = [
   'encoding',

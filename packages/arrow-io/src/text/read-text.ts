@@ -6,7 +6,7 @@ import { isJson } from '../json/sniff.js';
 import type { ReadOptions } from '../options.js';
 import { Reporter } from './faults.js';
 import { decodeText } from './lines.js';
-import type { TextTable } from './text-table.js';
+import type { TextTable } from '../typing/text-table.js';
 
 /** Turns the text of one format, in pieces that may end anywhere, into the rows of a table. */
 export interface TextReader {

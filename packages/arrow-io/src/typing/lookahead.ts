@@ -1,5 +1,5 @@
 import { MAX_HELD_CELLS } from '../limits.js';
-import type { Row } from './rows.js';
+import type { Row } from '../text/rows.js';
 
 /** How many rows of a live stream may wait for a doubt to be settled. */
 const LIVE_ROWS = 20;

@@ -1,12 +1,12 @@
 import { makeData, Null, type RecordBatch } from 'apache-arrow';
 import { namedBatch } from '../columns/named-batch.js';
 import { neededColumns } from '../columns/selection.js';
-import { statedTypes } from '../typing/column-type.js';
+import { statedTypes } from './column-type.js';
 import { EmbeddingColumn } from './embedding-column.js';
-import type { Place, Reporter } from './faults.js';
+import type { Place, Reporter } from '../text/faults.js';
 import { Lookahead, WAIT } from './lookahead.js';
 import { parsePlainCell } from './plain-number.js';
-import type { PlainRows, Row } from './rows.js';
+import type { PlainRows, Row } from '../text/rows.js';
 import { type Fault, TextColumn } from './text-column.js';
 
 /** Turns rows of text cells into batches. Rows wait only while a doubt about one of their cells is open. */
@@ -32,14 +32,13 @@ export class TextTable {
   ) {
     const { options, file } = reporter;
     const ahead = (this.#ahead = new Lookahead(isLive));
-    const context = { reporter, ahead, doubtsPoints };
     const needed = neededColumns(names, options);
     const types = statedTypes(names, options, file);
     this.#columns = [];
     names.forEach((name, i) => {
       if (name === '' || !needed.has(i)) return;
       if (dims[i] > 0) this.#embeddings.push(new EmbeddingColumn(i, dims[i]));
-      else this.#columns.push(new TextColumn(name, i, context, types[i]));
+      else this.#columns.push(new TextColumn(name, i, reporter, ahead, types[i], doubtsPoints));
     });
     // Reading plainly would not see that a number such as -999 is missing.
     this.#readsPlainly = !options.missingValues?.some((cell) => /\d/.test(cell));

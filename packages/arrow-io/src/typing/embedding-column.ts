@@ -1,6 +1,6 @@
 import { Data, Field, FixedSizeList, Float64 } from 'apache-arrow';
 import { numberData } from '../columns/to-arrow.js';
-import type { Cell } from './rows.js';
+import type { Cell } from '../text/rows.js';
 
 /** A column of arrays that are known to hold `dims` numbers or nulls. Any other cell is missing. */
 export class EmbeddingColumn {

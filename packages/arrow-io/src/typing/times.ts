@@ -1,5 +1,4 @@
 export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
-export type DateOrder = (typeof DATE_ORDERS)[number];
 
 const MONTHS = 'january february march april may june july august september october november december'.split(
   ' ',
@@ -33,7 +32,7 @@ function midnightOf(year: string, month: string, day: string): number {
   return date.getUTCMonth() === index && day.length <= 2 ? time : NaN;
 }
 
-function parseDate(text: string, order: DateOrder, isStated: boolean): number {
+function parseDate(text: string, order: string, isStated: boolean): number {
   let match;
   if ((match = YEAR_FIRST.exec(text))) return midnightOf(match[1], match[3], match[4]);
   if ((match = DAY_AND_NAME.exec(text))) return midnightOf(match[3], match[2], match[1]);
@@ -64,7 +63,7 @@ function parseClock(clock: RegExpExecArray): number {
  * Microseconds since 1970 for a trimmed cell, or NaN. A time with no zone is UTC, where `Date.parse` would use the
  * machine's zone. An order that the user has not stated applies only to the spellings that go with it.
  */
-export function parseTime(cell: string, order: DateOrder, isStated = false): number {
+export function parseTime(cell: string, order: string, isStated = false): number {
   if (cell.length > LONGEST_TIME) return NaN;
   const text = cell.toLowerCase().replace(WEEKDAY, '').replace(COMPACT, '$1-$2-$3t$4:$5:$6');
   const clock = CLOCK.exec(text);

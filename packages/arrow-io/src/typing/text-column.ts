@@ -1,0 +1,250 @@
+import {
+  bitOf,
+  describeValue,
+  isBoolean,
+  plainLabel,
+  spellerFor,
+  unitsAgree,
+} from '@mongeflow/base/internal';
+import { makeData, Null } from 'apache-arrow';
+import { LABELS, UNIT, UNTYPED } from '../columns/arrow-types.js';
+import type { NamedData } from '../columns/named-batch.js';
+import { numberData, textData, timeData } from '../columns/to-arrow.js';
+import { AS_LABELS, badLine, describePlace, inUnit, optionName, otherUnit } from '../text/faults.js';
+import type { Place, Reporter } from '../text/faults.js';
+import { type Row, textOf } from '../text/rows.js';
+import { areEnough, type ColumnType, judgeType, ROWS_FOR_TYPE } from './column-type.js';
+import { type Lookahead, WAIT } from './lookahead.js';
+import { type Notation, numberNotation, onlyWay, timeNotation, waysLeft } from './notation.js';
+import { NO_MARK } from './plain-number.js';
+import {
+  FIRST_UNITS,
+  hasLeadingZero,
+  isMissing,
+  isNoLabel,
+  isNumber,
+  numberForm,
+  unitOf,
+} from './spellings.js';
+import { namesTotals } from './totals-row.js';
+
+/** What is wrong with a row. It is `''` for one that is to be left out and has had its notice. */
+export type Fault = string | typeof WAIT | undefined;
+
+/** A live column that began with words is judged again on this many values, lest they were strays. */
+const AUDITED_VALUES = 100;
+/** More labels than this are ids, in which case matters. */
+const MOST_TYPED_LABELS = 1000;
+const AS_MISSING = `it means no value, list it in ${optionName('missingValues')}`;
+/** A number with a word beside it, or a date that is misspelled. */
+const NEARLY_A_VALUE = /^[-+−']?\d[\d.,]*\s?[%°a-zµ/]{0,4}$|^\d+[-/.]\d+[-/.]\d{4}|^\d{4}-\d\d-\d\d/i;
+
+/** Takes away what differs as people's typing does. */
+const fold = (label: string): string => label.normalize('NFKC').toLowerCase().replace(/\.$/, '');
+
+/** The one path from strings to a typed column. Its type is stated, or is judged when its first value comes. */
+export class TextColumn {
+  values = new Float64Array(0);
+  /** For reading plain numbers: the decimal mark's code, `NO_MARK` while unknown, or 0 if these are not bare numbers. */
+  plainMark = 0;
+  #labels: string[] = [];
+  #type: ColumnType | undefined;
+  #notation: Notation | undefined;
+  #unit = '';
+  #spell = plainLabel;
+  /** The reference's labels, each under its own spelling and under its folded one. */
+  #known: Map<string, string> | undefined;
+  #hasLostLabels = false;
+  #audited: Map<Row, [Place, string]> | undefined;
+
+  constructor(
+    readonly name: string,
+    readonly position: number,
+    readonly reporter: Reporter,
+    readonly ahead: Lookahead,
+    readonly stated?: ColumnType,
+    readonly doubtsPoints = false,
+  ) {
+    if (stated) this.#become(stated);
+  }
+
+  startBatch(rows: number): void {
+    if (this.#type?.kind !== 'category') this.values = new Float64Array(rows);
+    if (!this.#notation) this.#labels = new Array<string>(rows).fill('');
+  }
+
+  /** Whether `set` can take a trimmed cell without its row, and the rows after it, in the lookahead. */
+  standsAlone(cell: string): boolean {
+    if (isNoLabel(cell, this.reporter.options)) return true;
+    if (!this.#notation) return this.#type !== undefined && !this.#audited;
+    return this.#notation.ways.length === 1 || !this.#notation.shownBy.test(cell);
+  }
+
+  /** Stores a cell. After `WAIT`, its whole row is set again. */
+  set(row: number, given: string | number, line: Place): Fault {
+    const { options } = this.reporter;
+    const cell = textOf(given);
+    if (!this.#type && !isNoLabel(cell, options) && this.#chooseType(cell) === WAIT) return WAIT;
+    if (this.#type?.kind === 'category') this.#labels[row] = this.#labelOf(cell, line, this.#type);
+    else if (!this.#type || isMissing(cell, options)) this.values[row] = NaN;
+    else return this.#setValue(row, given, line, this.#type);
+    return undefined;
+  }
+
+  /** The batch's first `rows` rows. Until the column has a type, they have Arrow's null type. */
+  finishBatch(rows: number): NamedData {
+    const { name } = this;
+    if (!this.#type)
+      return { name, data: makeData({ type: new Null(), length: rows }), metadata: new Map([[UNTYPED, '']]) };
+    if (!this.#notation)
+      return { name, data: textData(this.#labels.slice(0, rows)), metadata: new Map([[LABELS, '']]) };
+    const data = (this.#type.kind === 'time' ? timeData : numberData)(this.values.subarray(0, rows));
+    const tellsUnit = this.#unit && this.reporter.options.reading !== 1;
+    return { name, data, metadata: tellsUnit ? new Map([[UNIT, this.#unit]]) : undefined };
+  }
+
+  /** Refuses a live column that was taken for categories on the strength of stray words. */
+  audit(): void {
+    const audited = [...(this.#audited?.values() ?? [])];
+    const cells = audited.map(([, cell]) => cell);
+    this.#audited = undefined;
+    if (cells.length === 0) return;
+    const { kind } = judgeType(cells, this.reporter.options);
+    if (kind !== 'category')
+      this.#refuse(...audited[0], `; expected a ${kind}, as on the lines after it; ${AS_LABELS}`);
+  }
+
+  #found(cell: string): string {
+    return `has ${describeValue(cell)} in column ${describeValue(this.name)}`;
+  }
+
+  /** For a fault that is no bad row, since skipping would drop every row like it. */
+  #refuse(line: Place, cell: string, fault: string): never {
+    throw badLine(this.reporter.file, line, this.#found(cell) + fault);
+  }
+
+  #notice(code: string, message: string): void {
+    this.reporter.notice(code, `column ${describeValue(this.name)} ${message}`, this.name);
+  }
+
+  #cellsIn(rows: readonly Row[]): string[] {
+    return rows.map((row) => textOf(row[this.position]));
+  }
+
+  #become(type: ColumnType): void {
+    const { kind, unit = '', labels = [] } = (this.#type = type);
+    const isVerbatim = this.reporter.options.reading === 1 && type.askedBy !== 'by';
+    this.#unit = unit;
+    this.#spell = isVerbatim ? (cell) => (isBoolean(cell) ? cell.toLowerCase() : cell) : spellerFor(labels);
+    if (kind === 'time') this.#notation = timeNotation(this.reporter.options);
+    else if (kind === 'number') this.#notation = numberNotation(this.reporter.options, this.doubtsPoints);
+    else if (labels.length > 0 && labels.length <= MOST_TYPED_LABELS)
+      this.#known = new Map([fold, String].flatMap((key) => labels.map((label) => [key(label), label])));
+  }
+
+  #chooseType(cell: string): typeof WAIT | undefined {
+    const { options } = this.reporter;
+    if (this.#hasLostLabels && isMissing(cell, options)) return undefined;
+    let values: string[] = [];
+    const type = this.ahead.settle(ROWS_FOR_TYPE, (rows, isAll) => {
+      values = this.#cellsIn(rows).filter((value) => !isMissing(value, options));
+      return values.length > 0 && (isAll || areEnough(values)) ? judgeType(values, options) : undefined;
+    });
+    if (type === WAIT) return WAIT;
+    if (type) this.#become(type);
+    else this.#hasLostLabels = true;
+    if (type?.kind !== 'category' || type.labels) return undefined;
+    if (type.isCoded) return void this.#notice('codes', 'is read as categories, since it has leading zeros');
+    if (this.ahead.isLive) this.#audited = new Map();
+    const word = values.find((value) => !isNumber(value)) ?? values[0];
+    if (values.some(isNumber) || NEARLY_A_VALUE.test(word))
+      this.#notice(
+        'values-as-text',
+        `is read as categories: ${describeValue(word)} is no plain number or time`,
+      );
+    if (this.#hasLostLabels)
+      this.#notice('missing-or-label', `began with cells such as NA or None, read as missing; ${AS_LABELS}`);
+    return undefined;
+  }
+
+  #labelOf(cell: string, line: Place, { isCoded }: ColumnType): string {
+    const { ahead, reporter } = this;
+    if (isMissing(cell, reporter.options)) {
+      if (isCoded || isNoLabel(cell, reporter.options)) return '';
+      this.#notice(
+        'missing-or-label',
+        `has ${describeValue(cell)}, which is read as a label; if ${AS_MISSING}`,
+      );
+    } else if (this.#audited?.set(ahead.rows[ahead.position], [line, cell]).size === AUDITED_VALUES) {
+      this.audit();
+    }
+    const label = this.#spell(cell);
+    const twin =
+      this.#known?.get(label) ?? this.#known?.get(label.normalize()) ?? this.#known?.get(fold(label));
+    if (twin && twin !== label && twin !== label.normalize()) {
+      const other = `another label than the reference's ${describeValue(twin)}`;
+      this.#notice('similar-label', `has ${describeValue(label)}, which is ${other}`);
+    }
+    return label;
+  }
+
+  /** NaN for a cell that is no value. The first cell that two ways read differently settles the column's way. */
+  #parse(cell: string, line: Place): number | typeof WAIT {
+    const notation = this.#notation as Notation;
+    const { parse, otherwise } = notation;
+    if (this.standsAlone(cell)) return parse(cell, notation.ways[0]);
+    const ways = (notation.ways = waysLeft(notation, [cell]));
+    if (new Set(ways.map((way) => parse(cell, way))).size === 1) return parse(cell, ways[0]);
+    const way = this.ahead.settle(
+      notation.rowsToSettle,
+      (rows) =>
+        onlyWay(waysLeft(notation, this.#cellsIn(rows))) ?? otherwise?.(cell, rows.flat().map(textOf)),
+    );
+    if (way === WAIT) return WAIT;
+    notation.ways = [way ?? this.#refuse(line, cell, `, ${notation.doubt}`)];
+    return parse(cell, notation.ways[0]);
+  }
+
+  #setValue(row: number, given: string | number, line: Place, { kind, takesBooleans }: ColumnType): Fault {
+    const cell = textOf(given);
+    const { reading } = this.reporter.options;
+    const unit = kind === 'number' ? unitOf(cell) : '';
+    if (reading === 1 && !FIRST_UNITS.includes(unit)) return this.#stray(cell, line);
+    if (!unitsAgree(unit, this.#unit) && cell !== '0') {
+      const where = this.stated?.labels ? 'the reference' : 'the rest of it';
+      const isInOtherUnit = this.#unit ? numberForm(cell) !== 'none' : isNumber(cell);
+      if (isInOtherUnit && reading !== 1)
+        this.#refuse(line, cell, `, a number ${otherUnit(unit, this.#unit, where)}`);
+      return this.#stray(cell, line);
+    }
+    const isBit = kind === 'number' && takesBooleans && isBoolean(cell);
+    const isParsed = kind === 'number' && typeof given === 'number';
+    const value = isParsed ? given : isBit ? bitOf(cell) : this.#parse(cell, line);
+    if (value === WAIT) return WAIT;
+    if (Number.isNaN(value)) return this.#stray(cell, line);
+    this.values[row] = value;
+    if (kind === 'time') return undefined;
+    this.#unit ||= unit;
+    if (unitsAgree(this.#unit))
+      this.plainMark = onlyWay(this.#notation?.ways ?? [])?.charCodeAt(0) ?? NO_MARK;
+    if (!this.stated && hasLeadingZero(cell)) {
+      const found = `${describeValue(cell)} on ${describePlace(line)}`;
+      this.#notice('codes', `is read as numbers, but has ${found}; ${AS_LABELS}`);
+    }
+    return undefined;
+  }
+
+  #stray(cell: string, line: Place): string {
+    const { ways, expected } = this.#notation as Notation;
+    if (namesTotals(cell) && !this.reporter.options.keepTotals) {
+      const found = `${describePlace(line)} ${this.#found(cell)}`;
+      this.reporter.notice(
+        'totals-row',
+        `${found}, and is left out as a row of totals, as is any other like it`,
+      );
+      return '';
+    }
+    const remedy = `If ${AS_MISSING}; if the column holds labels, name it in ${optionName('categories')}`;
+    return `${this.#found(cell)}; expected ${expected(onlyWay(ways))}${this.#unit && ` ${inUnit(this.#unit)}`}. ${remedy}`;
+  }
+}
