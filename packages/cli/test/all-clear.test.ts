@@ -56,6 +56,37 @@ describe('the exit status under --fail-on-drift', () => {
       stream(1500, (row) => ({ ...clockOff(700, 800, -HOUR)(row), shift: row >= 700 && row < 900 ? 3 : 0 })),
       TIMED,
     ],
+    [
+      1,
+      'drift just before a new baseline',
+      stream(2500, (row) => (row >= 1000 && row < 1500 ? SHIFTED : {})),
+      `${FIXED} --rebaseline-at 1500`,
+    ],
+    [
+      1,
+      'drift after two strays that are past the time of a new baseline',
+      stream(1500, (row) => ({
+        at: at(row, { 500: 720, 501: 744 }[row] * HOUR || 0),
+        ...from(700, SHIFTED)(row),
+      })),
+      `${TIMED} --rebaseline-at 2026-03-21`,
+    ],
+    [0, 'three trailing rows, against an earlier period', stream(3003), '--earlier 2000'],
+    [0, 'the same by time', stream(3003), '--time at --earlier 5h'],
+    [0, 'three rows after a new baseline', stream(4003), `${FIXED} --rebaseline-at 2000`],
+    [
+      0,
+      'a warm-up of ten rows',
+      stream(1500, (row) => ({ at: at(row - 10) })),
+      '--time at --window 1h --rolling 1h',
+    ],
+    [
+      0,
+      'one row a day ahead, against an earlier period',
+      stream(1500, clockOff(900, 1, 24 * HOUR)),
+      '--time at --window 1h --earlier 2h',
+    ],
+    [3, 'a stretch of late rows in a long stream', stream(10_000, clockOff(3000, 90, -2 * HOUR)), TIMED],
     [0, 'one trailing row', stream(1001), FIXED],
     [0, 'four trailing rows of a key', stream(1004), `${FIXED} --by key`],
     [0, 'two rows past the last whole ten minutes', stream(602), TIMED],
@@ -153,4 +184,17 @@ test('a few calm rows at the end resolve no incident', async () => {
   const path = stream(2002, (row) => (row < 1000 ? SHIFTED : {}));
   const all = await records(`monitor ${path} ${COMMON} ${FIXED}`);
   expect(ofType(all, 'incident')).toMatchObject([{ state: 'open' }]);
+});
+
+test.each([
+  ['a first row that is a month early', clockOff(0, 1, -720 * HOUR)],
+  ['one that is a month ahead', clockOff(1000, 1, 720 * HOUR)],
+  ['first rows from 1970', clockOff(0, 200, -Date.UTC(2026, 2, 1))],
+])('a budget of false alarms in time is not misled by %s', async (_, change) => {
+  const thresholds = async (path) => {
+    const flags = `${FIXED} --columns x --method sliced --time at --window 360 --false-alarm-every 30d`;
+    return ofType(await records(`monitor ${path} ${flags}`), 'update').map(({ threshold }) => threshold);
+  };
+  // One window in 720 may be flagged.
+  expect(await thresholds(stream(1440, change))).toEqual(Array(4).fill(expect.closeTo(Math.log10(720), 1)));
 });

@@ -9,7 +9,7 @@ import { FrameCutter } from './windowing/frame-cutter.js';
 import { readSettings, type WindowOptions } from './windowing/options.js';
 import type { Context } from './windowing/series.js';
 import { closeTally, countsOf, emptyTally } from './windowing/tally.js';
-import type { FrameWindow, RowCounts } from './windowing/window.js';
+import type { FrameWindow, RowCounts, Tally } from './windowing/window.js';
 
 export interface ComparerOptions {
   readonly windows: WindowOptions;
@@ -54,10 +54,16 @@ export class Comparer {
     return this.#cutter?.end() ?? [];
   }
 
-  /** So far. `mistimed` is the part of `untimed` whose times were taken as mistaken. */
-  get counts(): RowCounts & { readonly mistimed: number; readonly unreferenced: number } {
+  /** So far. */
+  get counts(): RowCounts & Pick<Tally, 'mistimed' | 'longestBurst'> & { readonly unreferenced: number } {
     const { tally } = this.#context;
-    return { ...countsOf(tally), mistimed: tally.mistimed, unreferenced: this.#pairing.unreferenced };
+    const { mistimed, longestBurst } = tally;
+    return { ...countsOf(tally), mistimed, longestBurst, unreferenced: this.#pairing.unreferenced };
+  }
+
+  /** Whether any key has rows that wait for their window to close. */
+  get isWaiting(): boolean {
+    return this.#cutter?.isWaiting ?? false;
   }
 
   close(): void {

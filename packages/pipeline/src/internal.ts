@@ -12,4 +12,5 @@ export type { Prepared } from './references/prepared.js';
 export type { SavedComparer, SavedTrail } from './saved.js';
 export { Trail } from './trail.js';
 export { requirePlainOptions } from './plain-spec.js';
+export { FAR_MILLISECONDS } from './windowing/clock.js';
 export { DEFAULT_MAX_KEYS } from './windowing/options.js';

@@ -15,7 +15,8 @@ export interface SavedClock {
   readonly latest: number;
   readonly latestRow: number;
   readonly rows: number;
-  readonly step: { readonly from: number; readonly length: number; readonly row: number };
+  readonly pace: { readonly previous: number; readonly step: number; readonly steps: number };
+  readonly leaps: readonly { readonly from: number; readonly length: number }[];
 }
 
 export interface SavedStrayRun {
@@ -26,11 +27,14 @@ export interface SavedStrayRun {
   readonly last: number;
   /** How far its first row was ahead of the clock; negative if it was behind. */
   readonly offset: number;
+  /** Whether it undoes a leap of the clock. */
   readonly isReturn: boolean;
   /** Its rows that are left out. Rows that are on time may continue it too. */
   readonly count: number;
   /** How many of the latest rows running have continued it. */
   readonly streak: number;
+  /** How many of its rows were earlier than the one before. */
+  readonly falls: number;
   readonly support: number;
   readonly rows: Stamped;
 }
@@ -38,6 +42,8 @@ export interface SavedStrayRun {
 export interface SavedStrays {
   readonly runs: readonly SavedStrayRun[];
   readonly lateRun: number;
+  /** How many rows have been left out close together, as of the row `at`. */
+  readonly burst: { readonly rows: number; readonly at: number };
 }
 
 export interface SavedSeries {
@@ -45,7 +51,12 @@ export interface SavedSeries {
   /** The rows that windows still need. */
   readonly rows: Stamped;
   /** For windows of a duration. */
-  readonly times?: { readonly clock: SavedClock; readonly strays: SavedStrays; readonly nextStart: number };
+  readonly times?: {
+    readonly clock: SavedClock;
+    readonly strays: SavedStrays;
+    readonly nextStart: number;
+    readonly lastShown: number;
+  };
 }
 
 export interface SavedCutter {

@@ -117,6 +117,32 @@ describe('a wrong clock', () => {
     }
   });
 
+  it('loses no row with a right time among scattered strays, up to the very end', async () => {
+    const strays = fc.array(
+      fc.tuple(fc.integer({ min: 25, max: 799 }), fc.integer({ min: -2400, max: 2400 })),
+      {
+        maxLength: 25,
+        size: 'max',
+      },
+    );
+    await fc.assert(
+      fc.asyncProperty(strays, fc.integer({ min: 700, max: 800 }), cuts, async (hours, count, options) => {
+        const wrong = new Map(hours);
+        const { lost, heard } = await cutOf(
+          clocked(count, (row) => (wrong.get(row) ?? 0) * HOUR),
+          options,
+        );
+        expect(lost.filter((v) => !wrong.get(v))).toEqual([]);
+        expect(heard.counts.leftover).toBe(lost.length);
+      }),
+      { seed: 14, numRuns: 60 },
+    );
+  });
+
+  it('is told from a long pause near the end', async () => {
+    expect((await cutOf(clocked(1015, during(1000, 15, 200 * DAY)), { size: '10m' })).lost).toEqual([]);
+  });
+
   it('is told from rows that are merely late', async () => {
     const rows = clocked(1500, (row) => (row % 100 === 99 || (row >= 700 && row < 740) ? -2 * HOUR : 0));
     const { cut, heard } = await cutOf(rows, { size: '10m' });
@@ -137,6 +163,15 @@ describe('a wrong clock', () => {
     );
     const { frames, rows: place } = paired.findLast(({ time }) => time[0] < START + DAY);
     expect(valuesOf(frames.reference)).toEqual(range(120).map((i) => place[0] - 120 + i));
+  });
+
+  it('leaves the past whole where a stray has split a window', async () => {
+    const stream = of(frame(clocked(400, during(150, 1, DAY))));
+    const paired = await collect(
+      stream.pipe(windows({ size: '10m', time: 't' }), against({ earlier: '20m' })),
+    );
+    const { frames } = paired.find(({ rows }) => rows[0] === 240);
+    expect(valuesOf(frames.reference)).toEqual(range(60).flatMap((i) => (i === 30 ? [] : 120 + i)));
   });
 
   it('does not stretch the time of a window of rows', async () => {

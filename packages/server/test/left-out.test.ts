@@ -38,3 +38,11 @@ test('so are the rows of keys past the limit, but not those of a refused request
   expect((await server.post(jsonLines(some))).body.leftOut).toEqual({ overMaxKeys: others });
   expect(await metricsOf(server)).toContain(`rows_left_out{reason="overMaxKeys"} ${others}\n`);
 });
+
+test('the totals are no all-clear while rows wait for their window', async () => {
+  const server = await served(await modelOf());
+  await server.post(jsonLines(rows.slice(0, 100)));
+  expect(server.totals().incomplete).toBeUndefined();
+  await server.post(jsonLines(rows.slice(100, 110)));
+  expect(server.totals().incomplete).toBe(true);
+});

@@ -18,7 +18,7 @@ import { openIncident } from './open-incident.js';
 import { endRow, joinRecent, lastPosition, remember, type Stretch, stretchOf } from './recent-rows.js';
 import { withEarlierRows } from './short-windows.js';
 import type { SegmentState } from './state.js';
-import { hopShare, windowAlpha } from './window-alpha.js';
+import { hopShare, originOf, windowAlpha } from './window-alpha.js';
 
 /** What a monitor of one segment remembers. Pass it back as it is: its fields are not a public interface. */
 export type MonitorState = object & { readonly brand?: 'MonitorState' };
@@ -109,7 +109,7 @@ export function advance(
       : takeBearings(comparison, settings.independent, known);
   const { bearings } = (fresh ?? state) as Pick<SegmentState, 'bearings'>;
   const own = examineWindow(state, bearings, comparison);
-  const origin = before?.origin ?? { row: comparison.rows[0], time: comparison.time?.[0] };
+  const origin = originOf(settings, comparison, before);
   const stretch = stretchOf(comparison, own.frame);
   const comparable = state && (!fresh || layoutOf(state.bearings.reference) === layoutOf(bearings.reference));
   const earlier = comparable ? state.recent : [];

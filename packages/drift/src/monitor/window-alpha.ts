@@ -1,15 +1,45 @@
-import { type Comparison, MongeflowError } from '@mongeflow/base';
+import { type Comparison, MongeflowError, type TimeRange } from '@mongeflow/base';
 import type { Length } from '@mongeflow/base/internal';
+import { FAR_MILLISECONDS } from '@mongeflow/pipeline/internal';
 import { alphaFor } from '../judge/budget.js';
 import type { Examination } from '../judge/examine.js';
 import { LEAST_ALPHA, type Settings } from '../options.js';
 import type { SegmentState } from './state.js';
 
+type Origin = SegmentState['origin'];
+
+/** A pause of half a year is part of the stream's pace only where its windows are about as slow. */
+const MOST_SPANS_OF_PAUSE = 100;
+
 /** The hop, as a share of the window. */
 export const hopShare = ({ cut }: Comparison): number => (cut ? cut.hop / cut.size : 1);
 
+/** The times a quarter and three quarters of the way through a window's, which a few wrong ones do not move. */
+function quartilesOf(times: Float64Array | undefined): TimeRange | undefined {
+  const sorted = times?.filter(Number.isFinite).sort();
+  return sorted?.length ? [sorted[sorted.length >> 2], sorted[(3 * sorted.length) >> 2]] : undefined;
+}
+
+/** Where the stream's pace is measured from: its first window, or the first after its clock has changed far. */
+export function originOf(
+  { budget }: Settings,
+  comparison: Comparison,
+  before: SegmentState | undefined,
+): Origin {
+  const { rows, time, cut } = comparison;
+  const quartiles =
+    budget?.unit === 'milliseconds' && cut?.unit === 'rows' ? quartilesOf(cut.rowTimes) : undefined;
+  if (!quartiles) return before?.origin ?? { row: rows[0], time: time?.[0] };
+  const [early, late] = quartiles;
+  const pause = Math.abs(early - (quartilesOf(before?.recent.at(-1)?.rowTimes)?.[0] ?? early));
+  const hasChanged = late > early && pause > Math.max(FAR_MILLISECONDS, MOST_SPANS_OF_PAUSE * (late - early));
+  return before && !hasChanged && !(late < (before.origin.time ?? Infinity))
+    ? before.origin
+    : { row: rows[0], time: early };
+}
+
 /** A duration becomes rows at this window's pace or, for windows of so many rows, at the stream's pace so far. */
-function budgetInRows(budget: Length, comparison: Comparison, origin: SegmentState['origin']): number {
+function budgetInRows(budget: Length, comparison: Comparison, origin: Origin): number {
   const { cut, time, rows, samples } = comparison;
   if (budget.unit === 'rows') return budget.length;
   if (cut?.unit === 'milliseconds') return (budget.length * samples.rows) / cut.size;
@@ -20,8 +50,11 @@ function budgetInRows(budget: Length, comparison: Comparison, origin: SegmentSta
     );
   }
   // While all rows share one time, as with dates, the pace is unknown: a window is then taken to last a day.
-  const elapsed = time[1] > origin.time ? time[1] - origin.time : 864e5;
-  return (budget.length * Math.max(rows[1] - origin.row - 1, 1)) / elapsed;
+  const late = quartilesOf(cut?.rowTimes)?.[1] ?? time[1];
+  if (late <= origin.time) return (budget.length * Math.max(rows[1] - origin.row - 1, 1)) / 864e5;
+  const timed = cut?.rowTimes?.filter(Number.isFinite).length ?? samples.rows;
+  const rowsBetween = rows[0] - origin.row + ((3 * timed) >> 2) - (timed >> 2);
+  return (budget.length * Math.max(rowsBetween, 1)) / (late - origin.time);
 }
 
 /** The share of such windows that may be flagged, and the budget in rows that this follows from, if any. */
@@ -29,7 +62,7 @@ export function windowAlpha(
   { alpha, budget }: Settings,
   comparison: Comparison,
   { frame, calibration, plan }: Examination,
-  origin: SegmentState['origin'],
+  origin: Origin,
 ): { alpha: number; every?: number } {
   if (!budget) return { alpha };
   const every = budgetInRows(budget, comparison, origin);

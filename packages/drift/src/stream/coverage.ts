@@ -1,3 +1,8 @@
+import type { FrameWindow } from '@mongeflow/pipeline';
+import { LEAST_REFERENCE_ROWS, LEAST_WINDOW_ROWS } from '../judge/verdict.js';
+import type { SegmentState } from '../monitor/state.js';
+import type { MonitorSettings } from './settings.js';
+
 type Key = string | undefined;
 
 /** Some rows of one key, by their numbers: those listed, or else all from `first` up to `end`. */
@@ -15,6 +20,26 @@ export interface CoverageState {
   undecided: number;
   /** For each key, the rows of its latest window that was judged or set aside, and those of its latest window that have none so far. */
   readonly keys: Map<Key, { readonly judged?: RowSet; readonly waiting: readonly number[] }>;
+}
+
+export function rowSetOf({ rows, cut }: FrameWindow): RowSet {
+  return { first: rows[0], end: rows[1], numbers: cut.rowNumbers };
+}
+
+/**
+ * Whether a window without a verdict belongs to the rows that were set aside before it: it is a last handful with no
+ * judged rows to borrow, or its moving reference is the few rows that the stream began with.
+ */
+export function isWarmUp(
+  { rows, time, frame, cut, partial }: FrameWindow,
+  { recent, origin, bearings }: SegmentState,
+  { rolling, earlier }: MonitorSettings,
+): boolean {
+  if (partial && frame.rows < LEAST_WINDOW_ROWS && recent.length === 1 && rows[0] > 0) return true;
+  const age = cut.unit === 'rows' ? rows[0] - origin.row : (time?.[0] ?? NaN) - (origin.time ?? NaN);
+  return (
+    (rolling ?? earlier) !== undefined && bearings.calibration.rows < LEAST_REFERENCE_ROWS && age < cut.size
+  );
 }
 
 function membership(rows: RowSet | undefined): (row: number) => boolean {
@@ -37,6 +62,11 @@ export class Coverage {
     let rows = this.state.undecided;
     for (const { waiting } of this.state.keys.values()) rows += waiting.length;
     return rows;
+  }
+
+  /** Where the key's rows end that have had a verdict or been set aside. */
+  endOf(key: Key): number {
+    return this.state.keys.get(key)?.judged?.end ?? 0;
   }
 
   /** Takes each of a key's windows in turn. */

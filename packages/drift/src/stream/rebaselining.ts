@@ -3,6 +3,7 @@ import { readSpan } from '@mongeflow/base/internal';
 import type { FrameWindow } from '@mongeflow/pipeline';
 import type { DriftEvent } from '../events.js';
 import { isoTime } from '../iso-time.js';
+import { LEAST_WINDOW_ROWS } from '../judge/verdict.js';
 import type { Moment, MonitorSettings } from './settings.js';
 
 type Key = string | undefined;
@@ -16,8 +17,10 @@ export interface RebaseliningState {
 }
 
 /** The number of the first row at or after the moment, once a window has reached it. */
-function rowReached(moment: Moment, { rows, cut }: FrameWindow): number | undefined {
+function rowReached(moment: Moment, { rows, cut, frame }: FrameWindow): number | undefined {
   if ('row' in moment) return rows[1] > moment.row ? Math.max(moment.row, rows[0]) : undefined;
+  // A handful of rows may have a wrong clock.
+  if (cut.unit !== 'rows' && frame.rows < LEAST_WINDOW_ROWS) return undefined;
   const position = cut.rowTimes?.findIndex((time) => time >= moment.time) ?? -1;
   return position < 0 ? undefined : (cut.rowNumbers?.[position] ?? rows[0] + position);
 }
@@ -30,16 +33,17 @@ export class Rebaselining {
     readonly state: RebaseliningState = { passed: new Map(), opened: new Map() },
   ) {}
 
-  beforeWindow(window: FrameWindow): void {
+  /** The row at which a new baseline is to start, if this window is the first to reach one. */
+  startWithin(window: FrameWindow): number | undefined {
     const { key } = window;
     const passed = this.state.passed.get(key) ?? [];
     const reached = (this.settings.rebaselineAt ?? []).flatMap((moment, place) => {
       const row = passed.includes(place) ? undefined : rowReached(moment, window);
       return row === undefined ? [] : { place, row };
     });
-    if (reached.length === 0) return;
+    if (reached.length === 0) return undefined;
     this.state.passed.set(key, [...passed, ...reached.map(({ place }) => place)]);
-    this.#request(key, Math.max(...reached.map(({ row }) => row)));
+    return Math.max(...reached.map(({ row }) => row));
   }
 
   afterEvent(event: DriftEvent<unknown>): void {
@@ -54,7 +58,7 @@ export class Rebaselining {
     const { unit, length } = readSpan(rebaselineAfter, 'rebaselineAfter');
     const age =
       unit === 'rows' ? event.rows[1] - opened.row : (event.time?.[1] ?? NaN) - (opened.time?.[1] ?? NaN);
-    if (age >= length) this.#request(event.key, event.rows[0]);
+    if (age >= length) this.request(event.key, event.rows[0]);
   }
 
   /** Once the stream has ended: a notice for each place that no key's windows came to. */
@@ -68,7 +72,7 @@ export class Rebaselining {
       }));
   }
 
-  #request(key: Key, from: number): void {
+  request(key: Key, from: number): void {
     this.state.opened.delete(key);
     this.onRequest({ key, from });
   }

@@ -7,12 +7,12 @@ import type { SegmentState } from '../monitor/state.js';
 import { advance } from '../monitor/step.js';
 import { type ProfileOption, readSettings, type Settings } from '../options.js';
 import type { Counts, SavedRun } from '../saving/saved-run.js';
-import { Coverage } from './coverage.js';
-import { afterLeadingRows, isInNextWindow } from './leading-rows.js';
+import { Coverage, isWarmUp, rowSetOf } from './coverage.js';
 import { calibrationOf, type MonitorModel, rowsByKey } from './model.js';
 import { Rebaselining } from './rebaselining.js';
 import { comparerOptions } from './settings.js';
 import { summaryOf } from './summary.js';
+import { isInNextWindow, partOf } from './window-parts.js';
 
 /** Events in their order. Where one is an update, `comparison` is what its estimates are to be made from. */
 export interface Step {
@@ -58,8 +58,10 @@ export class Run {
     return this.#comparer.rows;
   }
 
+  /** Before the stream's end, rows that wait for their window leave it incomplete. */
   get summary(): SummaryEvent {
-    return summaryOf(this.#comparer.counts, this.counts, this.#coverage);
+    const summary = summaryOf(this.#comparer.counts, this.counts, this.#coverage);
+    return this.#comparer.isWaiting ? { ...summary, incomplete: true } : summary;
   }
 
   /** Takes rows until the frame ends, or `shouldPause` says yes after a row that gave windows. */
@@ -71,7 +73,8 @@ export class Run {
     yield* this.#judgeAll(this.#comparer.lastWindows());
     this.#comparer.close();
     this.#rebaselining.unreached().forEach(this.#tell);
-    yield { events: [...this.#pending.splice(0), this.summary] };
+    const summary = summaryOf(this.#comparer.counts, this.counts, this.#coverage);
+    yield { events: [...this.#pending.splice(0), summary] };
   }
 
   save(): SavedRun {
@@ -105,8 +108,10 @@ export class Run {
       for (const window of windows) {
         for (const comparison of this.#replays.get(window.key) ?? []) yield { events: [], comparison };
         this.#replays.delete(window.key);
-        const comparison = this.#judge(window);
-        if (comparison) yield { events: this.#pending.splice(0), comparison };
+        for (const part of this.#partsOf(window)) {
+          const comparison = this.#judge(part);
+          if (comparison) yield { events: this.#pending.splice(0), comparison };
+        }
       }
     } finally {
       // A notice may explain the error that follows it.
@@ -114,18 +119,28 @@ export class Run {
     }
   }
 
-  #judge(whole: FrameWindow): Comparison | undefined {
+  /** What is to be judged of a window: its rows after a leading reference, and apart those before a new baseline. */
+  *#partsOf(whole: FrameWindow): Generator<FrameWindow> {
     const { key } = whole;
     const leading = this.#leadingRows?.get(key) ?? 0;
-    const window = whole.rows[0] < leading ? afterLeadingRows(whole, leading) : whole;
-    if (!window) return undefined;
-    const rows = { first: window.rows[0], end: window.rows[1], numbers: window.cut.rowNumbers };
+    const window = whole.rows[0] < leading ? partOf(whole, leading, Infinity) : whole;
+    if (!window) return;
     if (window !== whole && isInNextWindow(window, whole)) {
       this.counts.straddling++;
-      this.#coverage.add(key, rows, 'no-verdict');
-      return undefined;
+      return this.#coverage.add(key, rowSetOf(window), 'no-verdict');
     }
-    this.#rebaselining.beforeWindow(window);
+    const from = this.#rebaselining.startWithin(window);
+    if (from !== undefined) {
+      const before = from > this.#coverage.endOf(key) ? partOf(window, 0, from) : undefined;
+      if (before) yield { ...before, partial: undefined };
+      this.#rebaselining.request(key, from);
+    }
+    yield window;
+  }
+
+  #judge(window: FrameWindow): Comparison | undefined {
+    const { key } = window;
+    const rows = rowSetOf(window);
     const paired = this.#comparer.pair({ ...window, dropped: this.counts.dropped });
     if (!paired) {
       this.#coverage.add(key, rows, this.#comparer.isWarmingUp(key) ? 'set-aside' : 'no-verdict');
@@ -144,7 +159,8 @@ export class Run {
       if (event.type === 'update') {
         this.counts.updates++;
         const numbers = widened?.rowNumbers ?? rows.numbers;
-        this.#coverage.add(key, { ...rows, numbers }, event.drift === null ? 'no-verdict' : 'verdict');
+        const without = isWarmUp(window, state, this.model.settings) ? 'set-aside' : 'no-verdict';
+        this.#coverage.add(key, { ...rows, numbers }, event.drift === null ? without : 'verdict');
       }
       if (event.type === 'incident' && event.state === 'open') this.counts.incidents++;
       this.#rebaselining.afterEvent(event);

@@ -53,7 +53,9 @@ export class History {
     const start = startOf(next);
     const times = cut.rowTimes ?? NO_STAMPS;
     const numberAt = (row: number): number => cut.rowNumbers?.[row] ?? rows[0] + row;
-    const hasLeft = (row: number): boolean => (cut.unit === 'rows' ? numberAt(row) : times[row]) < start;
+    // Where the clock has gone back, rows leave although their times are still to come.
+    const byNumber = cut.unit === 'rows' || start <= startOf(previous);
+    const hasLeft = (row: number): boolean => (byNumber ? numberAt(row) < next.rows[0] : times[row] < start);
     const left = rowsWhere(frame.rows, (row) => hasLeft(row) && numberAt(row) >= this.from);
     if (left.length === 0) return;
     const picked = pickStamped({ ...frame, times, numbers: NO_STAMPS }, left);
@@ -86,11 +88,18 @@ export class History {
   }
 
   /** The rows to compare a window with, after `trim`; nothing if the past is too short. */
-  referenceFor({ kind, unit, length }: Motion, { rows, time, cut }: FrameWindow): Frame | undefined {
+  referenceFor({ kind, unit, length }: Motion, { rows, time, cut, partial }: FrameWindow): Frame | undefined {
     const { times, numbers } = this.#store;
+    // A short last window of rows is compared with the period of a whole one. No older rows are left after `trim`.
+    const wholePeriod =
+      partial && cut.unit === 'rows' && this.rows > 0
+        ? this.oldest(Math.min(cut.size, this.rows))
+        : undefined;
     if (unit === 'rows') {
       if (kind === 'rolling') return this.rows < length ? undefined : this.#store.view();
-      return rows[0] - length < this.from ? undefined : this.#where((row) => numbers[row] < rows[1] - length);
+      return rows[0] - length < this.from
+        ? undefined
+        : (wholePeriod ?? this.#where((row) => numbers[row] < rows[1] - length));
     }
     if (!time) return undefined;
     const [start, end] = [time[0] - length, time[1] - length];
@@ -99,6 +108,7 @@ export class History {
         ? undefined
         : this.#where((row) => times[row] >= start && times[row] <= time[0]);
     }
+    if (wholePeriod && start >= this.#since) return wholePeriod;
     // A window of rows includes its latest time, and one of a duration excludes its end.
     const isBeforeEnd = (at: number): boolean => (cut.unit === 'rows' ? at <= end : at < end);
     return this.#where((row) => times[row] >= start && isBeforeEnd(times[row]));

@@ -4,8 +4,9 @@ import type { Settings } from './options.js';
 /** Half a year. A pause is seldom longer, and a clock that was never set, or a placeholder date, is off by more. */
 export const FAR_MILLISECONDS = 180 * 86_400_000;
 const FAR_WINDOWS = 10;
-/** For how many rows the largest step is remembered. */
-const ROWS_AFTER_STEP = 5000;
+/** A step is a leap if it is this many times the usual one, which is averaged over about so many rows. */
+const LEAP = { steps: 6, rows: 20 };
+const LEAPS_KEPT = 8;
 
 /** Where a row's time lies: in the reach of open windows, before them, or too far ahead to be believed at once. */
 export type Standing = 'on-time' | 'late' | 'far-ahead';
@@ -18,19 +19,21 @@ export class Clock {
   latestRow = 0;
   /** The rows that have kept to this clock since it last moved far. */
   rows = 0;
-  /** The largest recent step: the time that it left, how far forward it went, and the row that made it. */
-  step = { from: -Infinity, length: 0, row: 0 };
+  /** The latest row's time, late or not, and how far the time usually moves from one row to the next. */
+  pace = { previous: NaN, step: 0, steps: 0 };
+  /** The latest leaps: the time that each left, and how far forward it went. */
+  leaps: SavedClock['leaps'] = [];
 
   constructor(
     private readonly settings: Settings,
     saved?: SavedClock,
   ) {
-    Object.assign(this, saved);
+    Object.assign(this, structuredClone(saved));
   }
 
   save(): SavedClock {
-    const { firstOpen, latest, latestRow, rows, step } = this;
-    return { firstOpen, latest, latestRow, rows, step };
+    const { firstOpen, latest, latestRow, rows, pace, leaps } = this;
+    return { firstOpen, latest, latestRow, rows, pace, leaps };
   }
 
   /** The start of the first window that ends after `time`. */
@@ -60,21 +63,43 @@ export class Clock {
     return this.lastStart(time) < this.firstOpen && this.isInWindow(time) ? 'late' : 'on-time';
   }
 
-  /** Takes in the time of a row that is on time. */
-  advance(time: number, row: number): void {
-    const length = this.rows++ > 0 ? time - this.latest : 0;
-    if (time <= this.latest) return;
-    if (length > Math.abs(this.step.length) || row > this.step.row + ROWS_AFTER_STEP)
-      this.step = { from: this.latest, length, row };
-    this.latest = time;
-    this.latestRow = row;
-    this.firstOpen = Math.max(this.firstOpen, this.firstStart(time - this.settings.lateness));
+  /** Whether a row at `time` takes up the stream from before a leap: within the time skipped, or as far back again. */
+  isUndoneBy(time: number): boolean {
+    const offset = time - this.latest;
+    return this.leaps.some(
+      ({ from, length }) =>
+        time >= from && (time < from + length || Math.abs(offset + length) <= Math.abs(offset) / 4),
+    );
   }
 
-  /** Goes on from another time, with no window open before `earliest`. */
-  set(time: number, row: number, earliest: number): void {
+  /** Takes in every row's time. Only one that is on time moves the clock. */
+  observe(time: number, row: number, standing: Standing): void {
+    const { pace } = this;
+    const step = Math.abs(time - pace.previous);
+    const longest = pace.steps > 1 ? LEAP.steps * pace.step : Infinity;
+    pace.previous = time;
+    // A leap says nothing of the usual step.
+    if (step > 0) pace.step += (Math.min(step, longest) - pace.step) / Math.min(++pace.steps, LEAP.rows);
+    if (standing !== 'on-time') return;
+    this.rows++;
+    if (time <= this.latest) return;
+    if (time - this.latest > longest) this.#leapTo(time);
+    this.#moveTo(time, row, this.firstOpen);
+  }
+
+  /** Goes on from another time, with no window open before `earliest`. A return is no leap, and undoes those after it. */
+  set(time: number, row: number, earliest: number, isReturn: boolean): void {
     if (this.isFar(Math.abs(time - this.latest))) this.rows = 0;
-    this.step = { from: this.latest, length: time - this.latest, row };
+    if (isReturn) this.leaps = this.leaps.filter(({ from, length }) => length > 0 && from + length < time);
+    else this.#leapTo(time);
+    this.#moveTo(time, row, earliest);
+  }
+
+  #leapTo(time: number): void {
+    this.leaps = [...this.leaps, { from: this.latest, length: time - this.latest }].slice(-LEAPS_KEPT);
+  }
+
+  #moveTo(time: number, row: number, earliest: number): void {
     this.latest = time;
     this.latestRow = row;
     this.firstOpen = Math.max(earliest, this.firstStart(time - this.settings.lateness));

@@ -24,6 +24,12 @@ export class CountWindows<Rows extends { rows: number }> {
     return this.#seen;
   }
 
+  /** The rows of the window being filled that no window has had. */
+  get unseen(): number {
+    const { size, hop } = this.cut;
+    return Math.min(this.#held, this.nextEnd === size ? this.#seen : this.#seen - (this.nextEnd - hop));
+  }
+
   /** Goes on after `seen` rows, of which the store holds the last `held`. */
   resume(seen: number, held: number): void {
     const { size, hop } = this.cut;
@@ -53,11 +59,7 @@ export class CountWindows<Rows extends { rows: number }> {
 
   /** The window that was being filled, if it has rows that no other has. */
   *end(): Generator<CountWindow<Rows>> {
-    const { size, hop } = this.cut;
-    const unseen = Math.min(
-      this.#held,
-      this.nextEnd === size ? this.#seen : this.#seen - (this.nextEnd - hop),
-    );
+    const { unseen } = this;
     if (unseen === 0) return;
     this.tally.windowed += unseen;
     yield { rows: [this.#seen - this.#held, this.#seen], partial: true, content: this.store.view() };

@@ -42,6 +42,10 @@ export class FrameCutter {
     });
   }
 
+  get isWaiting(): boolean {
+    return [...this.#segments.values()].some(({ series }) => series.isWaiting);
+  }
+
   save(): SavedCutter {
     const series = [...this.#segments.values()].map(({ key, series }) => ({ key, ...series.save() }));
     return { schema: this.#schema.save(), series };

@@ -20,6 +20,8 @@ export interface Series {
   readonly held: number;
   /** Whether the rows admitted so far complete a window. */
   readonly isDue: boolean;
+  /** Whether rows have come since the last window. */
+  readonly isWaiting: boolean;
   /** Counts the key's next row, and says whether to hand it over. */
   admit(time: number): boolean;
   /** Takes admitted rows, and gives the windows that they complete. */
@@ -48,6 +50,10 @@ export class RowSeries implements Series {
 
   get isDue(): boolean {
     return this.#admitted === this.#windows.nextEnd;
+  }
+
+  get isWaiting(): boolean {
+    return this.#windows.unseen > 0;
   }
 
   admit(): boolean {

@@ -1,18 +1,17 @@
 import type { SavedStrayRun } from '../saved.js';
-import type { Clock } from './clock.js';
+import type { Clock, Standing } from './clock.js';
 import { StampedStore } from './stamped-store.js';
 
 /** So many rows that keep to another time are no stragglers: the stream's clock has changed. */
 const LONG_RUN = 100;
 /** A change of half a year takes as many rows as the old clock had, up to this. */
 const LONGEST_RUN = 1000;
-/** So many rows running show where the stream is, if they lead back into the open windows. */
-const STREAK = 8;
-/** So many show it once the stream has ended, and no more will come. */
-const LAST_RUN = 20;
+/** So many are enough where they undo a leap, or lead back into the open windows. */
+export const SHORT_RUN = 8;
+/** So many are enough once the stream has ended. Rows ahead may follow a real pause, and late ones be stragglers. */
+const LAST_RUN = { ahead: 5, behind: 12 };
 /** A row continues a run if its step from the one before is at most this share of the run's distance from the clock. */
 const NEAR = 0.1;
-const NEAR_IN_RETURN = 0.5;
 /** A run lasts while it has a third of the rows, and at most 20 rows after its last. */
 const SUPPORT = { first: 4, gained: 2, most: 20 };
 
@@ -32,12 +31,9 @@ export class StrayRun {
   }
 
   static begin(time: number, row: number, clock: Clock): StrayRun {
-    const offset = time - clock.latest;
-    const { from, length } = clock.step;
-    // It undoes the clock's largest step, and takes up the stream from before that.
-    const isReturn = time >= from && Math.abs(offset + length) <= Math.abs(offset) / 2;
-    const start = { firstRow: row, first: time, lastRow: row, last: time, offset, isReturn };
-    return new StrayRun({ ...start, count: 0, streak: 1, support: SUPPORT.first });
+    const start = { firstRow: row, first: time, lastRow: row, last: time, offset: time - clock.latest };
+    const isReturn = clock.isUndoneBy(time);
+    return new StrayRun({ ...start, isReturn, count: 0, streak: 1, falls: 0, support: SUPPORT.first });
   }
 
   get isAhead(): boolean {
@@ -48,18 +44,33 @@ export class StrayRun {
     return this.progress.support <= 0;
   }
 
+  /** Whether its times mostly fall, as in a file with the newest row first. No clock runs that way. */
+  get #isReversed(): boolean {
+    return this.progress.falls > 0.75 * this.progress.count;
+  }
+
+  /** Where the stream is, once its rows are handed over: the middle of its last three, as one may be a stray. */
+  get time(): number {
+    const { last } = this.progress;
+    const recent = this.store.times.slice(-3);
+    return recent.at(-1) === last ? recent.sort()[(recent.length - 1) >> 1] : last;
+  }
+
   save(): SavedStrayRun {
     return { ...this.progress, rows: this.store.view() };
   }
 
-  isContinuedBy(time: number, isFarAhead: boolean): boolean {
-    const { last, offset, isReturn } = this.progress;
-    if (this.isAhead) return isFarAhead;
-    return Math.abs(time - last) <= -offset * (isReturn && time >= last ? NEAR_IN_RETURN : NEAR);
+  isContinuedBy(time: number, standing: Standing): boolean {
+    const { first, last, offset, isReturn } = this.progress;
+    if (this.isAhead) return standing === 'far-ahead';
+    // After a return, a further stray must not lead the run away.
+    if (isReturn && standing === 'late' && time >= first + NEAR * offset) return true;
+    return Math.abs(time - last) <= -offset * (isReturn ? 0.5 : NEAR);
   }
 
   extend(time: number, row: number): void {
     const { progress } = this;
+    if (time < progress.last) progress.falls++;
     progress.last = time;
     progress.lastRow = row;
     progress.streak++;
@@ -74,19 +85,19 @@ export class StrayRun {
 
   /** Whether the stream's clock has to follow this run. */
   showsChange(clock: Clock): boolean {
-    const { first, last, offset, count, streak } = this.progress;
-    if (!this.isAhead && last < first) return false;
+    const { last, offset, count, streak, isReturn } = this.progress;
+    if (!this.isAhead && this.#isReversed) return false;
+    if (isReturn && count >= SHORT_RUN) return true;
     if (clock.isFar(Math.abs(offset))) return count >= Math.min(Math.max(clock.rows, LONG_RUN), LONGEST_RUN);
-    return count >= LONG_RUN || (streak >= STREAK && last >= clock.firstOpen);
+    return count >= LONG_RUN || (streak >= SHORT_RUN && last >= clock.firstOpen);
   }
 
   /** The same, when the stream ends. */
   showsChangeAtEnd(clock: Clock): boolean {
-    const { first, last, offset, count, streak, isReturn } = this.progress;
-    if (streak === 0 || (!this.isAhead && last < first)) return false;
-    const outweighs = this.isAhead
-      ? count * LAST_RUN > clock.rows
-      : count > clock.rows && clock.isFar(-offset);
-    return count >= LAST_RUN || (isReturn && clock.rows > LAST_RUN) || outweighs;
+    const { offset, count, streak, support, isReturn } = this.progress;
+    if (isReturn) return true;
+    if (this.isAhead) return streak > 0 && (count >= LAST_RUN.ahead || clock.rows < LAST_RUN.behind);
+    if (this.#isReversed || support < SUPPORT.first) return false;
+    return count >= LAST_RUN.behind || (count > clock.rows && clock.isFar(-offset));
   }
 }

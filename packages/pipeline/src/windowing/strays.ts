@@ -3,7 +3,7 @@ import { rowsWhere } from '../pick-rows.js';
 import type { SavedStrays } from '../saved.js';
 import type { Clock, Standing } from './clock.js';
 import type { Context } from './series.js';
-import { pickStamped, type Stamped } from './stamped-store.js';
+import { pickStamped, type Stamped, StampedStore } from './stamped-store.js';
 import { StrayRun } from './stray-run.js';
 
 /** So many late rows running, which follow no clock of their own, mean that the stream is not in order. */
@@ -12,11 +12,14 @@ const MOSTLY_LATE = 200;
 const MOST_KEPT = 2000;
 /** Past so many notices of wrong clocks, only the 16th, the 32nd and so on are given. */
 const ALL_TOLD = 10;
+/** Rows that are left out count as close together until a hundred other rows have come for each. */
+const ROWS_TO_FORGET = 100;
 
 /** One key's rows that do not fit its clock: counts them, names them, and sees when the clock has to follow them. */
 export class Strays {
   #runs: StrayRun[];
   #lateRun: number;
+  #burst: SavedStrays['burst'];
   /** By row number, the run of each stray that is admitted and not yet handed over. */
   readonly #expected = new Map<number, StrayRun>();
 
@@ -28,10 +31,11 @@ export class Strays {
   ) {
     this.#runs = saved?.runs.map((run) => new StrayRun(run)) ?? [];
     this.#lateRun = saved?.lateRun ?? 0;
+    this.#burst = saved?.burst ?? { rows: 0, at: 0 };
   }
 
   save(): SavedStrays {
-    return { runs: this.#runs.map((run) => run.save()), lateRun: this.#lateRun };
+    return { runs: this.#runs.map((run) => run.save()), lateRun: this.#lateRun, burst: this.#burst };
   }
 
   /** Sees every row's time before the clock does. Gives the run that the clock now has to follow, if any. */
@@ -40,7 +44,8 @@ export class Strays {
       this.#lateRun = 0;
       if (this.#runs.length === 0) return undefined;
     }
-    let run = this.#runs.find((run) => run.isContinuedBy(time, standing === 'far-ahead'));
+    const fitting = this.#runs.filter((run) => run.isContinuedBy(time, standing));
+    let run = fitting.find(({ progress }) => progress.isReturn) ?? fitting.at(0);
     for (const other of this.#runs) if (other !== run) other.interrupt();
     run?.extend(time, row);
     this.#dismiss((other) => other !== run && (other.isOver || other.progress.count >= MOST_KEPT));
@@ -48,7 +53,7 @@ export class Strays {
       if (!run || run.progress.count >= MOST_KEPT) this.#runs.unshift((run = this.#begin(time, row)));
       run.progress.count++;
       this.#expected.set(row, run);
-      this.#count(run, 1);
+      this.#count(run.isAhead, 1);
       if (standing === 'late') this.#tellLate(time, row);
     }
     return run?.showsChange(this.clock) ? run : undefined;
@@ -75,37 +80,39 @@ export class Strays {
   /** At the stream's end: the run that it ended in, if the clock has to follow that. */
   end(): StrayRun | undefined {
     const last = this.#runs.find((run) => run.showsChangeAtEnd(this.clock));
-    this.#dismiss((run) => run !== last);
+    if (!last) this.#dismiss(() => true);
     return last;
   }
 
-  /** The rows of a run that the clock is about to follow. They are no longer left out. */
+  /** The rows of a run that the clock is about to follow, and of those near it. They are no longer left out. */
   takeBack(run: StrayRun): Stamped {
-    const { firstRow, first, count } = run.progress;
+    this.#dismiss((other) => this.clock.isFar(Math.abs(other.progress.first - run.progress.first)));
+    const taken = new StampedStore();
+    for (const each of this.#runs.splice(0).reverse()) {
+      this.#count(each.isAhead, -each.progress.count);
+      taken.append(each.store.view());
+    }
+    this.#lateRun = 0;
+    const { firstRow, first } = run.progress;
     this.#tellJump(
       `the clock ${run.isAhead ? 'jumps forward' : 'goes back'}: ${this.#describeLatest()}, and row ${firstRow} ` +
-        `is at ${describeTime(first)}. Windows go on from there, and the rows left out since then (${count}) are in them`,
+        `is at ${describeTime(first)}. Windows go on from there, and the rows left out since then (${taken.rows}) are in them`,
     );
-    this.#dismiss((other) => other !== run);
-    this.#runs = [];
-    this.#lateRun = 0;
-    this.#count(run, -count);
-    return run.store.view();
+    return taken.view();
   }
 
-  /** Counts the one row that the clock has followed as mistaken. */
-  giveUpLatest(): void {
-    const { tally } = this.context;
-    tally.windowed--;
-    tally.untimed++;
-    tally.mistimed++;
-    this.#tellJump(`${this.#describeLatest()}, far from the rows after it, and is left out and counted`);
+  /** Counts rows that led the clock astray as mistaken. */
+  giveUp({ rows, numbers, times }: Stamped): void {
+    this.context.tally.windowed -= rows;
+    this.#count(true, rows);
+    const which = rows === 1 ? 'it is' : `it and ${rows - 1} more are`;
+    this.#tellJump(
+      `row ${numbers[0]}${ofKey(this.key)} is at ${describeTime(times[0])}, far from the rows after it; ${which} left out and counted`,
+    );
   }
 
   #begin(time: number, row: number): StrayRun {
     const run = StrayRun.begin(time, row, this.clock);
-    // A step is undone once. In rows of no order, many would seem to undo it.
-    if (run.progress.isReturn) this.clock.step = { ...this.clock.step, length: 0 };
     if (this.#isFar(run)) {
       this.#tellJump(
         `row ${row}${ofKey(this.key)} is at ${describeTime(time)}, far from the stream's ${describeTime(this.clock.latest)}. ` +
@@ -123,6 +130,7 @@ export class Strays {
     if (!this.#runs.some(isDismissed)) return;
     for (const run of this.#runs.filter(isDismissed)) {
       const { count, firstRow, lastRow, first } = run.progress;
+      this.#addToBurst(count, lastRow);
       if (count === 1 || !this.#isFar(run)) continue;
       this.#tellJump(
         `${count} rows${ofKey(this.key)} from row ${firstRow} to row ${lastRow}, dated from ${describeTime(first)}, ` +
@@ -132,7 +140,17 @@ export class Strays {
     this.#runs = this.#runs.filter((run) => !isDismissed(run));
   }
 
-  #count({ isAhead }: StrayRun, rows: number): void {
+  #addToBurst(count: number, row: number): void {
+    const { tally } = this.context;
+    const at = Math.max(row, this.#burst.at);
+    this.#burst = {
+      rows: Math.max(0, this.#burst.rows - (at - this.#burst.at) / ROWS_TO_FORGET) + count,
+      at,
+    };
+    tally.longestBurst = Math.max(tally.longestBurst, this.#burst.rows);
+  }
+
+  #count(isAhead: boolean, rows: number): void {
     const { tally } = this.context;
     if (!isAhead) return void (tally.late += rows);
     tally.untimed += rows;

@@ -2,7 +2,17 @@ import type { Context } from './series.js';
 import type { RowCounts, Tally } from './window.js';
 
 export function emptyTally(): Tally {
-  return { rows: 0, windowed: 0, late: 0, untimed: 0, unkeyed: 0, overMaxKeys: 0, mistimed: 0, jumps: 0 };
+  return {
+    rows: 0,
+    windowed: 0,
+    late: 0,
+    untimed: 0,
+    unkeyed: 0,
+    overMaxKeys: 0,
+    mistimed: 0,
+    longestBurst: 0,
+    jumps: 0,
+  };
 }
 
 export function countsOf({ rows, windowed, late, untimed, unkeyed, overMaxKeys }: Tally): RowCounts {

@@ -6,7 +6,7 @@ import type { SavedSeries } from '../saved.js';
 import { Clock } from './clock.js';
 import type { Context, Series } from './series.js';
 import { pickStamped, type Stamped, StampedStore } from './stamped-store.js';
-import type { StrayRun } from './stray-run.js';
+import { SHORT_RUN, type StrayRun } from './stray-run.js';
 import { Strays } from './strays.js';
 import { extent } from './times.js';
 import type { FrameWindow } from './window.js';
@@ -24,6 +24,8 @@ export class TimeSeries implements Series {
   #nextStart = -Infinity;
   /** The latest time held. It is ahead of the clock where that has gone back. */
   #newest = -Infinity;
+  /** The highest number of a row that has been in a window. */
+  #lastShown = -1;
   #isSorted = true;
   /** The rows that windows have shown so far, as a sequence that only grows. */
   #lineage = { dropped: 0, shown: 0 };
@@ -40,12 +42,22 @@ export class TimeSeries implements Series {
     this.held = saved.rows.rows;
     this.#seen = saved.seen;
     this.#nextStart = saved.times.nextStart;
+    this.#lastShown = saved.times.lastShown;
     this.#unsort();
   }
 
   save(): SavedSeries {
-    const times = { clock: this.#clock.save(), strays: this.#strays.save(), nextStart: this.#nextStart };
+    const times = {
+      clock: this.#clock.save(),
+      strays: this.#strays.save(),
+      nextStart: this.#nextStart,
+      lastShown: this.#lastShown,
+    };
     return { seen: this.#seen, rows: this.#store.view(), times };
+  }
+
+  get isWaiting(): boolean {
+    return this.#seen > this.#lastShown + 1;
   }
 
   get isDue(): boolean {
@@ -66,8 +78,8 @@ export class TimeSeries implements Series {
     }
     const standing = this.#clock.standingOf(time);
     this.#changed = this.#strays.observe(time, row, standing);
+    this.#clock.observe(time, row, standing);
     if (standing !== 'on-time') return true;
-    this.#clock.advance(time, row);
     if (!this.#clock.isInWindow(time)) return false;
     if (time < this.#newest) this.#isSorted = false;
     else this.#newest = time;
@@ -93,20 +105,15 @@ export class TimeSeries implements Series {
     }
   }
 
-  /**
-   * Sets the clock by a run of strays, and gives them windows. Rows that are now ahead wait for their time to come,
-   * unless it is far off.
-   */
+  /** Sets the clock by a run of strays, and gives them windows. */
   *#follow(run: StrayRun): Generator<FrameWindow> {
     const clock = this.#clock;
-    const { last, lastRow, offset, count } = run.progress;
+    const { lastRow, offset, count, isReturn } = run.progress;
     this.#changed = undefined;
     const strays = this.#strays.takeBack(run);
-    const isFar = clock.isFar(Math.abs(offset));
-    if (isFar && clock.rows === 1 && this.held === 1 && count > 1) {
-      this.#strays.giveUpLatest();
-      this.#drop(this.held);
-    } else if (isFar && !run.isAhead) {
+    this.#giveUpMistaken(run);
+    // Other rows that are now ahead wait for their time to come, unless it is far off.
+    if (clock.isFar(-offset)) {
       yield* this.#closeAll();
       this.#drop(this.held);
     }
@@ -116,8 +123,30 @@ export class TimeSeries implements Series {
     this.context.tally.windowed += rows.length;
     this.#unsort();
     if (!run.isAhead) this.#nextStart = clock.lastStart((extent(strays.times) as TimeRange)[0]);
-    clock.set(last, lastRow, this.#nextStart);
+    clock.set(run.time, lastRow, this.#nextStart, isReturn);
     clock.rows += count;
+  }
+
+  /** Leaves out the few rows that the stream has returned from, or a first row that no other has kept to. */
+  #giveUpMistaken({ time, progress: { count, isReturn } }: StrayRun): void {
+    const isAlone = this.#clock.rows === 1 && count > 1;
+    if (!isAlone && !isReturn) return;
+    const all = this.#store.view();
+    const end = this.#clock.lastStart(time) + this.context.settings.cut.size;
+    const isMistaken = (row: number): boolean =>
+      (isAlone || all.times[row] >= end) && all.numbers[row] > this.#lastShown;
+    const mistaken = rowsWhere(all.rows, isMistaken);
+    if (mistaken.length === 0 || mistaken.length >= SHORT_RUN) return;
+    this.#strays.giveUp(pickStamped(all, mistaken));
+    this.#store = new StampedStore(
+      pickStamped(
+        all,
+        rowsWhere(all.rows, (row) => !isMistaken(row)),
+      ),
+    );
+    this.#lineage = { dropped: 0, shown: 0 };
+    this.held -= mistaken.length;
+    this.#unsort();
   }
 
   #closeAll(): Iterable<FrameWindow> {
@@ -145,6 +174,7 @@ export class TimeSeries implements Series {
     const end = start + cut.size;
     const { rows, columns, times, numbers } = this.#store.view(countBelow(this.#store.times, end));
     const [first, last] = extent(numbers) as [number, number];
+    this.#lastShown = Math.max(this.#lastShown, last);
     this.#lineage.shown = this.#lineage.dropped + rows;
     return {
       rows: [first, last + 1],

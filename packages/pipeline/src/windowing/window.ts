@@ -37,6 +37,8 @@ export interface Tally extends Record<Exclude<keyof RowCounts, 'leftover'>, numb
   windowed: number;
   /** The part of `untimed` whose times were taken as mistaken. */
   mistimed: number;
+  /** The most rows of one key that were late or mistimed close together. */
+  longestBurst: number;
   /** How often there was something to tell of a wrong clock. */
   jumps: number;
 }
