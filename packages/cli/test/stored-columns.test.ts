@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
 import { describeWithServer, PATIENCE, Server } from '../../nats/test/server.js';
 import { withManager } from '../../nats/test/support.js';
-import { linesOf } from './running.js';
+import { launch, linesOf, until } from './running.js';
 import { csv, expectRefusal, file, ofType, opened, records, run } from './support.js';
 
 const FIXTURES = fileURLToPath(new URL('fixtures/format-1/columns', import.meta.url));
@@ -75,6 +75,21 @@ it('monitors with a model of periods, and of strings that hold values', async ()
   const all = await records('monitor orders.parquet --model orders.model');
   expect([ofType(all, 'update').length, opened(all)]).toEqual([5, []]);
   expect(codesOf(all)).not.toContain('schema-change');
+});
+
+it.each([
+  [`${SALES} --state sales`, 241],
+  ['--model sales/mongeflow.model', 120],
+])('serves %s', async (flags, rows) => {
+  const served = launch(`serve ${flags} --port 0 --json`);
+  const [url] = await until(() => /http:\/\/127\.0\.0\.1:\d+/.exec(served.stderr));
+  const answer = await fetch(`${url}/rows`, { method: 'POST', body: csv(header, sales) });
+  expect(await answer.json()).toMatchObject({ accepted: 120, rows });
+  served.child.kill('SIGTERM');
+  await served.ended;
+  const all = linesOf(served.stdout).map((line) => JSON.parse(line));
+  expect([keysOf(all), blamedIn(all)]).toEqual([ROUNDED_KEYS, []]);
+  expect(codesOf(all)).toContain('rounded-keys');
 });
 
 describeWithServer('a monitor of format 1 on NATS', () => {
