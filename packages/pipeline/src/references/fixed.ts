@@ -45,7 +45,10 @@ export class FixedReference {
         if (!this.#rowsByKey.get(found)?.push(row)) this.#rowsByKey.set(found, [row]);
       }
     }
-    const part = prepareUsable(pickRows(features, this.#rowsByKey.get(key) ?? []), key, this.context);
+    // A stored reference may have its long keys only as they were rounded.
+    const isRounded = keys.kind === 'number' && /^-?\d{16,}$/.test(key);
+    const rows = this.#rowsByKey.get(isRounded ? String(Number(key)) : key) ?? [];
+    const part = prepareUsable(pickRows(features, rows), key, this.context);
     if (part) return { ...part, given: { key } };
     this.context.notices.tell(
       'key-not-in-reference',

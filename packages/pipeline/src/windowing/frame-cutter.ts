@@ -23,6 +23,8 @@ export class FrameCutter {
   readonly #segments = new Map<string | undefined, Segment>();
   readonly #timeAt: number;
   readonly #keyAt: number;
+  /** A saved run whose keys were rounded goes on with them. */
+  readonly #hasRoundedKeys: boolean;
   #held = 0;
 
   constructor(
@@ -33,6 +35,7 @@ export class FrameCutter {
     const { schema, series } = 'schema' in start ? start : { schema: schemaOf(start), series: [] };
     this.#schema = new Schema(schema, context.notices);
     for (const saved of series) this.#held += this.#open(saved.key, saved).series.held;
+    this.#hasRoundedKeys = series.some(({ key }) => Math.abs(Number(key)) >= 2 ** 53);
     const names = schema.slots.map(({ type }) => type.name);
     [this.#timeAt, this.#keyAt] = [context.settings.time, context.settings.by].map((name) => {
       if (name === undefined) return -1;
@@ -56,6 +59,9 @@ export class FrameCutter {
     const { cut, timeUnit } = this.context.settings;
     const { rows } = frame;
     const columns = this.#schema.conform(frame, streamRow);
+    const keys = columns[this.#keyAt];
+    if (this.#hasRoundedKeys && keys.kind === 'number')
+      columns[this.#keyAt] = { ...keys, mayBeRounded: true };
     const batch = {
       rows,
       columns: columns.filter((_, k) => k !== this.#timeAt && k !== this.#keyAt),
