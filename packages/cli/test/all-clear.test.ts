@@ -1,6 +1,7 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { linesOf } from './running.js';
+import { launch, linesOf, until } from './running.js';
 import { csv, file, noisy, ofType, records, run, start } from './support.js';
 
 const at = (row, offset = 0) => new Date(Date.UTC(2026, 2, 1) + 10_000 * row + offset).toISOString();
@@ -147,6 +148,26 @@ describe('the exit status under --fail-on-drift', () => {
       const { status, stdout } = await run(command);
       expect([status, JSON.parse(linesOf(stdout).at(-1)).undecided]).toEqual([3, 20]);
     }
+  });
+
+  test('is 3 for a pipe that brings a saved stream no rows', async () => {
+    const command = `monitor ${COMMON} ${FIXED} --state piped --fail-on-drift`;
+    expect((await run(command, readFileSync(stream(1000)))).status).toBe(0);
+    expect((await run(command, 'at,key,x\n')).status).toBe(3);
+  });
+
+  test.each([
+    [0, 1000],
+    [3, 1900],
+  ])('is %d where a server that saves is stopped after %d rows', async (expected, rows) => {
+    const running = launch(`serve ${COMMON} ${FIXED} --port 0 --state served-${rows} --fail-on-drift`);
+    const [url] = await until(() => /http:\S+/.exec(running.stderr));
+    await fetch(`${url}/rows`, { method: 'POST', body: readFileSync(stream(rows)) });
+    running.child.kill('SIGTERM');
+    expect([await running.ended, running.stderr.includes('not an all-clear')]).toEqual([
+      expected,
+      expected === 3,
+    ]);
   });
 
   test.each([

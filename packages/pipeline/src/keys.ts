@@ -19,3 +19,8 @@ export function keyAt(column: Column, row: number, owner: string, firstRow = 0):
     `column ${describeValue(column.name)} of ${owner} holds ${found} at row ${firstRow + row}; expected ${expected}`,
   );
 }
+
+/** Whether a column of keys holds numbers past 2^53, as one of a stored reference may. */
+export function hasRoundedKeys(keys: Column | undefined): boolean {
+  return keys?.kind === 'number' && keys.values.some((key) => Math.abs(key) >= 2 ** 53);
+}

@@ -40,17 +40,25 @@ function* closingEvents(
   stream: string,
   flags: SetupFlags,
   summary: SummaryEvent,
-  skipped: number,
+  { skipped, isEmpty }: { skipped: number; isEmpty: boolean },
 ): Generator<MonitorEvent> {
   const { rows, updates, leftover } = summary;
   const { referenceRows } = flags;
-  if (updates === 0) {
+  // A resumed monitor has judged rows, but an input that brings none is no all-clear.
+  if (updates === 0 || isEmpty) {
     const why =
-      rows > leftover ? ', too few for a reference and a window; shorten the reference' : ', and no window';
-    const message = `${nameOf(stream)} has ${counted(rows, 'row')}${why}`;
+      rows > leftover && !isEmpty
+        ? ', too few for a reference and a window; shorten the reference'
+        : ', and no window';
+    const message = `${nameOf(stream)} has ${counted(isEmpty ? 0 : rows, 'row')}${why}`;
     yield { type: 'notice', code: 'no-window', message };
   }
-  yield { ...summary, ...(referenceRows && { referenceRows }), ...(skipped > 0 && { skipped }) };
+  yield {
+    ...summary,
+    ...(isEmpty && { incomplete: true }),
+    ...(referenceRows && { referenceRows }),
+    ...(skipped > 0 && { skipped }),
+  };
 }
 
 /** A pipe that goes on from saved rows may have no header, and its first rows are not to settle any kind anew. */
@@ -70,6 +78,7 @@ export function monitorEvents(source: Source, setup: Fitted, extras: Extras): Ob
 
   const events = new Observable<Output>((subscriber) => {
     let skipped = 0;
+    let isEmpty = true;
     const names: string[] = [];
     // Once the monitor runs, notices go through it, so that they keep their place among its events.
     let deliver = (notice: NoticeEvent): void => subscriber.next(notice);
@@ -112,7 +121,10 @@ export function monitorEvents(source: Source, setup: Fitted, extras: Extras): Ob
         concatMap((event): Iterable<Output> => {
           if (event.type === 'checkpoint') return resumption ? [resumption.saveOf(event, model)] : [];
           if (event.type !== 'summary') return [event];
-          return closingEvents(source.name, flags, event, resumption?.position.skipped ?? skipped);
+          return closingEvents(source.name, flags, event, {
+            skipped: resumption?.position.skipped ?? skipped,
+            isEmpty,
+          });
         }),
       );
     }
@@ -128,6 +140,7 @@ export function monitorEvents(source: Source, setup: Fitted, extras: Extras): Ob
     return source
       .read({ ...selection, onColumns }, listeners)
       .pipe(
+        tap(() => (isEmpty = false)),
         resumption?.newRows() ?? identity,
         model
           ? judge(model)

@@ -1,9 +1,10 @@
 // A stored reference and the rows that a state covers are known again by their values. So whatever is stored names
 // the revision of the reader's rules that made it, and its inputs go on being read by those.
 import type { TextOptions } from '@mongeflow/arrow-io';
-import type { Frame, Notice } from '@mongeflow/base';
+import type { Column, Frame, Notice } from '@mongeflow/base';
 import { describeValue } from '@mongeflow/base/internal';
 import type { MonitorModel } from '@mongeflow/drift';
+import { hasRoundedKeys } from '@mongeflow/pipeline/internal';
 import { columnNamed } from '../inputs.js';
 import type { StateFolder } from '../state/folder.js';
 import { metadataOf } from './model-flags.js';
@@ -21,16 +22,13 @@ export function readingOfState(folder: StateFolder | undefined): Reading {
   return progress && (progress.reading ?? 1);
 }
 
-/** Revision 1 read whole-number keys as numbers, however long. */
-function hasRoundedKeys({ reference, settings }: MonitorModel): boolean {
-  const keys = reference && columnNamed(reference, settings.by);
-  return keys?.kind === 'number' && keys.values.some((key) => Math.abs(key) >= 2 ** 53);
-}
+const keysOf = ({ reference, settings }: MonitorModel): Column | undefined =>
+  reference && columnNamed(reference, settings.by);
 
 /** Whether a stream's keys can be read as labels, with every digit, and still meet those of the reference. */
 export function takesExactKeys(model: MonitorModel): boolean {
-  const keys = model.reference && columnNamed(model.reference, model.settings.by);
-  return !hasRoundedKeys(model) && !(keys?.kind === 'category' && readingOfModel(model) === 1);
+  const keys = keysOf(model);
+  return !hasRoundedKeys(keys) && !(keys?.kind === 'category' && readingOfModel(model) === 1);
 }
 
 /** Keys come as numbers only where they have to meet stored ones, which were rounded in the same way. */
@@ -44,7 +42,7 @@ export function withStoredKeys(frame: Frame, by: string | undefined): Frame {
 /** What there is to say of a model's reference. */
 export function noticesOf(model: MonitorModel): readonly Notice[] {
   const { notices = [] } = metadataOf(model);
-  if (!hasRoundedKeys(model)) return notices;
+  if (!hasRoundedKeys(keysOf(model))) return notices;
   const message =
     `the keys in column ${describeValue(model.settings.by)} were stored as numbers, and some are past 2^53. ` +
     'Keys that differ in their first 15 digits are each judged on their own, and closer ones may be judged as one; ' +

@@ -15,7 +15,7 @@ export function incompleteText(summary: Summary): string | undefined {
   if (!summary.incomplete || summary.incidents > 0) return undefined;
   const rows = REASONS.reduce((sum, reason) => sum + (summary[reason] ?? 0), summary.undecided ?? 0);
   if (rows > 0) return `not an all-clear: ${counted(rows, 'row')} got no verdict`;
-  return `not an all-clear: ${summary.rows === 0 ? 'there were no rows, so there is' : 'the rows got'} no verdict`;
+  return 'not an all-clear: this run had no rows, or too few, for a verdict';
 }
 
 export function countsText(summary: Summary): string {

@@ -88,7 +88,11 @@ export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal):
     }
     announce(server.url, terminal);
     await closed;
-    return outcomeOf(server.totals());
+    const outcome = outcomeOf(server.totals());
+    // A stream that is saved goes on, and so has no summary to say this.
+    if (folder && flags.failOnDrift && outcome === 'incomplete')
+      terminal.complain('not an all-clear: some rows got no verdict, or still wait for their window');
+    return outcome;
   } finally {
     await folder?.close();
     await Promise.all(webhooks.map((webhook) => webhook.close()));

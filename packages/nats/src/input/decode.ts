@@ -3,7 +3,13 @@ import { type CategoryColumn, type Column, type Frame, MongeflowError, type Noti
 import { columnFinder, describeValue, respell } from '@mongeflow/base/internal';
 import type { MonitorModel } from '@mongeflow/drift';
 import { unseal } from '@mongeflow/drift/internal';
-import { alignColumns, keyAt, readTimes, requireWellFormed } from '@mongeflow/pipeline/internal';
+import {
+  alignColumns,
+  hasRoundedKeys,
+  keyAt,
+  readTimes,
+  requireWellFormed,
+} from '@mongeflow/pipeline/internal';
 import { type Layout, ROWS } from '../formats.js';
 import { requireColumn, rowsByPartition } from './partition.js';
 
@@ -72,7 +78,7 @@ function asCategory(keys: Column, rows: number): CategoryColumn {
 /** Keys as a stored reference has them, where that rounded its own. */
 function roundedLike(keys: CategoryColumn, stored: Column | undefined): CategoryColumn {
   if (stored?.kind !== 'number' || !keys.labels.some(isLong)) return keys;
-  if (!stored.values.some((key) => Math.abs(key) >= 2 ** 53)) return keys;
+  if (!hasRoundedKeys(stored)) return keys;
   return respell(keys, (key) => (isLong(key) ? String(Number(key)) : key));
 }
 

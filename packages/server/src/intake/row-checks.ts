@@ -2,7 +2,7 @@ import { type Column, type Frame, MongeflowError } from '@mongeflow/base';
 import { columnFinder, describeValue } from '@mongeflow/base/internal';
 import type { MonitorModel, MonitorSettings } from '@mongeflow/drift';
 import { streamKinds } from '@mongeflow/drift/internal';
-import { alignColumns, keyAt, readTimes, widthOf } from '@mongeflow/pipeline/internal';
+import { alignColumns, hasRoundedKeys, keyAt, readTimes, widthOf } from '@mongeflow/pipeline/internal';
 
 export const BODY = 'the body';
 
@@ -125,7 +125,7 @@ export function rowChecker(
   // meet those of a state that has numbers, or of a stored reference that rounded them.
   const saved = resume ? streamKinds(resume) : [];
   const known = columnIn(model.reference?.columns ?? [], by);
-  const areRounded = known?.kind === 'number' && known.values.some((key) => Math.abs(key) >= 2 ** 53);
+  const areRounded = hasRoundedKeys(known);
   const keyKind = columnIn(saved, by)?.kind ?? (areRounded ? 'number' : 'category');
   const timeKind = columnIn(saved, time)?.kind ?? 'number';
   return (frame, firstRow) => {
