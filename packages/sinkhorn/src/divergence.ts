@@ -61,7 +61,7 @@ export function combineTerms(
   };
 }
 
-/** Solves the own terms at the epsilon of the term `across`, which may have been raised above the default. */
+/** Solves the own terms at the epsilon of the term `across`, which may differ from the one first tried. */
 export function completeTerms(
   ground: Ground,
   x: Cloud,

@@ -100,7 +100,7 @@ export function divergenceEstimator(
       const places = last ? placesBefore(last.y, y, entered) : new Int32Array(0);
       const across = isSame ? own.solution : solveAcross(y, places);
       if (across.epsilon !== accuracy.epsilon) {
-        // This window needed a larger epsilon, so nothing that was solved at the usual one serves, and the reverse.
+        // This window needed another epsilon, so nothing that was solved at the usual one serves, and the reverse.
         last = undefined;
         return completeTerms(ground, x, y, across, accuracy);
       }

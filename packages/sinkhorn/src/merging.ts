@@ -13,7 +13,15 @@ export interface Merging extends DistinctRows {
 export function mergeRows(samples: Matrix, weights: Float64Array = uniform(samples.rows)): Merging {
   const { firstRows, pointOfRow } = distinctRows(samples);
   const masses = new Float64Array(firstRows.length);
-  for (let row = 0; row < weights.length; row++) masses[pointOfRow[row]] += weights[row];
+  // Kahan's summation: what rounding added to a far point's mass would have to be moved all that way.
+  const excess = new Float64Array(firstRows.length);
+  for (let row = 0; row < weights.length; row++) {
+    const point = pointOfRow[row];
+    const weight = weights[row] - excess[point];
+    const sum = masses[point] + weight;
+    excess[point] = sum - masses[point] - weight;
+    masses[point] = sum;
+  }
   const shares = weights.map((weight, row) => weight && weight / masses[pointOfRow[row]]);
   return { firstRows, pointOfRow, masses, shares };
 }

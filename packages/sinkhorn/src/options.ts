@@ -15,8 +15,8 @@ import {
 /** How far to solve. */
 export interface AccuracyOptions {
   /**
-   * The weight of the entropy, in the units of cost. Default a twentieth of the mean cost, outliers and near-equal rows
-   * apart, or more if the solve cannot converge at that.
+   * The weight of the entropy, in the units of cost. Default a twentieth of the mean cost, outliers apart: within
+   * clusters if no mass leaves them, and more if the solve cannot converge at that.
    */
   readonly epsilon?: number;
   /** The L1 error of the marginals, over the total mass, that is to be reached. Default 1e-6. */

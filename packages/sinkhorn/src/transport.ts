@@ -1,6 +1,6 @@
 import type { Matrix, Samples, Numbers } from '@mongeflow/base';
 import { readBalancedMasses, readCostMatrix, requireKnownOptions } from '@mongeflow/base/internal';
-import { findCeiling, findObstacle } from './costs/ceiling.js';
+import { findCeiling } from './costs/ceiling.js';
 import { defaultEpsilon } from './costs/scale.js';
 import { tableCosts } from './costs/table.js';
 import type { Mergings } from './merging.js';
@@ -32,9 +32,9 @@ export function solveTable(
   start: Float64Array | undefined,
   mergings?: Mergings,
 ): Solution {
-  const transport = { costs: tableCosts(table), a, b, ceiling: findCeiling(table, a, b, mergings) };
-  const canAvoid = (bound: number): boolean => findObstacle(table, a, b, bound) === undefined;
-  const epsilon = limits.epsilon ?? defaultEpsilon(transport, leastUsable(table, a, b), canAvoid);
+  const ceiling = findCeiling(table, a, b, mergings);
+  const transport = { costs: tableCosts(table), a, b, least: leastUsable(table, a, b), ceiling };
+  const epsilon = limits.epsilon ?? defaultEpsilon(transport);
   return solve(transport, { ...limits, epsilon }, start);
 }
 

@@ -101,6 +101,19 @@ it.each(Object.keys(SUPPORTS))('converges by default on bins %s', (name) => {
   }
 });
 
+it.each([9999, 1e5, 1e9])('is not blurred by a bin at %d, whatever its share', (far) => {
+  const bell = (centre) => line(12).map(([bin]) => Math.exp(-((bin - centre) ** 2) / 2));
+  const cost = squaredDistances([...line(12), [far]]);
+  for (const share of [0.05, 0.2, 0.5, 0.9]) {
+    const [left, middle, right] = [3, 5, 7]
+      .map(bell)
+      .map((heights) => [...heights.map((height) => ((1 - share) * height) / sum(heights)), share]);
+    const { histogram, status } = sinkhornBarycentre([left, right], cost);
+    expect(status).toBe('converged');
+    expect([...histogram]).toEqual(middle.map((mass) => expect.closeTo(mass, 3)));
+  }
+});
+
 it('minimises the mean divergence where the plain iteration crawls', () => {
   const random = new Random(5);
   const bins = [...line(7), [6.01], [300], [301]];

@@ -97,13 +97,71 @@ describe('on clustered, jittered and tied rows', () => {
   });
 });
 
+/** Two samples that differ in their spread, with the same share of far rows, whose mass need not cross the gap. */
+function withFarRows(seed) {
+  const random = new Random(seed, 'far rows');
+  const choose = (options) => options[random.below(options.length)];
+  const [count, share] = [choose([20, 40]), choose([0.05, 0.1, 0.2, 0.4, 0.6, 0.8])];
+  const [far, jitter, otherSide] = [choose([9999, 1e5, 1e7, 1e9, 1e12]), choose([0, 1]), choose([1, -1])];
+  const farRows = Array.from(
+    { length: count * share },
+    (_, i) => (i % 2 ? far : otherSide * far) + jitter * random.uniform(),
+  );
+  const bulk = Array.from({ length: count - farRows.length }, (_, i) => (-1) ** i * (0.5 + random.uniform()));
+  const x = [...farRows, ...bulk];
+  // More rows on one side leave the masses unequal by a rounding error.
+  const y = Array(choose([1, 2, 3]))
+    .fill()
+    .flatMap((_, copy) => [...farRows, ...bulk.map((value) => 3 * value + copy / 10)]);
+  const p = choose([1.5, 2]);
+  // Whole masses keep rounding out of the exact cost.
+  const exact =
+    costOnLine(x, Array(count).fill(y.length), y, Array(y.length).fill(count), p) / (count * y.length);
+  return { x, y, p, exact };
+}
+
+describe('far rows on both sides', () => {
+  it('leave the cost and the divergence near the exact cost, at any share and distance', async () => {
+    for (const seed of SEEDS) {
+      const { x, y, p, exact } = withFarRows(seed);
+      const costs = x.map((from) => y.map((to) => Math.abs(from - to) ** p));
+      const [tracked] = await lastValueFrom(
+        of(y).pipe(windows({ size: y.length }), against(x), trackSinkhorn({ p }), toArray()),
+      );
+      for (const { status, cost, divergence = cost } of [
+        sinkhorn(x, y, { p }),
+        sinkhornTransport(uniform(x.length), uniform(y.length), costs),
+        sinkhornDivergence(x, y, { p }),
+        sinkhornDivergence(x, y, { p, epsilonFromX: true }),
+        tracked,
+      ]) {
+        expect(status, `seed ${seed}`).toBe('converged');
+        expect(Math.abs(divergence / exact - 1), `seed ${seed}`).toBeLessThan(0.2);
+      }
+    }
+  });
+
+  it.each([9999, 1e9, 3.4e38])('do not hide a change of spread behind a sentinel of %d', (sentinel) => {
+    const x = Array.from({ length: 100 }, (_, i) => (i < 10 ? sentinel : ((i - 10) / 89) * 2 - 1));
+    const y = x.map((value) => (value === sentinel ? value : 3 * value));
+    expect(sinkhornDivergence(x, y).distance).toBeCloseTo(1.108, 2);
+    expect(unbalancedSinkhorn(x, y, { penalty: 1e9 }).distance).toBeCloseTo(1.108, 1);
+  });
+
+  it('are merged without a rounding error that would have to cross the gap', () => {
+    const [x, y] = [30_000, 70_000].map((count, shift) =>
+      Array.from({ length: count }, (_, i) => (i % 5 === 0 ? 1e9 : (i % 5) + shift)),
+    );
+    expect(sinkhornDivergence(x, y).divergence).toBeCloseTo(0.8, 3);
+  });
+});
+
 describe('near-equal rows', () => {
   it.each([0, 1e-200, 1e-15, 1e-9, 1e-5])('are as good as equal at a gap of %d', (gap) => {
     const crowd = [0, gap, 0, gap, 0, gap, 0, gap];
     expect(sinkhorn([...crowd, 0, 1], [...crowd, 1, 1])).toMatchObject({
       status: 'converged',
       cost: expect.closeTo(0.1, 4),
-      epsilon: expect.closeTo(0.05, 4),
     });
   });
 

@@ -15,7 +15,7 @@ import { tableCosts } from '../costs/table.js';
 import { type AccuracyOptions, readLimits } from '../options.js';
 import { requireInRange } from '../result.js';
 import { solveBarycentre } from './solve.js';
-import { barycentreEpsilon, requireDistanceLike, usableBins } from './support.js';
+import { neighbourCost, requireDistanceLike, usableBins } from './support.js';
 
 /** Options of {@link sinkhornBarycentre}. */
 export interface BarycentreOptions extends AccuracyOptions {
@@ -92,7 +92,7 @@ export function sinkhornBarycentre(
     new Float64Array(size),
   );
   const easy = defaultEpsilon({ costs, a: mixture, b: mixture });
-  const epsilon = limits.epsilon ?? barycentreEpsilon(table, bins, easy);
+  const epsilon = limits.epsilon ?? Math.min(easy, neighbourCost(table) / 2);
   const problem = {
     table,
     bins,

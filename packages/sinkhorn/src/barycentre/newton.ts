@@ -14,7 +14,7 @@ const FIRST_RADIUS = 4;
 const MOST_HALVINGS = 30;
 /** Keeps the Hessian positive definite against rounding. */
 const PADDING = 1e-14;
-/** A default epsilon is lowered no further once the unknowns are this large, or they would lose the digits needed. */
+/** Unknowns this large begin to lose digits, so a default epsilon is lowered further only while that succeeds. */
 const GREATEST_UNKNOWN = 1e7;
 
 /** Newton's direction, damped by the gradient so that no unknown moves much further than `radius`. */
@@ -73,12 +73,16 @@ export function solveByNewton(
     (mass) => Math.log(mass) / 2,
   );
   let [logU, iterations] = [halfLogs, 0];
+  let solved: { last: DualPoint; epsilon: number } | undefined;
   for (let stage = Math.max(0, Math.ceil(Math.log(easy / epsilon) / Math.log(EPSILON_STEP))); ; stage--) {
-    const isLast = stage === 0 || (isDefault && greatestSize(logU) > GREATEST_UNKNOWN);
+    const mayBeLast =
+      stage === 0 || solved !== undefined || (isDefault && greatestSize(logU) > GREATEST_UNKNOWN);
     const rough = epsilon * EPSILON_STEP ** stage;
     // The own term stays sharp on the way, as its kernel is then furthest from singular.
-    const dual = new BarycentreDual(problem, rough, isLast ? rough : epsilon);
-    const goal = isLast ? { tolerance: tolerance / 4, steps: MOST_FINAL_STEPS } : STAGE;
+    const dual = new BarycentreDual(problem, rough, mayBeLast ? rough : epsilon);
+    const goal = mayBeLast
+      ? { tolerance: tolerance / 4, steps: solved ? STAGE.steps : MOST_FINAL_STEPS }
+      : STAGE;
     const { point, steps } = climb(
       dual,
       logU,
@@ -86,7 +90,12 @@ export function solveByNewton(
       Math.min(goal.steps, maxIterations - iterations),
     );
     iterations += steps;
-    if (isLast) return { last: point, epsilon: rough, iterations };
+    if (mayBeLast) {
+      const reached = { last: point, epsilon: rough };
+      if (!(point.error <= tolerance)) return { ...(solved ?? reached), iterations };
+      if (stage === 0) return { ...reached, iterations };
+      solved = reached;
+    }
     logU = point.logU.map((log, i) => halfLogs[i] + EPSILON_STEP * (log - halfLogs[i]));
   }
 }

@@ -12,6 +12,10 @@ import { widestGap } from './support.js';
 /** Newton's method takes over after this many plain iterations, which cost about as much as it will. */
 const PATIENCE = { least: 1000, perUnknown: 2.5 };
 const MOST_NEWTON_UNKNOWNS = 2000;
+/** So many evenly spaced bins need easing in from no more default epsilons than this. Wider gaps are left to Newton. */
+const WIDEST_EASING = 1e5;
+/** Bins that are closer than this share of the widest step between bins are near-equal. */
+const TIE = 1e-6;
 
 interface Reached {
   readonly last: Pick<BarycentreStep, 'histogram' | 'error'>;
@@ -47,7 +51,7 @@ function openTerms(
 /** Iterates from the epsilon `easy` down, and turns to Newton's method if that is slow. */
 export function solveBarycentre(problem: BarycentreProblem, easy: number, accuracy: Accuracy): Reached {
   const { table, histograms, bins } = problem;
-  const { epsilon, tolerance, maxIterations } = accuracy;
+  const { epsilon, isDefault, tolerance, maxIterations } = accuracy;
   const unknowns = Math.max(
     bins.length,
     histograms.reduce((total, { masses }) => total + masses.length, 0),
@@ -60,7 +64,7 @@ export function solveBarycentre(problem: BarycentreProblem, easy: number, accura
     const plain = anneal(
       {
         start: new Float64Array(terms.length * bins.length),
-        easy,
+        easy: hasNewton && isDefault ? Math.min(easy, WIDEST_EASING * epsilon) : easy,
         // Mass that one stage leaves misplaced is much slower to move at the next.
         stageTolerance: 1e-5,
         step: (point, rough) => barycentreStep(terms, own, point, rough),
@@ -70,11 +74,21 @@ export function solveBarycentre(problem: BarycentreProblem, easy: number, accura
     );
     if (plain.last.error <= tolerance || !hasNewton) return { ...plain, epsilon };
 
-    const left = maxIterations - plain.iterations;
-    const first = Math.max(easy, widestGap(table, bins) / 20);
-    const newton = solveByNewton(problem, first, { ...accuracy, maxIterations: Math.floor(left / 2) });
-    const spent = plain.iterations + newton.iterations;
-    if (newton.last.error <= tolerance) return { ...newton, iterations: spent };
+    const gap = widestGap(table, bins);
+    const first = Math.max(easy, gap / 20);
+    let spent = plain.iterations;
+    const tryNewton = (aim: number): Reached => {
+      const allowed = Math.floor((maxIterations - spent) / 2);
+      const reached = solveByNewton(problem, first, { ...accuracy, epsilon: aim, maxIterations: allowed });
+      return { ...reached, iterations: (spent += reached.iterations) };
+    };
+    const newton = tryNewton(epsilon);
+    if (newton.last.error <= tolerance) return newton;
+
+    // Near-equal bins can make the default too small for the steps between the others.
+    const raised = Math.min(first, gap / 2);
+    const second = isDefault && epsilon < TIE * raised ? tryNewton(raised) : newton;
+    if (second.last.error <= tolerance) return second;
 
     // Newton's method can fail where the kernel is not positive definite.
     const step = (point: Float64Array): BarycentreStep => barycentreStep(terms, own, point, epsilon);

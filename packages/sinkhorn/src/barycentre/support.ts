@@ -3,8 +3,6 @@ import { type Matrix, MongeflowError } from '@mongeflow/base';
 
 /** Room for costs that were rounded to single precision. */
 const SYMMETRY_TOLERANCE = 1e-6;
-/** Bins that are closer than this share of the wider steps between bins are as good as equal. */
-const TIE = 1e-7;
 
 export function requireDistanceLike({ data, dims }: Matrix): void {
   const refuse = (i: number, j: number, expected: string): MongeflowError =>
@@ -39,16 +37,13 @@ export function usableBins({ data, dims }: Matrix, filled: readonly number[][]):
   );
 }
 
-/**
- * The median of what it costs more to go to the nearest other bin than to stay; Infinity if no bin has one. Bins
- * within `tie` of each other count as one.
- */
-function neighbourCost({ data, dims }: Matrix, tie: number): number {
+/** The median of what it costs more to go to the nearest other bin than to stay; Infinity if no bin has one. */
+export function neighbourCost({ data, dims }: Matrix): number {
   const nearest = new Float64Array(dims).fill(Infinity);
   for (let i = 0; i < dims; i++) {
     for (let j = 0; j < dims; j++) {
       const extra = data[i * dims + j] - data[i * dims + i];
-      if (extra > tie && extra < nearest[i]) nearest[i] = extra;
+      if (extra > 0 && extra < nearest[i]) nearest[i] = extra;
     }
   }
   const finite = nearest.filter(Number.isFinite).sort();
@@ -71,11 +66,4 @@ export function widestGap({ data, dims }: Matrix, bins: readonly number[]): numb
     last = next;
   }
   return widest;
-}
-
-/** Half the usual cost between neighbouring bins, or `easy` if that is less. */
-export function barycentreEpsilon(table: Matrix, bins: readonly number[], easy: number): number {
-  const nearest = neighbourCost(table, 0);
-  if (nearest > TIE * easy) return Math.min(easy, nearest / 2);
-  return Math.min(easy, neighbourCost(table, TIE * Math.min(easy, widestGap(table, bins))) / 2);
 }

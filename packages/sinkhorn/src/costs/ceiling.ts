@@ -10,7 +10,7 @@ const SLACK = 1e-9;
 const MOST_GAPS_TRIED = 4;
 
 /** Why no plan does with the costs below `ceiling`, if none does. A minimum cut names the obstacle. */
-export function findObstacle(
+function findObstacle(
   { data }: Matrix,
   a: Float64Array,
   b: Float64Array,

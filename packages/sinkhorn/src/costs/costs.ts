@@ -14,6 +14,8 @@ export interface Transport {
   readonly costs: Costs;
   readonly a: Float64Array;
   readonly b: Float64Array;
+  /** The least cost, where it may be far from 0. */
+  readonly least?: number;
   /** Some plan does without the costs from here up. */
   readonly ceiling?: number;
   /** The same points and masses on both sides, under a positive definite kernel. */

@@ -8,12 +8,9 @@ const MOST_SAMPLED = 256;
 const OUTLYING_OCTAVES = 10;
 /** Costs this many doublings above the next smaller ones are probably meant to forbid a pairing. */
 const GAP_OCTAVES = 20;
-/** If this share of the costs is this many doublings above the median, the median is that of near-equal rows. */
-const FAR = { share: 0.08, octaves: 24 };
+/** Clusters hold at least this share of the positive costs. A row and its near copy are no cluster. */
+const CLUSTERED_SHARE = 0.005;
 const OCTAVES = 2048;
-
-/** Whether a plan can do without the costs from `bound` up, which may then be meant to forbid their pairings. */
-export type CanAvoid = (bound: number) => boolean;
 
 const bits = new DataView(new ArrayBuffer(8));
 
@@ -48,11 +45,13 @@ function sampleOf(masses: Float64Array): { rows: number[]; weights: Float64Array
   return { rows, weights: uniform(MOST_SAMPLED) };
 }
 
-/** The mass, and the mass times the excess, of the sampled costs in each octave of excess over `origin`. */
-function excessByOctave(
-  { costs, a, b, ceiling = Infinity }: Transport,
-  origin: number,
-): { masses: Float64Array; sums: Float64Array } {
+/** The mass, and the mass times the excess, of the sampled costs in each octave of excess over the least. */
+interface Excess {
+  readonly masses: Float64Array;
+  readonly sums: Float64Array;
+}
+
+function excessByOctave({ costs, a, b, least = 0, ceiling = Infinity }: Transport): Excess {
   const [{ rows, weights: rowWeights }, { rows: columns, weights: columnWeights }] = [a, b].map(sampleOf);
   const masses = new Float64Array(OCTAVES);
   const sums = new Float64Array(OCTAVES);
@@ -63,36 +62,39 @@ function excessByOctave(
     rowWeights.forEach((weight, i) => {
       writeRow(i, out);
       for (let k = 0; k < row.length; k++) {
-        if (row[k] <= origin || row[k] >= ceiling) continue;
-        const octave = octaveOf(row[k] - origin);
+        if (row[k] <= least || row[k] >= ceiling) continue;
+        const octave = octaveOf(row[k] - least);
         masses[octave] += weight * columnWeights[k];
-        sums[octave] += weight * columnWeights[k] * (row[k] - origin);
+        sums[octave] += weight * columnWeights[k] * (row[k] - least);
       }
     });
   });
   return { masses, sums };
 }
 
-/**
- * The weighted mean of the costs' positive excess over `origin`; NaN if there is none. It leaves out a few far costs,
- * as those of outliers. Where far costs are many, it leaves out the near ones instead, as it does those of equal rows.
- */
-function meanExcess(transport: Transport, origin: number, canAvoid: CanAvoid): number {
-  const { masses, sums } = excessByOctave(transport, origin);
-  const total = (values: Float64Array, start: number, end?: number): number =>
-    values.subarray(start, end).reduce((sum, value) => sum + value, 0);
-  for (let start = 0; ;) {
-    const all = total(masses, start);
-    let above = all / 2;
-    const median = masses.findIndex((mass, octave) => octave >= start && (above -= mass) <= 0);
-    const [end, far] = [median + OUTLYING_OCTAVES, median + FAR.octaves];
-    if (total(masses, far) <= FAR.share * all || canAvoid(origin + 2 ** (far - 1023)))
-      return total(sums, start, end) / total(masses, start, end);
-    start = end;
-  }
+function totalBelow(values: Float64Array, octave: number): number {
+  return values.subarray(0, octave).reduce((sum, value) => sum + value, 0);
 }
 
-/** A twentieth of the mean cost, counted from `least`. Where all costs are equal, any epsilon gives the same plan. */
-export function defaultEpsilon(transport: Transport, least = 0, canAvoid: CanAvoid = () => false): number {
-  return SHARE_OF_SCALE * (meanExcess(transport, least, canAvoid) || Math.abs(least) || 1);
+/** The weighted mean of the positive excess below an octave, outliers apart; NaN if there is none. */
+function meanBelow({ masses, sums }: Excess, octave: number): number {
+  let above = totalBelow(masses, octave) / 2;
+  const end = Math.min(octave, masses.findIndex((mass) => (above -= mass) <= 0) + OUTLYING_OCTAVES);
+  return totalBelow(sums, end) / totalBelow(masses, end);
+}
+
+/** A twentieth of the mean cost, counted from the least. Where all costs are equal, any epsilon gives the same plan. */
+export function defaultEpsilon(transport: Transport): number {
+  return (
+    SHARE_OF_SCALE * (meanBelow(excessByOctave(transport), OCTAVES) || Math.abs(transport.least ?? 0) || 1)
+  );
+}
+
+/** The default epsilon for the costs within clusters that are narrower than `blur`, if there are such. */
+export function epsilonWithinClusters(transport: Transport, blur: number): number | undefined {
+  const excess = excessByOctave(transport);
+  const octave = octaveOf(blur);
+  const isClustered =
+    totalBelow(excess.masses, octave) > CLUSTERED_SHARE * totalBelow(excess.masses, OCTAVES);
+  return isClustered ? SHARE_OF_SCALE * meanBelow(excess, octave) : undefined;
 }

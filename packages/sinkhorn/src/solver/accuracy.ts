@@ -8,7 +8,7 @@ const LEAST_RISE = 16;
 
 export interface Accuracy {
   readonly epsilon: number;
-  /** The caller gave no epsilon, so a larger one may take the place of this one. */
+  /** The caller gave no epsilon, so another may take the place of this one. */
   readonly isDefault?: boolean;
   /** The plan's cost is of no use to the caller, so it need not be accurate. */
   readonly ignoresCost?: boolean;

@@ -8,6 +8,8 @@ import type { StoredKernel } from './stored-kernel.js';
 /** The first trial along a direction moves no potential further than this, or than twice the last step. */
 const LEAST_RADIUS = 5;
 const MOST_TRIALS = 12;
+/** Rounding can account for this share of a column's mass. */
+const MASS_ROUNDING = 1e-14;
 /** An ascent that takes more sweeps than `after` is helped by a forest, which is renewed this often. */
 const FOREST = { after: 24, every: 16 };
 
@@ -109,9 +111,14 @@ export class Ascent {
     const { a, b } = this.transport;
     const direction = this.#curvature.direction(start.shortfall, this.#guess(start));
     const slope = dot(direction, start.shortfall);
-    if (!(slope > 0 && slope < Infinity)) return undefined;
-    let reach = 0;
-    for (let j = 0; j < b.length; j++) reach = Math.max(reach, Math.abs(direction[j]));
+    let [reach, moved] = [0, 0];
+    for (let j = 0; j < b.length; j++) {
+      reach = Math.max(reach, Math.abs(direction[j]));
+      moved += b[j] * Math.abs(direction[j]);
+    }
+    // To follow a slighter slope would carry a rounding error from one cluster to another, however far.
+    const leastSlope = moved * Math.min(MASS_ROUNDING, this.goal.tolerance / 5);
+    if (!(slope > leastSlope && slope < Infinity)) return undefined;
 
     let length = Math.min(1, this.#radius / reach);
     let [short, long] = [0, Infinity];

@@ -1,6 +1,7 @@
 import { MongeflowError, type Potentials, type Status } from '@mongeflow/base';
 import { dot } from '@mongeflow/base/internal';
 import { indicesWhere, pick, type Transport } from '../costs/costs.js';
+import { epsilonWithinClusters } from '../costs/scale.js';
 import { sinkhornKernels } from '../kernels.js';
 import { type Accuracy, type Attempt, greatestSize, raiseUntilSolved } from './accuracy.js';
 import { Ascent, type Iterate, iterateOf, negligibleMass } from './ascent.js';
@@ -23,8 +24,10 @@ const LEAST_ERROR = 1e-13;
 const REFINING = { rounds: 4, sweeps: 300 };
 /** Potentials beyond this many epsilons have too few digits left for the marginals, unless they do not matter. */
 const GREATEST_POTENTIAL = 1e10;
-/** A default epsilon is at least this share of the costs' spread, which bounds the stages that lead to it. */
-const LEAST_DEFAULT = 1e-60;
+/** A default epsilon is at least this share of the costs' spread, so that their ratio cannot overflow. */
+const LEAST_DEFAULT = 1e-290;
+/** A plan that costs less than this many epsilons moves next to no mass as far as the blur reaches. */
+const BLURRED_COST = 0.01;
 
 /** An iterate whose sweep was in double precision, over every pair. */
 interface Checked extends Iterate {
@@ -183,8 +186,7 @@ function completePotentials(
   softTransform(turned, pick(f, rows), epsilon).forEach((value, k) => (g[light[k]] = value));
 }
 
-/** Solves entropic transport, from column potentials in the units of cost if there are any. */
-export function solve(transport: Transport, accuracy: Accuracy, start?: Float64Array): Solution {
+function solveFrom(transport: Transport, accuracy: Accuracy, start?: Float64Array): Solution {
   const { tolerance } = accuracy;
   const solution = sinkhornKernels.borrow((space): Solution => {
     const log = new LogKernel(space, transport);
@@ -201,7 +203,13 @@ export function solve(transport: Transport, accuracy: Accuracy, start?: Float64A
       (trial) => {
         space.freeFrom(top);
         const solver = new Solver(log, trial);
-        return solver.finish((start && solver.resume(start)) ?? solver.easeIn());
+        const eased = solver.finish((start && solver.resume(start)) ?? solver.easeIn());
+        if (eased.isSolved || !trial.isDefault || trial.epsilon > first) return eased;
+        // Easing in can leave clusters with potentials needlessly far apart, which costs them their digits.
+        space.freeFrom(top);
+        const maxIterations = Math.min(STAGE_SWEEPS, accuracy.maxIterations - eased.iterations - 1);
+        const cold = new Solver(log, { ...trial, maxIterations }).finish(new Float64Array(eased.g.length));
+        return { ...(cold.isSolved ? cold : eased), iterations: eased.iterations + cold.iterations };
       },
     );
     const potentials = log.restore(f, g);
@@ -221,4 +229,21 @@ export function solve(transport: Transport, accuracy: Accuracy, start?: Float64A
   });
   completePotentials(transport, solution.potentials, solution.epsilon, tolerance);
   return solution;
+}
+
+/**
+ * Solves entropic transport, from column potentials in the units of cost if there are any. Where far rows are many,
+ * the default epsilon has the scale of the gaps between clusters. If no mass turns out to cross them, it would blur
+ * all that differs, so the clusters' own scale takes its place.
+ */
+export function solve(transport: Transport, accuracy: Accuracy, start?: Float64Array): Solution {
+  const rough = solveFrom(transport, accuracy, start);
+  const maxIterations = accuracy.maxIterations - rough.iterations;
+  const isBlurred = rough.cost - (transport.least ?? 0) < BLURRED_COST * accuracy.epsilon;
+  const mayLower = accuracy.isDefault && !transport.isSymmetric && maxIterations > 0;
+  const epsilon = mayLower && isBlurred && epsilonWithinClusters(transport, accuracy.epsilon);
+  if (!epsilon) return rough;
+  const fine = solve(transport, { ...accuracy, epsilon, maxIterations }, start);
+  const isBetter = fine.status === 'converged' && fine.epsilon < rough.epsilon;
+  return { ...(isBetter ? fine : rough), iterations: rough.iterations + fine.iterations };
 }

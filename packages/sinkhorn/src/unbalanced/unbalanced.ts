@@ -7,7 +7,7 @@ import {
   readMetric,
   requireKnownOptions,
 } from '@mongeflow/base/internal';
-import { type CanAvoid, defaultEpsilon } from '../costs/scale.js';
+import { defaultEpsilon } from '../costs/scale.js';
 import { tableCosts } from '../costs/table.js';
 import { readLimits, readSettings } from '../options.js';
 import { readClouds } from '../sinkhorn.js';
@@ -41,11 +41,6 @@ function cappedEpsilon(usual: number, [x, y]: readonly number[]): number {
   return Math.min(usual, (x + y) / 20 || usual);
 }
 
-/** Mass stays put sooner than pay many times the penalties. */
-function beyondPenalties([x, y]: readonly number[]): CanAvoid {
-  return (bound) => bound > 20 * (x + y);
-}
-
 /**
  * Unbalanced entropic transport on given costs (Chizat et al., 2018): the plan P that minimises
  * <P, C> + epsilon KL(P, a x b) + penalty_x KL(row sums, a) + penalty_y KL(column sums, b), where
@@ -65,11 +60,12 @@ export function unbalancedTransport(
   // The plan is computed later, when the caller's matrix may have changed.
   const costs = tableCosts({ ...table, data: table.data.slice() });
   const [xShares, yShares] = [from, to].map(({ values, total }) => values.map((mass) => mass / total));
-  const usual = defaultEpsilon(
-    { costs, a: xShares, b: yShares },
-    leastUsable(table, xShares, yShares),
-    beyondPenalties(penalties),
-  );
+  const usual = defaultEpsilon({
+    costs,
+    a: xShares,
+    b: yShares,
+    least: leastUsable(table, xShares, yShares),
+  });
   return solveUnbalanced(
     { costs, a: from.values, b: to.values, penalties, unit: 1, mergings: [] },
     { ...limits, epsilon: limits.epsilon ?? cappedEpsilon(usual, penalties) },
@@ -97,7 +93,7 @@ export function unbalancedSinkhorn(
   const transport = ground.between(from, to);
   const { unit } = ground;
   const scaled = penalties.map((penalty) => penalty / unit);
-  const usual = defaultEpsilon(transport, 0, beyondPenalties(scaled));
+  const usual = defaultEpsilon(transport);
   const epsilon = settings.epsilon === undefined ? cappedEpsilon(usual, scaled) : settings.epsilon / unit;
   const { result, costInUnits } = solveUnbalanced(
     { ...transport, penalties: scaled, unit, mergings: [from.merging, to.merging] },
