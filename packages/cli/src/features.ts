@@ -63,6 +63,7 @@ export function featuresOf(rows: Frame, flags: ColumnFlags, { onNotice }: Listen
     exclude: without(rolesOf(flags), keep).filter((name) => find(name) >= 0),
     keep,
     weighted: flags.weights !== undefined,
+    categories: flags.categories,
     reading: flags.reading,
     onNotice,
   });

@@ -1,7 +1,10 @@
-/** A dozen codes in order are classes or shops, not a count. */
+/** A few dozen codes of ten rows each are shops or products. It takes so many ids for each row that one has. */
+const IDS_A_ROW_IN_ORDER = 8;
+const IDS_A_ROW_IN_ANY_ORDER = 50;
 const LEAST_IDS = 13;
 const LEAST_IDS_IF_UNNAMED = 25;
 const MOST_ROWS_AN_ID = 8;
+const MOST_ROWS_A_NAMED_ID = 12;
 
 /** The distinct values of a sequence that never falls, and how many rows each has. */
 interface Runs {
@@ -53,16 +56,23 @@ function mayBeSortedDraws({ values, lengths }: Runs, rows: number): boolean {
   return chiSquare < bins + 4 * Math.sqrt(2 * bins) + 4;
 }
 
-/** Whether whole numbers count things that have a few rows each, upwards or downwards, with or without gaps. */
+const areIds = (ids: number, rows: number, idsARow: number): boolean =>
+  ids >= LEAST_IDS && rows / ids <= Math.min(MOST_ROWS_A_NAMED_ID, ids / idsARow);
+
+/**
+ * Whether whole numbers count things that have a few rows each, upwards or downwards, with or without gaps.
+ * Many under an id's name may be in any order.
+ */
 export function countsOn(given: Float64Array, isNamedAsId: boolean): boolean {
   const rows = given.length;
+  if (isNamedAsId && areIds(new Set(given).size, rows, IDS_A_ROW_IN_ANY_ORDER)) return true;
   const values = given[0] > given[rows - 1] ? given.toReversed() : given;
   const span = values[rows - 1] - values[0];
   // The rows of neighbouring orders may be mingled.
   if (!(span > 0) || largestFall(values) > (isNamedAsId ? span / 10 : 0)) return false;
   const runs = runsOf(values.toSorted());
   const ids = runs.values.length;
-  if (isNamedAsId) return ids >= LEAST_IDS && rows / ids <= Math.max(10, ids / 4);
+  if (isNamedAsId) return areIds(ids, rows, IDS_A_ROW_IN_ORDER);
   if (ids < LEAST_IDS_IF_UNNAMED || rows / ids > MOST_ROWS_AN_ID || !risesEvenly(values, ids)) return false;
   return values[0] > 20 * span || !mayBeSortedDraws(runs, rows);
 }

@@ -12,6 +12,8 @@ export interface FeatureOptions {
   readonly keep?: readonly string[];
   /** Each row stands for many, as in a histogram, so a column is a row id only if it is named like one. */
   readonly weighted?: boolean;
+  /** Columns that are known to hold labels. Such a one is a row id only if nearly every row has its own. */
+  readonly categories?: readonly string[];
   /** @internal The revision of the rules that a stored reference was read by. In 1, an id has one row. */
   readonly reading?: 1 | 2;
   /** Told of each column that is left out without having been excluded. */
@@ -30,7 +32,7 @@ function whyUnusable(column: Column, rows: number): string | undefined {
 export function chooseFeatures(reference: Frame, options: FeatureOptions = {}): Frame {
   requireKnownOptions(
     options,
-    ['columns', 'exclude', 'keep', 'weighted', 'reading', 'onNotice'],
+    ['columns', 'exclude', 'keep', 'weighted', 'categories', 'reading', 'onNotice'],
     'chooseFeatures',
   );
   const names = reference.columns.map(({ name }) => name);
@@ -46,9 +48,11 @@ export function chooseFeatures(reference: Frame, options: FeatureOptions = {}): 
     (column) => !excluded.has(column) && !kept.has(column),
   );
   const unusable = candidates.map((column) => whyUnusable(column, reference.rows));
+  const labelled = new Set(options.categories?.map((name) => reference.columns[find(name)]));
+  const mayRepeat = (column: Column): boolean => options.reading !== 1 && !labelled.has(column);
   const orIds = candidates.map(
     (column, k) =>
-      unusable[k] ?? (options.columns ? undefined : whyRowId(column, options.weighted, options.reading)),
+      unusable[k] ?? (options.columns ? undefined : whyRowId(column, options.weighted, mayRepeat(column))),
   );
   // Where nothing else is left, what looks like an id must be the data.
   const reasons = orIds.includes(undefined) ? orIds : unusable;

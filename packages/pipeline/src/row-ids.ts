@@ -11,7 +11,7 @@ const ID_NAME =
 const CAMEL_CASE_ID_NAME = /[a-z](Id|ID)$/;
 /** These name an id only if its values count on. */
 const SERIAL_NAME =
-  /^(order|invoice|receipt|ticket|session|transaction|txn|id[\s_.-].*)$|(^|[\s_.-])(no|nr|number|seq|serial|ref|key)\.?$|#$/i;
+  /^id[\s_.-]|^(order|invoice|receipt|ticket|session|transaction|txn)[\s_.-]*(id|no|nr|num|number|seq|ref|key|#)?\.?$/i;
 /** Files are often sorted by these. */
 const FEATURE_NAME =
   /(^|[\s_.-])(class|label|target|category|code|level|grade|age|year|score|price|amount|size|dose|count|quantity|qty)($|[\s_.-])/i;
@@ -63,8 +63,8 @@ function serialsOf(
   return Float64Array.from(codes, (code) => Number(parts[code]?.[2]));
 }
 
-/** Why a column seems to identify rows and not to measure them, if it does. */
-export function whyRowId(column: Column, weighted = false, reading = 2): string | undefined {
+/** Why a column seems to identify rows and not to measure them, if it does. `mayRepeat` lets an id have several rows. */
+export function whyRowId(column: Column, weighted = false, mayRepeat = true): string | undefined {
   const name = column.name.trim();
   const hasIdName = ID_NAME.test(name) || CAMEL_CASE_ID_NAME.test(name);
   // A histogram's bins are distinct and count up, just as ids do.
@@ -72,8 +72,8 @@ export function whyRowId(column: Column, weighted = false, reading = 2): string 
   const leastRows = hasIdName ? LEAST_ROWS_IF_NAMED : LEAST_ROWS;
   const isNamed = hasIdName || SERIAL_NAME.test(name);
   const whyCounting = (serials: Float64Array | undefined): string | undefined =>
-    serials && !weighted && reading > 1 && (isNamed || !FEATURE_NAME.test(name)) && countsOn(serials, isNamed)
-      ? 'it counts on from row to row, as an id does'
+    serials && !weighted && mayRepeat && (isNamed || !FEATURE_NAME.test(name)) && countsOn(serials, isNamed)
+      ? 'it counts on, with a few rows for each value, as an id does'
       : undefined;
   if (column.kind === 'category') {
     const codes = column.codes.filter((code) => code >= 0);

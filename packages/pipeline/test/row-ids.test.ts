@@ -1,5 +1,6 @@
 import { Random } from '@mongeflow/base/internal';
 import { expect, it } from 'vitest';
+import { chooseFeatures } from '../src/features.js';
 import { keyAt } from '../src/keys.js';
 import { whyRowId } from '../src/row-ids.js';
 import { categories, numbers, range } from './support.js';
@@ -35,6 +36,19 @@ it.each([
   numbers(
     'basket_id',
     pairs.map((id) => id + uniform(3)),
+  ),
+  numbers('OrderNumber', gappy.slice(0, 100)),
+  numbers(
+    'cart_id',
+    counting(
+      1000,
+      () => 1 + uniform(10),
+      () => 1,
+    ),
+  ),
+  numbers(
+    'sale_id',
+    range(400).map((i) => ((i * 163) % 400) >> 1),
   ),
   numbers('a', pairs),
   numbers('b', ragged),
@@ -78,6 +92,20 @@ it.each([
     'b',
     range(2000).map((i) => `L${i % 500}`),
   ),
+  numbers(
+    'branch_id',
+    range(400).map((i) => 1 + Math.floor(i / 10)),
+  ),
+  numbers(
+    'productId',
+    range(200).map((i) => 1 + Math.floor(i / 10)),
+  ),
+  ...[100, 200, 400].map((rows) =>
+    numbers(
+      'floor_number',
+      sorted(rows, () => 1 + uniform(40)),
+    ),
+  ),
 ])('keeps $name', (column) => expect(whyRowId(column)).toBeUndefined());
 
 it('keeps whole-number measurements by which a file is sorted', () => {
@@ -88,6 +116,15 @@ it('keeps whole-number measurements by which a file is sorted', () => {
   ]);
   const columns = [200, 1000, 3000].flatMap((rows) => draws.map((draw) => numbers('x', sorted(rows, draw))));
   expect(columns.filter((column) => whyRowId(column))).toEqual([]);
+});
+
+it.each([
+  [{}, ['x']],
+  [{ categories: ['order_id'] }, ['order_id', 'x']],
+  [{ reading: 1 }, ['order_id', 'x']],
+])('with %j, chooses %j', (options, names) => {
+  const columns = [categories('order_id', pairs.map(String)), numbers('x', pairs.map(Math.sin))];
+  expect(chooseFeatures({ rows: 200, columns }, options).columns.map(({ name }) => name)).toEqual(names);
 });
 
 it('refuses a key that a double may have merged with its neighbours', () => {
