@@ -152,7 +152,7 @@ describe.each([
     [{ shop: [...shop, 'Total'], sales: [...sales, 55] }],
     [{ shop: [...shop, 'average'], sales: [...sales, sum(sales) / 200] }],
     [{ shop: [...shop, null], sales: [...sales, 55] }],
-    [{ shop: [...shop, 'Total', 'x'], sales: [...summed.sales, 55] }],
+    [{ shop: [...shop, null, 'x'], sales: [...summed.sales, 55] }],
   ])('keeps every row of table %#', async (columns) => {
     expect((await read(columns)).rows).toBe(rowsOf(columns).length);
   });

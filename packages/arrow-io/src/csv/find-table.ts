@@ -1,6 +1,6 @@
 import { columnFinder, describeValue } from '@mongeflow/base/internal';
 import { badLine, optionName, type Reporter } from '../text/faults.js';
-import { isDatum, isNumber, isQuantity } from '../typing/spellings.js';
+import { isDatum, isNumber, isQuantity, numberForm } from '../typing/spellings.js';
 import type { HeadLine, Split } from './head-line.js';
 
 /** The first two records of the table. */
@@ -71,7 +71,8 @@ class TableFinder {
   /** For a table of one column, so that a line with several cells is still refused. */
   #unusedSeparator(): string {
     if (this.separators.length === 1) return this.separators[0];
-    const hasComma = ({ text }: HeadLine): boolean => text.includes(',') && isQuantity(text.trim());
+    const hasComma = ({ text, amountWord }: HeadLine): boolean =>
+      text.includes(',') && (isQuantity(text.trim()) || amountWord !== undefined);
     return this.reporter.options.decimal === ',' || this.lines.some(hasComma) ? ';' : ',';
   }
 
@@ -83,6 +84,20 @@ class TableFinder {
       return { separator: this.#unusedSeparator(), first, second };
     if (decimal === ',' && this.separators.length > 1 && isNumber(second.text.trim())) return undefined;
     const lacksThird = !third && !this.isAll;
+    if (
+      second.amountWord &&
+      this.separators.length > 1 &&
+      !this.#splitterOf(first, false) &&
+      !first.amountWord
+    ) {
+      const { width, values } = first.split(' ');
+      // Two words may name two columns, unless the unit is a known one, or they are a phrase above one unit.
+      const isOneName = width !== 2 || ['quantity', 'step'].includes(numberForm(second.text.trim()));
+      const isPhrase = /^\p{Lu}\S* \p{Ll}| [([]/u.test(first.text);
+      if (!isOneName && isPhrase && lacksThird) return NEEDS_MORE;
+      if (values === 0 && (isOneName || (isPhrase && third?.amountWord === second.amountWord)))
+        return { separator: this.#unusedSeparator(), first, second };
+    }
     const agreeing = this.separators.filter((mark) => agree(first.split(mark), second.split(mark)));
     const separator = bestFor(second, agreeing);
     if (separator) {

@@ -1,7 +1,7 @@
 import { MongeflowError } from '@mongeflow/base';
 import { MAX_COLUMNS } from '../limits.js';
 import { countOf } from '../text/lines.js';
-import { isDatum, isQuantity, isTime } from '../typing/spellings.js';
+import { isDatum, isNumber, isQuantity, isTime } from '../typing/spellings.js';
 import { Tokenizer } from './tokenizer.js';
 
 /** Also the fence that Markdown puts around a table. */
@@ -36,6 +36,13 @@ export class HeadLine {
 
   get nextLine(): number {
     return this.line + countOf('\n', this.text) + 1;
+  }
+
+  /** The word in a line of only one number and one word, such as 500 MB or kr 9.50. */
+  get amountWord(): string | undefined {
+    const cells = this.text.trim().split(' ');
+    const words = cells.filter((cell) => !isNumber(cell));
+    return cells.length === 2 && words.length === 1 && /^[^\d\s,;|"]+$/.test(words[0]) ? words[0] : undefined;
   }
 
   requireWidth(columns: number): void {

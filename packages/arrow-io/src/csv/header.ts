@@ -86,6 +86,15 @@ function namesWithoutHeader({ separator, first, second }: TableStart, reporter: 
   return names;
 }
 
+/** The one name above a column of words may be the first of them, so that where it comes again it is a row. */
+function mayBeLabel([name, ...others]: string[], { second }: TableStart, { options }: Reporter): boolean {
+  if (others.length > 0) return false;
+  const known = options.like?.find((column) => column.name === name);
+  const isAboveValue =
+    isDatum(second?.text.trim() ?? '') || (second?.amountWord !== undefined && !/\d/.test(name));
+  return /^[-+.\d]+$/.test(name) || (known ? Boolean(known.labels?.includes(name)) : !isAboveValue);
+}
+
 /** Decides whether the table's first line is a header. NumPy writes one as the `comment` above the rows. */
 export function nameColumns(start: TableStart, comment: HeadLine | undefined, reporter: Reporter): Layout {
   const { separator, first, hasRowLabels } = start;
@@ -127,5 +136,6 @@ export function nameColumns(start: TableStart, comment: HeadLine | undefined, re
   const unnamed = names.flatMap((name, i) => (name === '' && i < width ? [i + 1] : []));
   if (unnamed.length > 0 && !columns)
     reporter.notice('unnamed-column', `has no name for column ${unnamed.join(', ')}, which is left out`);
-  return { separator, names, header, widthLine: headerLine.line, firstLine: headerLine.nextLine };
+  const lines = { widthLine: headerLine.line, firstLine: headerLine.nextLine };
+  return { separator, names, ...lines, header: mayBeLabel(header, start, reporter) ? undefined : header };
 }

@@ -2,6 +2,7 @@ import { MAX_LINE_LENGTH, MAX_RECORD_LINES } from '../limits.js';
 import { optionName, type Reporter } from '../text/faults.js';
 import { countOf, tooLong } from '../text/lines.js';
 import type { TextTable } from '../typing/text-table.js';
+import { namesTotals } from '../typing/totals-row.js';
 import { EmptyRows } from './empty-rows.js';
 import { COMMENT, filledWidth } from './head-line.js';
 import type { Layout } from './layout.js';
@@ -27,6 +28,7 @@ export class RecordSplitter {
   /** The line on which the next record starts. */
   #line: number;
   #open = noOpenRecord();
+  #lastRow: string[] = [];
 
   constructor(
     readonly layout: Layout,
@@ -71,6 +73,7 @@ export class RecordSplitter {
         this.#line,
       );
       this.#line += taken;
+      if (taken > 0) this.#lastRow = this.layout.names.map((_, i) => lines.cell(taken - 1, i));
       return lines.startOf(taken);
     });
   }
@@ -80,12 +83,12 @@ export class RecordSplitter {
     // Only between numbers is a space sure to be one separator.
     if (separator === ' ' && numberCounts[row] < names.length) return false;
     if (numberCounts[row] === 0 && names.every((_, i) => cell(row, i).trim() === '')) return false;
-    return !this.#repeatsHeader((i) => cell(row, i));
+    return (names.length === 1 && numberCounts[row] === 1) || !this.#repeatsHeader((i) => cell(row, i));
   }
 
   #repeatsHeader(cellAt: (position: number) => string | undefined): boolean {
     const { header = [] } = this.layout;
-    return header.length > 1 && header.every((name, i) => name === cellAt(i)?.trim());
+    return header.length > 0 && header.every((name, i) => name === cellAt(i)?.trim());
   }
 
   #takeLines(lines: string[]): void {
@@ -158,13 +161,25 @@ export class RecordSplitter {
     if (filledWidth(cells) === 0) {
       if (cells.length > 1 && this.#fits(cells)) this.#emptyRows.hold(this.#line);
     } else if (!this.#fits(cells)) {
-      this.reporter.badRow(this.#line, this.#wrongWidth(cells));
+      if (!this.#isFooter(cells)) this.reporter.badRow(this.#line, this.#wrongWidth(cells));
     } else if (this.#repeatsHeader((i) => cells[i])) {
       this.#emptyRows.drop();
       this.reporter.notice('repeated-header', `line ${this.#line} repeats the header, and is skipped`);
     } else {
       this.#emptyRows.keep();
-      this.table.add(cells, this.#line);
+      this.table.add((this.#lastRow = cells), this.#line);
     }
+  }
+
+  /** A line of words under totals, such as their source, need not have the table's width. */
+  #isFooter(cells: string[]): boolean {
+    const isUnderTotals = !this.reporter.options.keepTotals && this.#lastRow.some(namesTotals);
+    if (!isUnderTotals || filledWidth(cells) > 1 || !/\p{L}:? /u.test(cells[0])) return false;
+    this.reporter.notice(
+      'trailing-rows',
+      `line ${this.#line} is skipped as a footer, as is any other like it`,
+      'footer',
+    );
+    return true;
   }
 }

@@ -49,7 +49,7 @@ export class TableTyper {
         this.#layOut(fieldsOf(flat), reporter, isNew);
       }
       for (const batch of this.#soundRows(flat, reporter))
-        yield* (this.#totals?.push(batch) ?? [batch]).map(done);
+        for (const rows of this.#totals?.push(batch) ?? [batch]) yield done(rows);
     }
   }
 
@@ -81,6 +81,7 @@ export class TableTyper {
     );
     if (isNew && !options.keepTotals)
       this.#totals = new TotalsRow(
+        names,
         [...needed].filter((i) => i >= 0),
         reporter,
       );
