@@ -78,7 +78,7 @@ export function referenceRemarks(calibration: Calibration, window: number, every
   return [...remarks, remark('extrapolated-budget', message)];
 }
 
-export function windowRemarks({ calibration, columns, frame, isWholeSample }: Examination): Remark[] {
+export function windowRemarks({ calibration, columns, frame, standing }: Examination): Remark[] {
   const remarks = columns.flatMap(({ name, distance }, place) => {
     const feature = calibration.features[place];
     if (distance === null)
@@ -93,10 +93,21 @@ export function windowRemarks({ calibration, columns, frame, isWholeSample }: Ex
     const message = `a constant column moved: ${describeValue(name)} was always ${feature.coordinates[0].mean} in the reference`;
     return [remark('constant-column-moved', message, name)];
   });
-  if (isWholeSample) {
-    const names = new Set(calibration.order?.guides.map(({ place }) => calibration.features[place].name));
-    const message = `the reference is sorted or grouped (see ${listNames([...names])}) and these rows span all of it, so its order is not taken for a trend`;
-    remarks.push(remark('sorted-reference', message));
+  const namesAt = (places: readonly number[]): string =>
+    listNames([...new Set(places.map((place) => calibration.features[place].name))]);
+  const seen = `the reference is sorted or grouped (see ${namesAt(calibration.order?.guides.map(({ place }) => place) ?? [])})`;
+  if (standing.unordered.length > 0)
+    remarks.push(
+      remark(
+        'sorted-reference',
+        `${seen} and these rows are judged as a whole sample, so its order is not taken for a trend`,
+      ),
+    );
+  if (standing.doubtful.length > 0) {
+    const message =
+      `${seen}, but its order may be one of time, so a change in ${namesAt(standing.doubtful)} that time could explain gets no verdict; ` +
+      'if the order means nothing, say so with --independent, or independent in a program';
+    remarks.push(remark('doubtful-order', message));
   }
   if (frame.rows >= LEAST_WINDOW_ROWS) return remarks;
   return [

@@ -67,10 +67,10 @@ export function testDrift(
   const rowNumbers = Array.from({ length: verdict.drift ? frame.rows : 0 }, (_, row) => row);
   const remarks = [
     ...referenceRemarks(
-      examination.isWholeSample ? withoutOrder(calibration) : calibration,
+      withoutOrder(calibration, examination.standing.unordered),
       Math.min(frame.rows, calibration.rows),
     ),
-    ...windowRemarks(examination),
+    ...windowRemarks(examination).filter(({ code }) => code !== 'doubtful-order' || verdict.drift === null),
   ];
   return {
     ...verdict,

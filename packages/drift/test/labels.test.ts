@@ -152,3 +152,9 @@ describe('numeric codes', () => {
     expect(flaggedShare(updates)).toBeLessThan(0.03);
   });
 });
+
+it.each([300, 1000])('finds that only the even ones of %d numeric codes are left', (codes) => {
+  const reference = frameOf(10_000, 0, { code: (random) => random.below(codes) });
+  const current = frameOf(10_000, 1, { code: (random) => 2 * random.below(codes / 2) });
+  expect(testDrift(reference, current).causes?.[0].vanished?.count).toBe(codes / 2);
+});

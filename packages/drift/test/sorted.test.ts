@@ -90,3 +90,107 @@ it.each<[string, (random: Random) => number, number]>([
   });
   expect(sorted.filter(Boolean).length).toBeLessThan(2);
 });
+
+type Make = (seed: number) => Frame;
+/** Groups of these sizes in turn, each at its level under standard noise. `names` adds their key. */
+const grouped =
+  (levels: number[], sizes: number[], names?: string): Make =>
+  (seed) => {
+    const groups = sizes.flatMap((size, k) => Array<number>(size).fill(k));
+    return frameOf(groups.length, seed, {
+      x: (r, row) => levels[groups[row]] + r.normal(),
+      ...(names && { kind: (_: Random, row: number) => names[groups[row]] }),
+    });
+  };
+const sorted =
+  (draw: (random: Random) => number, rows = 1000): Make =>
+  (seed) =>
+    sortedByFirst(frameOf(rows, seed, { x: draw }));
+const labels =
+  (count: number, prefix = 'l'): Make =>
+  (seed) =>
+    frameOf(5000, seed, { label: (_, row) => `${prefix}${Math.floor((row * count) / 5000)}` });
+const meter =
+  (start: number, step: (random: Random) => number): Make =>
+  (seed) => {
+    let level = start;
+    return frameOf(1000, seed, { x: (r) => (level += step(r)) });
+  };
+const verdictsOf = (reference: Make, current: Make, count: number) =>
+  Array.from({ length: count }, (_, seed) => testDrift(reference(2 * seed), current(2 * seed + 1)).drift);
+
+const EVEN = [300, 300, 300];
+const TEN = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
+const HUNDREDS = TEN.map(() => 100);
+const [named, unnamed] = [grouped([0, 3, 6], EVEN, 'abc'), grouped([0, 3, 6], EVEN)];
+const uniform = sorted((r) => r.uniform());
+
+it.each<[string, Make, Make]>([
+  ['a class vanishes', named, grouped([0, 3], [450, 450], 'ab')],
+  ['only one class is left', named, grouped([6], [200], 'c')],
+  ['shifted classes come in reverse', named, grouped([9, 6, 3], EVEN, 'cba')],
+  ['the levels of classes double', named, grouped([0, 6, 12], EVEN, 'abc')],
+  [
+    'classes of 15 rows shift',
+    grouped([0, 3, 6], [15, 15, 15], 'abc'),
+    grouped([4, 7, 10], [15, 15, 15], 'abc'),
+  ],
+  ['one unnamed class moves', unnamed, grouped([0, 3, 9], EVEN)],
+  ['unnamed classes of other sizes shift', unnamed, grouped([3, 6, 9], [200, 300, 400])],
+  ['shifted unnamed classes come in reverse', unnamed, grouped([9, 6, 3], EVEN)],
+  [
+    'ten unnamed classes shift',
+    grouped(TEN, HUNDREDS),
+    grouped(
+      TEN.map((level) => level + 3),
+      HUNDREDS,
+    ),
+  ],
+  ['half of many labels vanish', labels(500), labels(250)],
+  ['the older ages vanish', sorted((r) => 18 + r.below(62)), sorted((r) => 18 + r.below(22))],
+  ['an even measurement doubles', uniform, sorted((r) => 2 * r.uniform())],
+  ['an even measurement moves past its range', uniform, sorted((r) => 1.02 + r.uniform())],
+  ['an even measurement becomes a constant', uniform, sorted(() => 0.9)],
+])('finds drift where %s', (_, reference, current) => {
+  expect(verdictsOf(reference, current, 3)).toEqual([true, true, true]);
+});
+
+it('finds a vanished class in a window as long as the reference', async () => {
+  const { opened } = await monitor(named(0), grouped([0, 3], [450, 450], 'ab')(1), { size: 900 });
+  expect(opened).toHaveLength(1);
+});
+
+it.each<[string, Make, Make]>([
+  [
+    'a sorted file is cut in two',
+    (seed) => sliceFrame(uniform(seed), 0, 500),
+    (seed) => sliceFrame(uniform(seed - 1), 500, 1000),
+  ],
+  ['an unnamed level is gone', unnamed, grouped([0, 3], [450, 450])],
+  ['every key is new', labels(500), labels(500, 'm')],
+])('gives no verdict where %s, and names the remedy', (_, reference, current) => {
+  const { drift, notices } = testDrift(reference(0), current(1));
+  expect(drift).toBeNull();
+  expect(notices.find(({ code }) => code === 'doubtful-order')?.message).toContain('--independent');
+  expect(testDrift(reference(0), current(1), { independent: true }).drift).toBe(true);
+});
+
+it('takes a meter whose exports overlap for a trend', () => {
+  const even = (random: Random) => random.uniform();
+  expect(verdictsOf(meter(0, even), meter(480, even), 5)).not.toContain(true);
+  const bursty = meter(0, (r) => r.normal() ** 2)(0);
+  expect(testDrift(sliceFrame(bursty, 0, 600), sliceFrame(bursty, 400, 1000)).drift).toBe(false);
+});
+
+it.each<[string, number, number, number, string | undefined, number]>([
+  ['weeks whose days differ a little', 7, 143, 0.3, 'mtwTfsS', 8],
+  ['weeks whose days differ much', 7, 143, 1, 'mtwTfsS', 3],
+  ['streams that jump between random levels', 5, 200, 3, undefined, 1],
+])('seldom flags two %s', (_, groups, rows, spread, names, most) => {
+  const make: Make = (seed) => {
+    const { values } = frameOf(groups, 1000 + seed, { level: (r) => spread * r.normal() })
+      .columns[0] as NumberColumn;
+    return grouped([...values], Array<number>(groups).fill(rows), names)(seed);
+  };
+  expect(verdictsOf(make, make, 30).filter(Boolean).length).toBeLessThanOrEqual(most);
+});

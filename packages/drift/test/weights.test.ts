@@ -2,6 +2,7 @@ import { Random } from '@mongeflow/base/internal';
 import { expect, it } from 'vitest';
 import { testDrift } from '../src/index.js';
 import { repeatedRows } from '../src/weights/counts.js';
+import { frameOf } from './support.js';
 
 it('seldom tells apart two histograms of one process', () => {
   const random = new Random(1);
@@ -75,4 +76,15 @@ it('judges plain counts, unless they are called shares', () => {
 it('refuses fractions that are called counts, and an unknown kind of weights', () => {
   expect(() => histograms([0.5, 0.5], [3, 4], 'counts')).toThrow(/reference weights are said to be counts/);
   expect(() => histograms([1, 2], [3, 4], 'percent' as 'shares')).toThrow(/weights.are is "percent"/);
+});
+
+it('gives no verdict on whole percentages of groups, but does on counts in groups', () => {
+  const rows = frameOf(4, 0, { group: (_, row) => 'aabb'[row], bin: (_, row) => row % 2 });
+  const test = (reference: number[], are?: 'counts') =>
+    testDrift(rows, rows, { weights: { reference, current: [5, 195, 5, 195], are } });
+  expect(test([50, 50, 30, 70])).toMatchObject({
+    drift: null,
+    notices: [{ message: expect.stringContaining('each value of "group"') }],
+  });
+  expect([test([50, 50, 30, 70], 'counts').drift, test([60, 60, 30, 50]).drift]).toEqual([true, true]);
 });

@@ -88,13 +88,17 @@ export function calibrate(reference: Frame, independent: boolean): Calibration {
   };
 }
 
-const unordered = new WeakMap<Calibration, Calibration>();
+const unordered = new WeakMap<Calibration, Map<string, Calibration>>();
+/** Windows differ in which features they find unordered, and each set has plans of its own. */
+const MOST_REMEMBERED = 8;
 
-/** The same signals, without the memory that is only the reference's order. */
-export function withoutOrder(calibration: Calibration): Calibration {
-  const known = unordered.get(calibration);
+/** The same signals, without the memory of some features, which is only the reference's order. */
+export function withoutOrder(calibration: Calibration, places: readonly number[]): Calibration {
+  if (places.length === 0) return calibration;
+  const byPlaces = unordered.get(calibration) ?? new Map<string, Calibration>();
+  const known = byPlaces.get(places.join());
   if (known) return known;
-  const explained = new Set(calibration.order?.explained);
+  const explained = new Set(places);
   const isExplained = ({ features }: Test | Census): boolean =>
     features.every((place) => explained.has(place));
   const made = {
@@ -104,6 +108,7 @@ export function withoutOrder(calibration: Calibration): Calibration {
     ),
     censuses: calibration.censuses.map((census) => (isExplained(census) ? { ...census, noise: [] } : census)),
   };
-  unordered.set(calibration, made);
+  if (byPlaces.size >= MOST_REMEMBERED) byPlaces.clear();
+  unordered.set(calibration, byPlaces.set(places.join(), made));
   return made;
 }

@@ -1,5 +1,5 @@
-// A sorted or grouped file looks like a stream with a very long memory, though its order says nothing of time. Rows
-// that run through the same order, or are shuffled, are a whole sample like it, and are judged without that memory.
+// A sorted or grouped file looks like a stream with a very long memory, though its order says nothing of time. A whole
+// sample like it is judged without that memory.
 import type { CategoryColumn, Column, EmbeddingColumn, Frame, NumberColumn } from '@mongeflow/base';
 import { momentsOf } from '../null/deviate.js';
 import { asLabels, holdsCodes } from '../signals/codes.js';
@@ -7,11 +7,24 @@ import { type Feature, type Lanes, type NumericFeature, ownLaneCount } from '../
 import { clip } from '../signals/signal.js';
 import { finiteValues, withoutStrays } from '../signals/statistics.js';
 import { inflationOf } from './laws.js';
-import { byGroup, type Cuts, findSteps, isMonotone, isWhiteWithin, meansOf } from './steps.js';
+import {
+  byGroup,
+  type Cuts,
+  findSteps,
+  isMonotone,
+  isWhiteWithin,
+  type Level,
+  levelsOf,
+  meansOf,
+} from './steps.js';
 import type { Test } from './test.js';
 
 const COURSE_BLOCKS = 24;
-export const LEAST_ROWS = 2 * COURSE_BLOCKS;
+const LEAST_ROWS = 20;
+/** In fewer rows than these, any memory passes for a slope or for blurred steps. */
+export const LEAST_ROWS_FOR_COURSE = 2 * COURSE_BLOCKS;
+/** A column shows no order by fewer rows than these that differ from the rest. */
+const LEAST_OTHER_ROWS = 10;
 const LEAST_ROWS_PER_KEY = 5;
 /** So many coordinates with the most memory are searched for steps, and so many of an embedding's for what is left. */
 const MOST_SEARCHED = 8;
@@ -22,12 +35,22 @@ const LEVEL_MARGIN = 0.6;
 
 /** A coordinate that shows the reference's order. */
 export interface Guide {
-  /** `sample`: sorted, with sparse tails. `rising`: sorted as evenly as a counter or a clock might be. */
-  readonly kind: 'key' | 'steps' | 'sample' | 'rising';
+  /**
+   * `sample`: sorted, with sparse tails. `rising`: sorted as evenly as a counter or a clock might be. `slope`: a trend
+   * under white noise, as many classes in order also are.
+   */
+  readonly kind: 'key' | 'steps' | 'sample' | 'rising' | 'slope';
   readonly place: number;
   readonly dim: number;
   /** For a key, where the middle of each label's rows lies, from 0 to 1. */
   readonly middles?: ReadonlyMap<string, number>;
+  /** For numbers that only rise or only fall, which. */
+  readonly rises?: boolean;
+  /** For steps, whether a noisy walk could have made them. */
+  readonly isBlurred?: boolean;
+  readonly cuts: Cuts;
+  /** The groups' levels, by the place of the feature: its own for steps, and those with a memory for a key. */
+  readonly levels: ReadonlyMap<number, readonly Level[]>;
   /** The mean of each of some equal blocks of rows. */
   readonly course: readonly number[];
   readonly variance: number;
@@ -39,14 +62,13 @@ export interface Order {
   readonly explained: readonly number[];
 }
 
-interface Found extends Omit<Guide, 'course' | 'variance'> {
-  readonly cuts: Cuts;
+interface Found extends Omit<Guide, 'levels' | 'course' | 'variance'> {
   /** Whether no trend or walk could have made these values, so that they have no reason to go further. */
   readonly isBounded?: boolean;
 }
 
-export const blocksOf = (rows: number): Cuts =>
-  Array.from({ length: COURSE_BLOCKS + 1 }, (_, k) => Math.floor((k * rows) / COURSE_BLOCKS));
+export const blocksOf = (rows: number, blocks = Math.min(COURSE_BLOCKS, Math.ceil(rows / 4))): Cuts =>
+  Array.from({ length: blocks + 1 }, (_, k) => Math.floor((k * rows) / blocks));
 
 export const varianceOf = (values: Float64Array): number => momentsOf(finiteValues(values)).deviation ** 2;
 
@@ -82,7 +104,8 @@ function asKey({ codes, labels }: CategoryColumn, place: number): Found | undefi
   }
   const cuts = [...starts.values(), codes.length];
   const largest = byGroup(cuts, (start, end) => end - start).reduce((a, b) => Math.max(a, b));
-  if (starts.size * LEAST_ROWS_PER_KEY > codes.length || codes.length - largest < 10) return undefined;
+  if (starts.size * LEAST_ROWS_PER_KEY > codes.length || codes.length - largest < LEAST_OTHER_ROWS)
+    return undefined;
   const middles = [...starts.keys()].map(
     (code, k) => [labels[code], (cuts[k] + cuts[k + 1]) / 2 / codes.length] as const,
   );
@@ -100,11 +123,12 @@ function asSorted(feature: Feature, column: Column, place: number): Found | unde
   if (!sorted || feature.coordinates[0].unit === 0) return undefined;
   const key = holdsCodes(sorted) ? asKey(asLabels(column), place) : undefined;
   if (sorted.length < LEAST_ROWS || !isMonotone(values)) return key;
+  if (sorted[LEAST_OTHER_ROWS - 1] === sorted[sorted.length - LEAST_OTHER_ROWS]) return key;
   const isSample = (key?.middles?.size ?? Infinity) > 4 && hasSparseTails(withoutStrays(sorted));
-  const cuts = blocksOf(values.length);
+  const [cuts, rises] = [blocksOf(values.length), values.find(Number.isFinite) === sorted[0]];
   return isSample
-    ? { kind: 'sample', place, dim: 0, cuts, isBounded: true }
-    : (key ?? { kind: 'rising', place, dim: 0, cuts });
+    ? { kind: 'sample', place, dim: 0, rises, cuts, isBounded: true }
+    : { ...(key ?? { kind: 'rising', place, dim: 0, cuts }), rises };
 }
 
 /** A test that the level is no further out than in any part of the reference, which holds for any stretch of a file. */
@@ -135,18 +159,41 @@ export function findOrder(
   const levels = tests.filter(({ family, dependence }) => family === 'location' && dependence);
   const laneOf = ({ signal }: Test): number => (signal as { lane: number }).lane;
   const slowness = ({ dependence }: Test): number => Math.max(...(dependence?.memory.energies ?? []));
-  const stepped = levels
+  const searched = levels
     .filter((level) => !sorted.some(({ place }) => place === level.features[0]))
     .sort((a, b) => slowness(b) - slowness(a))
     .slice(0, MOST_SEARCHED)
     .filter((level) => inflationOf(level, rows) > rows / 200)
-    .flatMap((level): Found[] => {
+    .map((level) => {
       const [place] = level.features;
       const dim = laneOf(level) - features[place].lane;
-      const steps = findSteps(valuesOf({ dim }, features[place], columns[place]));
-      return steps ? [{ kind: 'steps', place, dim, cuts: steps.cuts, isBounded: steps.areCertain }] : [];
+      return { place, dim, trend: level.trend, values: valuesOf({ dim }, features[place], columns[place]) };
     });
-  const found = [...sorted, ...stepped];
+  const stepped = searched.flatMap(({ place, dim, values }): Found[] => {
+    const steps = findSteps(values);
+    if (!steps || (rows < LEAST_ROWS_FOR_COURSE && !steps.areCertain)) return [];
+    // Levels that no key names, and that come in no order, may be a stream's, whose next one can be anywhere.
+    const areClasses =
+      sorted.some(({ kind }) => kind === 'key') || isMonotone(Float64Array.from(meansOf(values, steps.cuts)));
+    return [
+      {
+        kind: 'steps',
+        place,
+        dim,
+        cuts: steps.cuts,
+        isBlurred: !steps.areCertain,
+        isBounded: steps.areCertain && areClasses && rows >= LEAST_ROWS_FOR_COURSE,
+      },
+    ];
+  });
+  const sloped = (): Found[] =>
+    searched
+      .filter(
+        ({ trend, values }) =>
+          trend && rows >= LEAST_ROWS_FOR_COURSE && isWhiteWithin(values, blocksOf(rows)),
+      )
+      .map(({ place, dim }) => ({ kind: 'slope', place, dim, cuts: blocksOf(rows) }));
+  const found = sorted.length + stepped.length > 0 ? [...sorted, ...stepped] : sloped();
   if (found.length === 0) return { tests: [] };
 
   const cuts = [...new Set(found.flatMap((guide) => guide.cuts))].sort((a, b) => a - b);
@@ -166,20 +213,27 @@ export function findOrder(
       return isWhiteWithin(values, cuts) || (!isMonotone(values) && found.some(isSortedWithin));
     });
   }
-  const guides = found.map(({ kind, place, dim, middles }) => {
+  const explained = [...features.keys()].filter(isExplained);
+  const grouped = explained.filter(
+    (place) =>
+      features[place].kind === 'number' &&
+      levels.some((level) => level.features[0] === place) &&
+      !sorted.some((guide) => guide.place === place),
+  );
+  const guides = found.map(({ kind, place, dim, middles, rises, isBlurred, cuts }): Guide => {
     const values = valuesOf({ dim, middles }, features[place], columns[place]);
-    const variance = varianceOf(values);
-    return { kind, place, dim, middles, course: meansOf(values, blocksOf(rows)), variance };
+    const levelled = kind === 'key' ? grouped : kind === 'steps' ? [place] : [];
+    const byPlace = levelled.map((other) => {
+      const own = valuesOf({ dim }, features[other], columns[other]);
+      return [other, levelsOf(byGroup(cuts, (start, end) => own.subarray(start, end)))] as const;
+    });
+    const [course, variance] = [meansOf(values, blocksOf(rows)), varianceOf(values)];
+    return { kind, place, dim, middles, rises, isBlurred, cuts, levels: new Map(byPlace), course, variance };
   });
   const bounds = found.flatMap((guide) => {
     const lane = features[guide.place].lane + guide.dim;
     const level = levels.find((test) => laneOf(test) === lane);
     return level && guide.isBounded ? [withinLevels(level, guide, lanes[lane])] : [];
   });
-  const white = [...features.keys()].filter(isExplained);
-  // Beside a column with a memory of its own, a key is more likely an hour or a month, whose shares vary by themselves.
-  const isKey = (place: number): boolean =>
-    found.some((guide) => guide.kind === 'key' && guide.place === place);
-  const explained = white.length === features.length ? white : white.filter((place) => !isKey(place));
   return { order: { guides, explained }, tests: bounds };
 }

@@ -1,4 +1,5 @@
 // A file that is grouped by class shows it even without the class: a column holds one level, then jumps to the next.
+import { sumOf } from '../arithmetic.js';
 import { bandsOf } from '../null/bands.js';
 import { momentsOf } from '../null/deviate.js';
 import { evidenceOfMemory } from '../null/memory.js';
@@ -11,7 +12,7 @@ const LEAST_GAIN = 25;
 const LEAST_SHARPNESS = 12;
 /** A slow walk under much noise often passes for steps, but hardly ever for such sharp ones. */
 const CERTAIN_SHARPNESS = 36;
-const LEAST_EXPLAINED_SHARE = 0.3;
+export const LEAST_EXPLAINED_SHARE = 0.3;
 /** What the best cut of a few hundred rows of white noise explains. */
 const GAIN_OF_NOISE = { mean: 4.5, deviation: 2.7 };
 
@@ -23,6 +24,26 @@ export const byGroup = <Value>(cuts: Cuts, make: (start: number, end: number) =>
 
 export const meansOf = (values: Float64Array, cuts: Cuts): number[] =>
   byGroup(cuts, (start, end) => momentsOf(finiteValues(values.subarray(start, end))).mean);
+
+/** A group's values: how many, their mean, and their squares about it. */
+export interface Level {
+  readonly rows: number;
+  readonly mean: number;
+  readonly squares: number;
+}
+
+export const levelsOf = (groups: readonly Float64Array[]): Level[] =>
+  groups.map((group) => {
+    const { rows, mean, deviation } = momentsOf(finiteValues(group));
+    return rows > 0 ? { rows, mean, squares: rows * deviation ** 2 } : { rows, mean: 0, squares: 0 };
+  });
+
+/** The share of the variance that lies between the groups. */
+export function shareBetween(levels: readonly Level[]): number {
+  const centre = sumOf(levels.map(({ rows, mean }) => rows * mean)) / sumOf(levels.map(({ rows }) => rows));
+  const between = sumOf(levels.map(({ rows, mean }) => rows * (mean - centre) ** 2));
+  return between / (between + sumOf(levels.map(({ squares }) => squares)));
+}
 
 export function isMonotone(values: Float64Array): boolean {
   let [rises, falls, last] = [false, false, NaN];

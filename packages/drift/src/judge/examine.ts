@@ -9,7 +9,7 @@ import { reportOn } from './column-reports.js';
 import { type Finding, findingsOf, scoreOf } from './findings.js';
 import { changedRows, LabelCounts } from './label-counts.js';
 import { type Plan, planFor } from './plan.js';
-import { isWholeSample } from './whole-sample.js';
+import { type Standing, standingOf } from './whole-sample.js';
 
 /** Some rows, put to every test. */
 export class Examination {
@@ -17,8 +17,8 @@ export class Examination {
   readonly totals: Totals;
   readonly findings: readonly Finding[];
   readonly columns: readonly ColumnReport[];
-  /** Whether the reference is sorted or grouped, and the rows span all of it. */
-  readonly isWholeSample: boolean;
+  /** What the order of a sorted or grouped reference means for these rows. */
+  readonly standing: Standing;
   readonly #labelCounts = new Map<number, LabelCounts>();
   #lanes: Lanes | undefined;
 
@@ -31,23 +31,38 @@ export class Examination {
     readonly frame: Frame,
     { totals, isWholeFile = false }: { totals?: Totals; isWholeFile?: boolean } = {},
   ) {
-    const { order, features } = calibration;
-    this.isWholeSample = order !== undefined && isWholeSample(order, features, frame, isWholeFile);
-    const judgedBy = this.isWholeSample ? withoutOrder(calibration) : calibration;
+    this.standing = standingOf(calibration, frame, isWholeFile);
+    const judgedBy = withoutOrder(calibration, this.standing.unordered);
     this.plan = planFor(judgedBy, frame.rows);
     this.totals = totals ?? totalsOf(calibration.tests, this.lanes);
-    const findings = [...findingsOf(judgedBy, this.plan, this.totals), ...this.#findingsOfCensuses()]
-      .filter(({ score }) => score > 0)
-      .sort((a, b) => b.score - a.score);
+    const findings = this.#findingsBy(judgedBy);
     // The last rows of a sorted sample differ from the rest with or without a change.
-    this.findings = this.isWholeSample
-      ? findings.map((one) => ({ ...one, changedRows: () => frame.rows }))
-      : findings;
-    this.columns = features.map((feature, k) => reportOn(feature, frame.columns[k]));
+    this.findings =
+      this.standing.unordered.length > 0
+        ? findings.map((one) => ({ ...one, changedRows: () => frame.rows }))
+        : findings;
+    this.columns = calibration.features.map((feature, k) => reportOn(feature, frame.columns[k]));
   }
 
-  #findingsOfCensuses(): Finding[] {
-    return this.plan.censuses.map(({ census, weight }) => {
+  /** What would be found of the features in doubt, if their order were surely not one of time. */
+  doubtfulFindings(): Finding[] {
+    const { unordered, doubtful } = this.standing;
+    if (doubtful.length === 0) return [];
+    return this.#findingsBy(withoutOrder(this.calibration, [...unordered, ...doubtful])).filter(({ test }) =>
+      test.features.every((place) => doubtful.includes(place)),
+    );
+  }
+
+  /** Strongest first. */
+  #findingsBy(calibration: Calibration): Finding[] {
+    const plan = planFor(calibration, this.frame.rows);
+    return [...findingsOf(calibration, plan, this.totals), ...this.#findingsOfCensuses(plan)]
+      .filter(({ score }) => score > 0)
+      .sort((a, b) => b.score - a.score);
+  }
+
+  #findingsOfCensuses({ censuses }: Plan): Finding[] {
+    return censuses.map(({ census, weight }) => {
       const [place] = census.features;
       return {
         test: census,

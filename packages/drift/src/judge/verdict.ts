@@ -2,7 +2,7 @@ import type { Verdict } from '../events.js';
 import { causesOf, type Explained } from '../explain/causes.js';
 import { effectOf } from '../explain/effects.js';
 import type { Examination } from './examine.js';
-import { LARGEST_SCORE } from './findings.js';
+import { type Finding, LARGEST_SCORE } from './findings.js';
 
 /** With fewer rows than these, no tail probability can be trusted. */
 export const LEAST_REFERENCE_ROWS = 20;
@@ -27,13 +27,14 @@ export interface Judgement {
 
 export function judge(examination: Examination, alpha: number, minEffect: number): Judgement {
   const { calibration, frame, findings, columns } = examination;
-  const strongest = findings.find(
-    (finding) => minEffect === 0 || effectOf(finding, examination) >= minEffect,
-  );
-  const score = Math.min(strongest?.score ?? 0, LARGEST_SCORE);
+  const strongestOf = (some: readonly Finding[]): number =>
+    some.find((finding) => minEffect === 0 || effectOf(finding, examination) >= minEffect)?.score ?? 0;
+  const score = Math.min(strongestOf(findings), LARGEST_SCORE);
   const threshold = -Math.log10(alpha);
   const enough = calibration.rows >= LEAST_REFERENCE_ROWS && frame.rows >= LEAST_WINDOW_ROWS;
-  const isBlind = columns.some((_, place) => isUnseen(examination, place));
+  const isBlind =
+    columns.some((_, place) => isUnseen(examination, place)) ||
+    strongestOf(examination.doubtfulFindings()) > threshold;
   const drift = enough && (score > threshold || !isBlind) ? score > threshold : null;
   const explained = drift ? causesOf(examination, threshold, minEffect) : [];
   const causes = explained.map(({ cause }) => cause);

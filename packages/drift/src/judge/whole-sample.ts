@@ -1,13 +1,43 @@
-import type { Frame } from '@mongeflow/base';
-import { blocksOf, type Guide, LEAST_ROWS, type Order, valuesOf, varianceOf } from '../calibration/order.js';
-import { isMonotone, isWhiteWithin, meansOf } from '../calibration/steps.js';
+// Against a sorted or grouped reference, a file is a whole sample unless it goes on from the reference. That must not
+// depend on its being like the reference, or drift would excuse itself.
+import type { Column, Frame, NumberColumn } from '@mongeflow/base';
+import type { Calibration } from '../calibration/calibrate.js';
+import {
+  blocksOf,
+  type Guide,
+  LEAST_ROWS_FOR_COURSE,
+  type Order,
+  valuesOf,
+  varianceOf,
+} from '../calibration/order.js';
+import {
+  isWhiteWithin,
+  LEAST_EXPLAINED_SHARE,
+  levelsOf,
+  meansOf,
+  shareBetween,
+} from '../calibration/steps.js';
 import type { Feature } from '../signals/features.js';
 import { finiteValues } from '../signals/statistics.js';
+import { countsOn } from './counting.js';
+import { areRedrawn, repeatsSteps } from './group-levels.js';
 
 /** Two courses are the same if their difference has no more than this share of the variance of the reference's. */
 const MOST_MISMATCH = 0.1;
 /** A key has no noise, and a month that is missing from a year moves its course very little. */
 const MOST_MISMATCH_OF_KEY = 0.001;
+/** A window may be a file if its length is the reference's, give or take this share. */
+const MOST_LENGTH_GAP = 0.05;
+
+/** A cut through a sorted stream changes its proportions, unless the window is as long as the reference. */
+type Extent = 'file' | 'window like a file' | 'long window' | 'short window';
+type Reading = 'whole' | 'doubtful' | 'counts on' | 'stretch';
+
+/** The places of the features whose memory is only the reference's order: surely, and perhaps. */
+export interface Standing {
+  readonly unordered: readonly number[];
+  readonly doubtful: readonly number[];
+}
 
 /** A stretch of one group is white too, but lacks the variance between groups. */
 function isShuffled({ course, variance }: Guide, values: Float64Array): boolean {
@@ -17,7 +47,7 @@ function isShuffled({ course, variance }: Guide, values: Float64Array): boolean 
 
 /** Whether the values take the reference's course, at any level. */
 function followsCourse({ kind, course }: Guide, values: Float64Array): boolean {
-  const means = meansOf(values, blocksOf(values.length));
+  const means = meansOf(values, blocksOf(values.length, course.length));
   const mismatch = varianceOf(Float64Array.from(means, (mean, k) => mean - course[k]));
   const allowed =
     (kind === 'key' ? MOST_MISMATCH_OF_KEY : MOST_MISMATCH) * varianceOf(Float64Array.from(course));
@@ -26,34 +56,98 @@ function followsCourse({ kind, course }: Guide, values: Float64Array): boolean {
   return mismatch < allowed + Math.min((noise * course.length) / values.length, 2 * allowed);
 }
 
-function isWholeBy(guide: Guide, values: Float64Array, isWholeFile: boolean): boolean {
-  const { kind, course, middles } = guide;
-  const present = finiteValues(values);
-  const [first, last] = [course[0], course[course.length - 1]];
-  const isSorted = kind === 'sample' || kind === 'rising';
-  const countsOn = isSorted && (present[0] - last) * (last - first) >= 0 && isMonotone(values);
-  if (countsOn) return false;
-  if (isWholeFile && kind === 'sample') return true;
-  if (present.length < Math.max(LEAST_ROWS, values.length / 2)) return false;
-  if (isShuffled(guide, values)) return true;
-  if (isWholeFile && middles && isMonotone(values)) {
-    const ends = [...middles.values()];
-    if (present[0] === ends[0] && present.at(-1) === ends.at(-1)) return true;
-  }
-  return followsCourse(guide, values);
+/** A noisy trend goes on from the second half of its course, or from further on. */
+function startsOver({ course }: Guide, values: Float64Array): boolean {
+  const [start] = meansOf(values, blocksOf(values.length, course.length));
+  return (start - course[0]) / (course[course.length - 1] - course[0]) < 0.5;
 }
 
-/**
- * Whether the rows are a sample of all the reference's parts, and no stretch of them. A window of a stream has to
- * match in its proportions too, since a cut through a sorted stream changes those.
- */
-export function isWholeSample(
-  { guides }: Order,
-  features: readonly Feature[],
-  { columns }: Frame,
-  isWholeFile: boolean,
-): boolean {
-  return guides.some((guide) =>
-    isWholeBy(guide, valuesOf(guide, features[guide.place], columns[guide.place]), isWholeFile),
+/** Whether the values begin where the reference ended, give or take two thirds of the noise. */
+function walksOn({ course }: Guide, values: Float64Array): boolean {
+  const start = values.subarray(0, Math.ceil(values.length / course.length));
+  const [{ mean }] = levelsOf([start]);
+  return (mean - course[course.length - 1]) ** 2 < varianceOf(start) / 2;
+}
+
+function readingOf(guide: Guide, feature: Feature, column: Column, extent: Extent): Reading {
+  const { kind, rises, cuts, levels } = guide;
+  const values = valuesOf(guide, feature, column);
+  const present = finiteValues(values).length;
+  const counting =
+    rises !== undefined && feature.kind === 'number' && feature.sorted
+      ? countsOn(feature.sorted, rises, (column as NumberColumn).values, extent !== 'file')
+      : 'no';
+  if (counting === 'yes') return 'counts on';
+  if (counting === 'maybe') return extent === 'short window' ? 'stretch' : 'doubtful';
+  // Labels that are mostly new may be the next batches, or other classes.
+  if (feature.kind === 'category' && present < values.length / 2)
+    return extent === 'file' ? 'doubtful' : 'stretch';
+  const isFile = extent === 'file' || extent === 'window like a file';
+  if (isFile && kind !== 'steps' && kind !== 'slope') return 'whole';
+  // Without a key, steps and slopes are also what streams do, so the rows have to show the order again.
+  if (present >= Math.max(LEAST_ROWS_FOR_COURSE, values.length / 2)) {
+    if (isShuffled(guide, values)) return 'whole';
+    if (followsCourse(guide, values) && (kind !== 'slope' || startsOver(guide, values))) return 'whole';
+    if (isFile && kind === 'steps' && repeatsSteps(cuts, levels.get(guide.place) ?? [], values))
+      return 'whole';
+  }
+  if (guide.isBlurred && walksOn(guide, values)) return 'stretch';
+  return kind === 'slope' || extent === 'short window' ? 'stretch' : 'doubtful';
+}
+
+/** The columns whose level in each group of a key is drawn anew, and whether the groups are much of their variance. */
+function redrawnBy(key: Guide, features: readonly Feature[], { columns }: Frame): [number, boolean][] {
+  if (!key.middles || key.levels.size === 0) return [];
+  const rowsOf = new Map([...key.middles.values()].map((middle): [number, number[]] => [middle, []]));
+  valuesOf(key, features[key.place], columns[key.place]).forEach((middle, row) =>
+    rowsOf.get(middle)?.push(row),
   );
+  return [...key.levels].flatMap(([place, before]): [number, boolean][] => {
+    const values = valuesOf({ dim: 0 }, features[place], columns[place]);
+    const after = levelsOf([...rowsOf.values()].map((rows) => Float64Array.from(rows, (row) => values[row])));
+    return areRedrawn(before, after) ? [[place, shareBetween(before) > LEAST_EXPLAINED_SHARE]] : [];
+  });
+}
+
+function extentOf(share: number): Extent {
+  if (Math.abs(share - 1) <= MOST_LENGTH_GAP) return 'window like a file';
+  return share > 1 ? 'long window' : 'short window';
+}
+
+function standingBy(
+  { guides, explained }: Order,
+  readings: Reading[],
+  features: readonly Feature[],
+  frame: Frame,
+): Standing {
+  const counters = guides.filter((_, k) => readings[k] === 'counts on').map(({ place }) => place);
+  const places = explained.filter((place) => !counters.includes(place));
+  if (!readings.includes('whole'))
+    return { unordered: [], doubtful: readings.includes('doubtful') && counters.length === 0 ? places : [] };
+  // Each column that keeps its allowance, and whether that is wide enough to hide a change.
+  const kept = new Map(guides.flatMap((guide) => redrawnBy(guide, features, frame)));
+  const hasMemory = kept.size > 0 || explained.length < features.length;
+  guides.forEach(({ kind, place }, k) => {
+    // Beside a column with a memory of its own, a key may be a day or a month, whose shares vary by themselves.
+    if ((kind === 'key' && hasMemory) || (kind !== 'steps' && readings[k] === 'doubtful'))
+      kept.set(place, true);
+  });
+  return {
+    unordered: places.filter((place) => !kept.has(place)),
+    doubtful: places.filter((place) => kept.get(place)),
+  };
+}
+
+/** `isWholeFile` says that the rows are no window cut from a stream. */
+export function standingOf(
+  { order, features, rows }: Calibration,
+  frame: Frame,
+  isWholeFile: boolean,
+): Standing {
+  if (!order) return { unordered: [], doubtful: [] };
+  const extent = isWholeFile ? 'file' : extentOf(frame.rows / rows);
+  const readings = order.guides.map((guide) =>
+    readingOf(guide, features[guide.place], frame.columns[guide.place], extent),
+  );
+  return standingBy(order, readings, features, frame);
 }

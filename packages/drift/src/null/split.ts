@@ -23,14 +23,17 @@ interface Term {
   readonly third: number;
   /** The mean distance of the count from what is expected. */
   readonly meanGap: number;
+  /** The chance that the count is 0, and what the line then leaves. */
+  readonly chanceAbsent: number;
+  readonly restIfAbsent: number;
 }
 
 const halfDeviance = (count: number, total: number, share: number): number =>
   surprise(count, total * share) + surprise(total - count, total * (1 - share));
 
-function termOf(total: number, share: number): Term {
+function lineOf(total: number, share: number): Omit<Term, 'chanceAbsent' | 'restIfAbsent'> {
   if (share > 0.5) {
-    const mirrored = termOf(total, 1 - share);
+    const mirrored = lineOf(total, 1 - share);
     return { ...mirrored, slope: -mirrored.slope };
   }
   const [expected, scatter] = [total * share, total * share * (1 - share)];
@@ -55,6 +58,27 @@ function termOf(total: number, share: number): Term {
   return { mean, slope, variance, third, meanGap };
 }
 
+function termOf(total: number, share: number): Term {
+  const { mean, slope, variance, third, meanGap } = lineOf(total, share);
+  const restIfAbsent = halfDeviance(0, total, share) - mean + slope * (total * share);
+  return { mean, slope, variance, third, meanGap, chanceAbsent: (1 - share) ** total, restIfAbsent };
+}
+
+/** Windows of one length meet the same totals again and again. */
+const knownTerms = new Map<number, Map<number, Term>>();
+const MOST_KNOWN_SHARES = 32;
+const MOST_KNOWN_TOTALS = 4096;
+
+/** The terms that have been worked out for a share, by total. */
+function termsFor(share: number): Map<number, Term> {
+  const known = knownTerms.get(share);
+  if (known && known.size < MOST_KNOWN_TOTALS) return known;
+  if (knownTerms.size >= MOST_KNOWN_SHARES) knownTerms.clear();
+  const terms = new Map<number, Term>();
+  knownTerms.set(share, terms);
+  return terms;
+}
+
 /** The normal deviate of a sum with these moments, by the deviance of a gamma law. It errs low where counts are few. */
 function gammaDeviate(sum: number, variance: number, third: number): number {
   if (variance < 1e-12) return 0;
@@ -67,7 +91,7 @@ function gammaDeviate(sum: number, variance: number, third: number): number {
 
 /** The ways in which `rows` rows can be picked from all the rows of a spectrum. */
 export class Split {
-  readonly #terms = new Map<number, Term>();
+  readonly #terms: Map<number, Term>;
   readonly #share: number;
   readonly #all: number;
   readonly #labels: number;
@@ -91,17 +115,18 @@ export class Split {
       roots += many * Math.sqrt(total);
     }
     [this.#all, this.#labels, this.#share, this.#rarity.mean] = [all, labels, rows / all, roots / all];
+    this.#terms = termsFor(this.#share);
     for (const [total, many] of spectrum) {
-      const term = termOf(total, this.#share);
-      this.#terms.set(total, term);
-      this.#deviance.ifAbsent += many * this.#rest(0, total);
+      let term = this.#terms.get(total);
+      if (!term) this.#terms.set(total, (term = termOf(total, this.#share)));
+      this.#deviance.ifAbsent += many * term.restIfAbsent;
       this.#deviance.variance += many * term.variance;
       this.#deviance.third += many * term.third;
       const gap = 1 / Math.sqrt(total) - this.#rarity.mean;
       this.#rarity.variance += (many * total * gap ** 2) / all;
       this.#rarity.third += (many * total * gap ** 3) / all;
       this.chanceDistance += (many * term.meanGap) / (2 * rows * (1 - this.#share));
-      this.chanceAbsent += many * (1 - this.#share) ** total;
+      this.chanceAbsent += many * term.chanceAbsent;
     }
   }
 
@@ -128,7 +153,7 @@ export class Split {
   deviates(tallies: readonly Tally[]): Deviates {
     let [deviance, rarity] = [this.#deviance.ifAbsent, -this.rows * this.#rarity.mean];
     for (const [count, total] of tallies) {
-      deviance += this.#rest(count, total) - this.#rest(0, total);
+      deviance += this.#rest(count, total) - (this.#terms.get(total) as Term).restIfAbsent;
       rarity += count / Math.sqrt(total);
     }
     const draws = this.rows * (1 - this.#share);

@@ -1,7 +1,7 @@
 // A numeric column with few distinct values may hold codes, whose shares can change while its moments hardly do.
 import type { CategoryColumn, Column, NumberColumn } from '@mongeflow/base';
 
-const MOST_WHOLE_CODES = 256;
+const MOST_WHOLE_CODES = 1024;
 /** More fractions than these are a rounded measurement. */
 const MOST_FRACTIONAL_CODES = 32;
 const LEAST_ROWS_PER_CODE = 4;

@@ -19,9 +19,16 @@ export interface LabelMap {
 }
 
 export function countLabels({ codes, labels }: CategoryColumn): Map<string, number> {
-  const byCode = new Map<number, number>();
-  for (const code of codes) if (code >= 0) byCode.set(code, (byCode.get(code) ?? 0) + 1);
-  return new Map([...byCode].map(([code, count]) => [labels[code], count]));
+  // A window may share a dictionary that is far longer than itself.
+  const byCode: Record<number, number> = labels.length <= codes.length ? new Int32Array(labels.length) : {};
+  const seen: number[] = [];
+  for (let row = 0; row < codes.length; row++) {
+    const code = codes[row];
+    if (code >= 0 && (byCode[code] = (byCode[code] ?? 0) + 1) === 1) seen.push(code);
+  }
+  const counts = new Map<string, number>();
+  for (const code of seen) counts.set(labels[code], byCode[code]);
+  return counts;
 }
 
 /** The share of rows that would need another label for two sides to be alike. The work follows the labels of `after`. */

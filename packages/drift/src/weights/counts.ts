@@ -1,4 +1,6 @@
+import type { Column } from '@mongeflow/base';
 import type { Random } from '@mongeflow/base/internal';
+import { asLabels } from '../signals/codes.js';
 
 /** The sum of weights that are all whole numbers, and so can be counts of rows. */
 export function totalCount(weights: Float64Array): number | undefined {
@@ -10,6 +12,21 @@ export function totalCount(weights: Float64Array): number | undefined {
 export function mayBePercentages(total: number, rows: number): boolean {
   // Four standard deviations of the sum of the rounding errors, or their greatest sum.
   return Math.abs(total - 100) <= Math.min(rows / 2, Math.ceil(4 * Math.sqrt(rows / 12)));
+}
+
+/** Whether the rows of each of a column's values may be percentages of that group. */
+export function mayBePercentagesWithin(column: Column, weights: Float64Array): boolean {
+  if ((column.kind !== 'category' && column.kind !== 'number') || weights.every((weight) => weight <= 1))
+    return false;
+  const groups = new Map<number, { total: number; rows: number }>();
+  asLabels(column).codes.forEach((code, row) => {
+    const { total = 0, rows = 0 } = groups.get(code) ?? {};
+    groups.set(code, { total: total + weights[row], rows: rows + 1 });
+  });
+  return (
+    groups.size < weights.length &&
+    [...groups.values()].every(({ total, rows }) => mayBePercentages(total, rows))
+  );
 }
 
 /** `count` different places below `end`, ascending, by Floyd's method: `end` may be far too large to list. */

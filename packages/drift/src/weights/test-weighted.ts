@@ -1,12 +1,18 @@
 import { type Frame, MongeflowError } from '@mongeflow/base';
-import { invalidOption, Random, readWeights, requireKnownOptions } from '@mongeflow/base/internal';
+import {
+  describeValue,
+  invalidOption,
+  Random,
+  readWeights,
+  requireKnownOptions,
+} from '@mongeflow/base/internal';
 import { pickRows, widthOf } from '@mongeflow/pipeline/internal';
 import type { ColumnReport } from '../events.js';
 import type { ProfileOption, Settings } from '../options.js';
 import { weightedProfile } from '../profile/weighted.js';
 import type { DriftTest } from '../test-drift.js';
 import { weightedReport } from './column-reports.js';
-import { mayBePercentages, repeatedRows, totalCount } from './counts.js';
+import { mayBePercentages, mayBePercentagesWithin, repeatedRows, totalCount } from './counts.js';
 
 /** The most repeated rows of one side that are judged, and the most values in them. */
 const MOST_ROWS = 200_000;
@@ -18,8 +24,8 @@ export interface DriftWeights {
   readonly reference: ArrayLike<number>;
   readonly current: ArrayLike<number>;
   /**
-   * Only counts of observations get a verdict. By default whole numbers are counts, unless a side totals about 100,
-   * as percentages do.
+   * Only counts of observations get a verdict. By default whole numbers are counts, unless a side, or each value of
+   * one of its columns, totals about 100, as percentages do.
    */
   readonly are?: 'counts' | 'shares';
 }
@@ -44,7 +50,11 @@ function withSourceRows(test: DriftTest, sources: readonly number[]): DriftTest 
 }
 
 /** Why the weights do not say how many observations there were, if they do not. A total is NaN unless it is a count. */
-function whyUncounted(weights: DriftWeights, totals: Record<Side, number>): string | undefined {
+function whyUncounted(
+  weights: DriftWeights,
+  totals: Record<Side, number>,
+  frames: Record<Side, Frame>,
+): string | undefined {
   const { are } = weights;
   if (are !== undefined && are !== 'counts' && are !== 'shares')
     throw invalidOption('weights.are', are, '"counts" or "shares"');
@@ -59,10 +69,16 @@ function whyUncounted(weights: DriftWeights, totals: Record<Side, number>): stri
     return `the ${fractional} weights are not counts, so they do not say how many observations there were; for one, give ${wanted}`;
   if (are === 'shares')
     return `the weights are taken as shares, which do not say how many observations there were; ${remedy}`;
-  const doubtful = SIDES.find((side) => !are && mayBePercentages(totals[side], weights[side].length));
-  return (
-    doubtful && `the ${doubtful} weights total ${totals[doubtful]}, so they may be percentages; ${remedy}`
-  );
+  for (const side of are ? [] : SIDES) {
+    const counts = Float64Array.from(weights[side]);
+    const doubt = `so they may be percentages; ${remedy}`;
+    if (mayBePercentages(totals[side], counts.length))
+      return `the ${side} weights total ${totals[side]}, ${doubt}`;
+    const key = frames[side].columns.find((column) => mayBePercentagesWithin(column, counts));
+    if (key)
+      return `the ${side} weights total about 100 for each value of ${describeValue(key.name)}, ${doubt}`;
+  }
+  return undefined;
 }
 
 /** The frames have the same columns. `test` judges unweighted rows, as independent. */
@@ -85,7 +101,7 @@ export function testWeighted(
   const mostRepeats = Math.min(MOST_ROWS, Math.floor(MOST_VALUES / width));
   const counts = bySide((side) => Float64Array.from(weights[side]));
   const totals = bySide((side) => totalCount(counts[side]) ?? NaN);
-  const uncounted = whyUncounted(weights, totals);
+  const uncounted = whyUncounted(weights, totals, frames);
   if (uncounted) {
     const message = `there is no verdict: ${uncounted}`;
     const verdict = { score: null, threshold: -Math.log10(alpha), pValue: null, drift: null };
