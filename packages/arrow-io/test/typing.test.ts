@@ -1,8 +1,11 @@
 import {
   Bool,
   Decimal,
+  Dictionary,
+  DurationMillisecond,
   Float32,
   Float64,
+  Int8,
   Int64,
   makeData,
   makeVector,
@@ -84,6 +87,99 @@ describe.each([
     await expect(read({ a: [String(first), String(second)] })).rejects.toThrow(/"a".*unit.*--categories/);
   });
 
+  const repeated = (labels) =>
+    range(10 * labels.length)
+      .map((i) => labels[(i * i + (i >> 1)) % labels.length])
+      .concat(labels);
+
+  it.each([
+    [['5 mg', '10 mg', 'placebo']],
+    [['10%', '15%', 'custom']],
+    [['0%', '25%', '>50%']],
+    [['250g', '500g', '1kg']],
+    [['500 ml', '750 ml']],
+    [['256 GB', '1.5 TB']],
+    [['30 min', '1 hour']],
+    [['2.4 GHz', '5 GHz', 'Ethernet']],
+    [['7.5W', '8M']],
+    [['$10', '$20', 'Free']],
+    [['2024-01-01', '2024-02-01', 'unknown']],
+    [['2024-01', '2024-02', '2024-03']],
+    [range(29).map((i) => `1.${i + 1}`)],
+    ...['ORD-#', 'user_#', 'Room #', 'v1.#', 'SKU-1.#'].map((id) => [
+      range(40).map((i) => id.replace('#', i + 10)),
+    ]),
+  ])('has labels where %j come again and again', async (labels) => {
+    const a = repeated(labels);
+    expect(await column(a)).toEqual(a);
+  });
+
+  const scattered = range(40).map((i) => 10 + ((i * 17) % 40));
+
+  it.each([
+    ...[
+      'kr #',
+      'Rs. #',
+      'Rs.#',
+      'SEK #',
+      'Rp#',
+      'USD#',
+      '$#/hr',
+      '$# USD',
+      '$#K',
+      '# sq ft',
+      '# m2',
+      '# µg/m3',
+      '# L/100km',
+      '# lbs.',
+      '#"',
+      '#×',
+    ].map((form) => [form.replace('#', '#.12'), 1, 0.12]),
+    ['kr #', 1, 0],
+    ['#k', 1, 0],
+    ['5:#:20', 60_000, 18_020_000],
+    ['1 days 00:03:#.5', 1000, 86_580_500],
+    ['PT#.1S', 1000, 100],
+    ['3h #m', 60_000, 10_800_000],
+  ])('has numbers in many cells like %s', async (form, step, start) => {
+    const a = scattered.map((n) => form.replace('#', n));
+    expect(await column(a)).toEqual(scattered.map((n) => expect.closeTo(start + step * n, 6)));
+  });
+
+  it('keeps times of day, which come in order, as labels', async () => {
+    const a = range(40).map((i) => `09:${i + 10}:00`);
+    expect(await column(a)).toEqual(a);
+  });
+
+  it.each([
+    [
+      ['2020-01', '2020-02'],
+      [1, 1],
+    ],
+    [
+      ['2020Q1', '2020Q3'],
+      [6, 1],
+    ],
+    [
+      ['2020-01-01/2020-01-07', '2020-01-08/2020-01-14'],
+      [0, 8],
+    ],
+    [range(20).map((i) => `${i + 1} Jan 2020`), [0, 20]],
+  ])('has times in %j', async (a, [month, day]) => {
+    const times = await column(a);
+    expect([times[0], times.at(-1)]).toEqual([Date.UTC(2020, 0, 1), Date.UTC(2020, month, day)]);
+  });
+
+  it('asks what the point of a price means', async () => {
+    const a = ['1.100 €', '950 €'];
+    await expect(read({ a, b: [0.5, 1.5] })).rejects.toThrow(/"a".*--decimal/);
+    expect(await column(a, { decimal: ',' })).toEqual([1100, 950]);
+    expect(await column(['$3.459', '$3'])).toEqual([3.459, 3]);
+  });
+
+  it("takes a spreadsheet's errors for missing numbers", async () =>
+    expect(await column(['1.5%', '#DIV/0!', '#VALUE!', '2%'])).toEqual([1.5, null, null, 2]));
+
   it('spells labels alike only where they are the same', async () => {
     const options = { categories: ['a'] };
     expect(await column(['3', '3.0', '007', '7', '1.1', '1.10'], options)).toEqual([
@@ -162,7 +258,61 @@ describe.each([
   });
 });
 
+it('matches a typed number with the one label that has its value', async () => {
+  const like = [{ name: 'a', kind: 'category', labels: ['02134', '1.50', '007', '07', '1.1', '1.10'] }];
+  const columns = { a: [2134, 1.5, 7, 1.1] };
+  for (const bytes of [tableToIPC(tableOf(columns)), utf8(jsonOf(columns))])
+    expect(valuesOf(await readFrame(bytes, { like })).a).toEqual(['02134', '1.50', '7', '1.1']);
+});
+
+it.each([
+  [
+    ['0', '0', '51.45%'],
+    [0, 0, 51.45],
+  ],
+  [range(30).map((i) => `${50 + (i % 3)}%`), range(30).map((i) => 50 + (i % 3))],
+  [range(30).map((i) => ['5 mg', '10 mg', 'placebo'][i % 3])],
+])('judges a live column of %j on more than its first value', async (a, values = a) => {
+  const bytes = utf8(csvOf({ a, b: a.map(() => 'x') }));
+  expect(valuesOf(await readFrame(chunked(bytes, [5]), { live: true })).a).toEqual(values);
+});
+
+it('reads no new spelling by the first revision of the rules', async () => {
+  const columns = { a: range(40).map((i) => `kr ${i}.25`), b: range(40).map((i) => `${1990 + i}-01`) };
+  const c = range(40).map((i) => ['1.1', '1.10'][i % 2]);
+  const frame = await readFrame(utf8(csvOf({ ...columns, c })), { reading: 1 });
+  expect(valuesOf(frame)).toEqual({ ...columns, c: c.map(Number) });
+});
+
 describe('Arrow', () => {
+  it.each([
+    ['number', range(60).map((i) => String(1000 + ((i * 37) % 101)))],
+    ['category', range(60).map((i) => (i % 9 ? `${250 + i}.1` : 'V45.1'))],
+    ['category', range(60).map((i) => `2023-0${1 + (i % 2)}-01`)],
+    ['time', range(60).map((i) => `2023-0${i < 30 ? 1 : 2}-01`)],
+  ])('finds the kind %s in strings', (kind, a) =>
+    expect(frameFromArrow(tableOf({ a })).columns[0].kind).toBe(kind),
+  );
+
+  it('keeps a categorical column as labels', () => {
+    const a = vectorFromArray(['5 mg', '1 kg'], new Dictionary(new Utf8(), new Int8()));
+    expect(valuesOf(frameFromArrow(new Table({ a }))).a).toEqual(['5 mg', '1 kg']);
+  });
+
+  it('converts between durations and units of time', async () => {
+    const data = BigInt64Array.of(1500n, 250n);
+    const table = new Table({
+      a: makeVector(makeData({ type: new DurationMillisecond(), length: 2, data })),
+    });
+    const text = utf8('a,b\n1.5 s,x\n0.25 s,y\n');
+    const like = (await readFrame(text)).columns;
+    expect(valuesOf(frameFromArrow(table, { like })).a).toEqual([1.5, 0.25]);
+    for (const bytes of [text, utf8('a\n1500\n250\n')])
+      expect(valuesOf(await readFrame(bytes, { like: frameFromArrow(table).columns })).a).toEqual([
+        1500, 250,
+      ]);
+  });
+
   const labels = (vector) => valuesOf(frameFromArrow(new Table({ a: vector }), { categories: ['a'] })).a;
   const decimals = (scale, ...wholes) => {
     const data = new Uint32Array(BigInt64Array.from(wholes.flatMap((n) => [n, n < 0n ? -1n : 0n])).buffer);
@@ -195,7 +345,7 @@ describe('Arrow', () => {
   });
 });
 
-it.each(['a,b\n1,2\n3,4\n5,6\n', 'a,b\n1%,4G\n2%,5G\n3%,4G\n', 'stat,n\nmin,1\nmax,9\ntotal,4\n'])(
+it.each(['a,b\n1,2\n3,4\n5,6\n', 'a,b\n$1,4G\n$2,5G\n$3,4G\n', 'stat,n\nmin,1\nmax,9\ntotal,4\n'])(
   'lets no row of %j wait',
   async (text) => expect(await rowsBeforeWaiting(text)).toBe(3),
 );

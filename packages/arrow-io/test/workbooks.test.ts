@@ -33,17 +33,16 @@ async function zipOf(parts: Record<string, string>): Promise<Uint8Array> {
 }
 
 /** A workbook whose column A has a header and a 1, followed by these rows of XML. */
-async function withRows(xml: string): Promise<Uint8Array> {
+async function withRows(xml: string, calculation = ''): Promise<Uint8Array> {
   const archive = new ZipReader(new Uint8ArrayReader(await workbookOf([['a'], [1]])), {
     useWebWorkers: false,
   });
   const parts: Record<string, string> = {};
   for (const entry of await archive.getEntries())
     if (!entry.directory)
-      parts[entry.filename] = (await entry.getData(new TextWriter())).replace(
-        '</sheetData>',
-        `${xml}</sheetData>`,
-      );
+      parts[entry.filename] = (await entry.getData(new TextWriter()))
+        .replace('</sheetData>', `${xml}</sheetData>`)
+        .replace(/(?:<calcPr[^>]*>)?<\/workbook>/, `${calculation}</workbook>`);
   return zipOf(parts);
 }
 
@@ -87,6 +86,23 @@ it('names the row of a stray word, and the cell of a formula that was never work
   await expect(readFile(fixture('uncalculated.xlsx'))).rejects.toThrow(
     /cell B2 has a formula with no saved value/,
   );
+});
+
+it('refuses zeros that stand in for results that were never calculated', async () => {
+  const [row, uncalculated] = [
+    '<row r="3"><c r="A3"><f>A2-1</f><v>0</v></c></row>',
+    '<calcPr fullCalcOnLoad="1"/>',
+  ];
+  await expect(readFrame(await withRows(row, uncalculated))).rejects.toThrow(/cell A3 has a formula/);
+  expect(valuesOf(await readFrame(await withRows(row))).a).toEqual([1, 0]);
+  expect(valuesOf(await readFrame(await withRows(row.replace('>0<', '>5<'), uncalculated))).a).toEqual([
+    1, 5,
+  ]);
+});
+
+it('gives the stored shares of percentages where numbers without a unit are expected', async () => {
+  const frame = await readFrame(REPORT, { like: [{ name: 'share', kind: 'number' }] });
+  expect(valuesOf(frame).share).toEqual([0.125, 0.07]);
 });
 
 it('reads a workbook with macros, and refuses other workbooks and archives by name', async () => {

@@ -7,7 +7,7 @@ export type Speller = (label: string) => string;
 const WHOLE = /^(-?(?:0|[1-9]\d*))(?:\.0+|,00?)$/;
 /** As `numpy.savetxt` writes every number. */
 const SCIENTIFIC = /^-?\d\.\d+e\+\d\d$/;
-const NUMERAL = /^(-?(?:0|[1-9]\d{0,14})(?:[.,]\d+)?)(?!\d)\s?(.*)$/;
+const NUMERAL = /^(-?\d{1,15}(?:[.,]\d+)?)(?!\d)\s?(.*)$/;
 
 export const isBoolean = (label: string): boolean => /^(?:true|false)$/i.test(label);
 
@@ -91,14 +91,17 @@ export function labelNumbers(
 export const mayBeNumbers = (labels: readonly string[]): boolean =>
   labels.length === 0 || labels.some((label) => isBoolean(label) || /^-?\d/.test(label));
 
-/** Gives a number the label that a reference has for it, such as `1.50` or `12.0 %`, or else a new one. */
+/** Gives a number the label that a reference has for it, such as `1.50`, `007` or `12.0 %`, if there is just one, or else a new one. */
 export function numberLabeller(known: readonly string[], unit = ''): (value: number) => string {
-  const byValue = new Map<number, string>();
+  const byValue = new Map<number, string | undefined>();
   for (const label of known) {
     const [, digits, rest] = NUMERAL.exec(label) ?? [];
     const value = Number(digits?.replace(',', '.'));
-    if (digits && (unit ? rest.startsWith(unit) : !rest) && (label === String(value) || !byValue.has(value)))
-      byValue.set(value, label);
+    if (!digits || !(unit ? rest.startsWith(unit) : !rest)) continue;
+    const rival = byValue.has(value) ? (byValue.get(value) ?? '') : label;
+    if (label === String(value) || rival === label) byValue.set(value, label);
+    else if (rival !== String(value) && plainLabel(rival) !== plainLabel(label))
+      byValue.set(value, undefined);
   }
   const spell = spellerFor(known);
   return (value) => byValue.get(value) ?? spell(labelOfNumber(value) + unit);

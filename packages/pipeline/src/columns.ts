@@ -56,8 +56,13 @@ export function isAllMissing(column: Column, rows: number): boolean {
   return firstValueRow(column, rows) < 0;
 }
 
+/** Durations are in milliseconds, which other inputs need not say. */
+const fitsDuration = (unit = ''): boolean => ['', 'ms', 'milliseconds'].includes(unit);
+
 export function hasType(column: ColumnType, type: ColumnType): boolean {
-  return column.kind === type.kind && widthOf(column) === widthOf(type) && unitsAgree(column.unit, type.unit);
+  const units = [column.unit, type.unit];
+  const agree = unitsAgree(...units) || (units.includes('milliseconds') && units.every(fitsDuration));
+  return column.kind === type.kind && widthOf(column) === widthOf(type) && agree;
 }
 
 export function wrongType(column: ColumnType, type: ColumnType, owner: string): MongeflowError {

@@ -2,28 +2,37 @@ import { MongeflowError } from '@mongeflow/base';
 import {
   describeValue,
   mayBeNumbers,
+  numberLabeller,
   plainLabel,
   respell,
   spellerFor,
   unitsAgree,
 } from '@mongeflow/base/internal';
-import { type Data, type Field, Type } from 'apache-arrow';
+import { type Data, type Dictionary, type Field, Type } from 'apache-arrow';
 import { kindOf, LABELS, UNIT } from '../columns/arrow-types.js';
 import type { NamedData } from '../columns/named-batch.js';
-import { textData } from '../columns/to-arrow.js';
+import { numbersOf } from '../columns/numbers.js';
+import { numberData, textData } from '../columns/to-arrow.js';
 import { otherUnit, type Reporter } from '../text/faults.js';
 import { type ColumnType, judgeType, ROWS_FOR_TYPE } from './column-type.js';
+import { DURATION, durationFactor } from './durations.js';
 import { Lookahead } from './lookahead.js';
 import { cellsOf, labelsOf } from './number-labels.js';
-import { isDatum, isMissing } from './spellings.js';
+import { hasNumber, isDatum, isMissing, isTime } from './spellings.js';
 import { TextColumn } from './text-column.js';
+import { periodStart } from './times.js';
 
 const asLabels = (name: string, data: Data): NamedData => ({ name, data, metadata: new Map([[LABELS, '']]) });
+
+/** Signed 32-bit indices are how any strings get stored. Others are those of pandas' and polars' categories. */
+const isCategorical = ({ type }: Data): boolean =>
+  type.typeId === Type.Dictionary && String((type as Dictionary).indices) !== 'Int32';
 
 /** Gives a column that has an Arrow type the type that is meant. Strings that hold values are read as cells of text are. */
 export class ArrowColumn {
   /** Null once the strings have proved to be labels. */
   #reader: TextColumn | null | undefined;
+  #labelOfNumber: ((value: number) => string) | undefined;
 
   constructor(
     readonly reporter: Reporter,
@@ -47,14 +56,25 @@ export class ArrowColumn {
       if (kind === 'category' && (spell === plainLabel || metadata.has(LABELS))) return undefined;
       // Against a reference of words, numbers are a fault that the comparison names.
       if (kind === 'number' && !stated.askedBy && !mayBeNumbers(stated.labels ?? [])) return undefined;
-      return asLabels(name, textData(cellsOf(respell(labelsOf(data), spell))));
+      const byValue = (label: string): string =>
+        label.length < 16 && reporter.options.reading !== 1
+          ? (this.#labelOfNumber ??= numberLabeller(stated.labels ?? []))(+label)
+          : spell(label);
+      return asLabels(name, textData(cellsOf(respell(labelsOf(data), kind === 'number' ? byValue : spell))));
     }
     if (data.nullCount === data.length && !this.#reader) return undefined;
-    if (kind === 'number' && stated?.kind === kind && !unitsAgree(metadata.get(UNIT), stated.unit)) {
-      const fault = `has numbers ${otherUnit(metadata.get(UNIT), stated.unit, 'the reference')}`;
+    const unit = data.type.typeId === Type.Duration ? DURATION : metadata.get(UNIT);
+    const wanted = stated?.kind === 'number' ? (stated.unit ?? '') : unit;
+    const factor = kind === 'number' && durationFactor(unit, wanted);
+    if (factor) {
+      const scaled = factor === 1 ? data : numberData(numbersOf(data).map((value) => value * factor));
+      return { name, data: scaled, metadata: new Map([...metadata, [UNIT, wanted ?? '']]) };
+    }
+    if (kind === 'number' && !unitsAgree(unit, wanted)) {
+      const fault = `has numbers ${otherUnit(unit, wanted, 'the reference')}`;
       throw new MongeflowError('invalid-input', `${reporter.file} column ${describeValue(name)} ${fault}`);
     }
-    if (kind !== 'category' || (!stated && metadata.has(LABELS))) return undefined;
+    if (kind !== 'category' || (!stated && (metadata.has(LABELS) || isCategorical(data)))) return undefined;
     if (this.#reader === undefined) this.#reader = this.#readerOf(name, data);
     if (!this.#reader) return undefined;
 
@@ -76,8 +96,14 @@ export class ArrowColumn {
       .map((cell) => cell.trim())
       .filter((cell) => !isMissing(cell, reporter.options))
       .slice(0, ROWS_FOR_TYPE);
-    const judged = values.length > 0 ? judgeType(values, reporter.options, !stated) : undefined;
-    const type = stated && (judged?.kind !== 'category' || values.some(isDatum)) ? stated : judged;
+    const judged =
+      values.length > 0 ? judgeType(values, reporter.options, stated ? 'text' : 'strings') : undefined;
+    const type =
+      stated &&
+      (judged?.kind !== 'category' ||
+        values.some((cell) => isDatum(cell) || hasNumber(cell) || isTime(periodStart(cell))))
+        ? stated
+        : judged;
     return type && type.kind !== 'category'
       ? new TextColumn(name, 0, reporter, new Lookahead(false), type)
       : null;

@@ -1,16 +1,19 @@
 // The one place that decides what a column holds, whatever the format.
 import { bitOf, columnFinder, isBoolean, unknownColumn } from '@mongeflow/base/internal';
 import type { TypeOptions } from '../options.js';
+import { DURATION, parseDuration } from './durations.js';
 import {
   FIRST_UNITS,
   hasFraction,
   hasLeadingZero,
+  hasNumber,
   isDatum,
   isQuantity,
   isTime,
   numberForm,
   unitOf,
 } from './spellings.js';
+import { periodStart } from './times.js';
 
 export interface ColumnType {
   readonly kind: 'number' | 'time' | 'category';
@@ -30,6 +33,7 @@ export const ROWS_FOR_TYPE = 1000;
 /** More distinct values than this are measurements, not the steps of a scale. */
 const SCALE_STEPS = 20;
 const SCALE_STEPS_WITH_UNIT = 12;
+const MOST_CODES = 50;
 
 const distinct = (cells: readonly string[]): number => new Set(cells).size;
 const areBits = (cells: readonly string[]): boolean => cells.every((cell) => bitOf(cell) >= 0);
@@ -37,20 +41,61 @@ const areBooleans = (cells: readonly string[]): boolean => cells.some(isBoolean)
 const areCodes = (cells: readonly string[]): boolean =>
   cells.some(hasLeadingZero) && cells.every((cell) => /^\d+$/.test(cell));
 
-/** Whether a live column's first values are enough to judge it on. A first word may be a stray. */
-export const areEnough = ([first, second]: readonly string[]): boolean =>
-  isDatum(first) || (second !== undefined && !isDatum(second) && numberForm(first) === 'none');
+const areFew = (cells: readonly string[], most: number): boolean =>
+  cells.length > 2 && distinct(cells) <= Math.min(most, cells.length / 2);
+const steps = (cells: readonly string[], isStep: (before: string, cell: string) => boolean): number =>
+  cells.filter((cell, i) => i > 0 && isStep(cells[i - 1], cell)).length;
 
-/** The units that a column measures in. One that is in doubt takes many different values. */
-function unitsOf(values: readonly string[]): string[] {
-  const ofForm = (...forms: string[]): string[] => values.filter((cell) => forms.includes(numberForm(cell)));
-  const [known, worded] = [ofForm('quantity', 'step'), ofForm('worded')];
-  // Several words after whole numbers are more likely streets than units.
-  const measures = distinct(worded.map(unitOf)) === 1 ? worded : worded.filter(hasFraction);
-  const areKnown = known.some(isQuantity) || distinct(known) > SCALE_STEPS_WITH_UNIT;
-  const areMeasures = distinct(measures) > SCALE_STEPS_WITH_UNIT && distinct(measures.map(unitOf)) <= 3;
-  return [...(areKnown ? known : []), ...(areMeasures ? measures : [])].map(unitOf);
+/** Whether a live column's first values are enough to judge it on. A word may be a stray, and 0 or 5 mg says little. */
+export function areEnough(values: readonly string[], { reading }: TypeOptions): boolean {
+  const [first, second] = reading === 1 ? values : values.filter((cell) => cell !== '0');
+  if (first === undefined || (reading !== 1 && periodStart(first) !== first)) return false;
+  if (isDatum(first))
+    return (
+      reading === 1 ||
+      !isQuantity(first) ||
+      FIRST_UNITS.includes(unitOf(first)) ||
+      distinct(values) > SCALE_STEPS_WITH_UNIT
+    );
+  return second !== undefined && !isDatum(second) && numberForm(first) === 'none';
 }
+
+/** Whether these are times of day, which unlike durations come in order, either way round. */
+function areClockTimes(cells: readonly string[]): boolean {
+  const [rises, falls] = [1, -1].map((sign) =>
+    steps(cells, (a, b) => sign * (parseDuration(b) - parseDuration(a)) > 0),
+  );
+  return (
+    cells.every((cell) => /^[0-2]?\d:/.test(cell)) && 5 * Math.min(rises, falls) < Math.max(rises, falls)
+  );
+}
+
+/** The units that a column measures in: sure ones, and what stands around most of its many different numbers. */
+function unitsOf(values: readonly string[]): string[] {
+  const affixed = values.filter((cell) => unitOf(cell) && numberForm(cell) !== 'none');
+  const units = [...new Set(affixed.map(unitOf))];
+  // Several words after whole numbers are more likely streets than units.
+  const isMeasure = (cell: string): boolean =>
+    hasFraction(cell) || /\p{Sc}|\d\s?[kKMGT]i?B$|\d[smh]$/u.test(cell);
+  const areAlike =
+    units.length === 1 || (units.length <= (units.includes(DURATION) ? 5 : 3) && affixed.some(isMeasure));
+  const areMany = distinct(affixed) > SCALE_STEPS_WITH_UNIT && 2 * affixed.length > values.length;
+  return areAlike && areMany && !areClockTimes(affixed) ? units : affixed.filter(isQuantity).map(unitOf);
+}
+
+/** Whether 1.1 and 1.10 both come again and again, with no 1.05 to show that they are fractions. */
+function areVersions(cells: readonly string[]): boolean {
+  if (!cells.every((cell) => /^\d+(?:\.(?:0|[1-9]\d*))?$/.test(cell))) return false;
+  const all = new Set(cells);
+  return areFew(cells, Infinity) && [...all].some((cell) => /\.[1-9]/.test(cell) && all.has(`${cell}0`));
+}
+
+/** Whether bare digits that were saved as strings plainly measure. */
+const areMeasures = (numbers: string[], words: string[]): boolean =>
+  !words.some((cell) => /\d/.test(cell)) &&
+  (distinct(numbers.filter(hasFraction)) > SCALE_STEPS ||
+    (distinct(numbers) > Math.max(MOST_CODES, numbers.length / 2) &&
+      numbers.every((cell) => cell.length < 16)));
 
 /** Whether words are labels like the numbers beside them, as opposed to strays among measurements. */
 function areLabels(words: string[], numbers: string[]): boolean {
@@ -66,25 +111,48 @@ function areLabels(words: string[], numbers: string[]): boolean {
 }
 
 /**
- * The type of a column with these values, of which there is at least one and none is missing. `areStrings` says that
- * the format has numbers of its own, so that bare digits were made strings on purpose, unless they plainly measure.
+ * The type of a column with these values, of which there is at least one and none is missing. They are the `strings`
+ * of a format that has numbers and times of its own, or cells of `text`, or the few first cells of a `live` stream.
  */
 export function judgeType(
   values: readonly string[],
   { reading }: TypeOptions,
-  areStrings = false,
+  source: 'strings' | 'text' | 'live' = 'text',
 ): ColumnType {
-  const units = new Set(reading === 1 ? FIRST_UNITS : ['', ...unitsOf(values.filter(unitOf))]);
-  const isNumeric = (cell: string): boolean => units.has(unitOf(cell)) && numberForm(cell) !== 'none';
-  const [numbers, words]: string[][] = [[], []];
-  for (const cell of values) (isNumeric(cell) ? numbers : words).push(cell);
-  if (2 * words.filter(isTime).length >= values.length) return { kind: 'time' };
-  if (areBooleans(values) && (reading !== 1 || numbers.length === 0))
+  const isFirst = reading === 1;
+  const allowed = new Set(isFirst ? FIRST_UNITS : ['', ...unitsOf(values)]);
+  const [numbers, times, words]: string[][] = [[], [], []];
+  const arePeriods =
+    !isFirst && values.every((cell) => periodStart(cell) !== cell && isTime(periodStart(cell)));
+  for (const cell of values)
+    (allowed.has(unitOf(cell)) && hasNumber(cell)
+      ? numbers
+      : arePeriods || isTime(cell)
+        ? times
+        : words
+    ).push(cell);
+  if (2 * times.length >= values.length) {
+    const areScattered = steps(times, (a, b) => a !== b) >= distinct(times);
+    const mayBeLabels = words.length > 1 || (areScattered && (arePeriods || source === 'strings'));
+    return { kind: !isFirst && mayBeLabels && areFew(values, SCALE_STEPS_WITH_UNIT) ? 'category' : 'time' };
+  }
+  words.push(...times);
+  if (areBooleans(values) && (!isFirst || numbers.length === 0))
     return { kind: 'category', isCoded: true, labels: ['false', 'true'] };
   if (areCodes(numbers)) return { kind: 'category', isCoded: true };
-  const unit = numbers.map(unitOf).find(Boolean);
-  const areMeant = !areStrings || unit || distinct(numbers.filter(hasFraction)) > SCALE_STEPS;
-  if (numbers.length === 0 || !areMeant || areLabels(words, numbers)) return { kind: 'category' };
+  const units = [...new Set(numbers.map(unitOf))].filter(Boolean);
+  const unit = units.includes(DURATION) ? DURATION : units[0];
+  // Text has no other way to write a price, and a stream has shown too little to tell that its values are few.
+  const mayBeScale = source === 'strings' || (source === 'text' && !FIRST_UNITS.includes(unit));
+  const isScale =
+    units.length > 1 || words.length > 1
+      ? areFew(values, SCALE_STEPS)
+      : mayBeScale && areFew(values, SCALE_STEPS_WITH_UNIT);
+  const areNames = unit
+    ? isScale
+    : areVersions(numbers) || (source === 'strings' && !areMeasures(numbers, words));
+  if (numbers.length === 0 || (areNames && !isFirst) || areLabels(words, numbers))
+    return { kind: 'category' };
   return { kind: 'number', unit, takesBooleans: areBits(numbers) };
 }
 

@@ -1,7 +1,7 @@
 import type { TypeOptions } from '../options.js';
 import { optionName } from '../text/faults.js';
-import { isNumber, MARKS, parseNumber } from './spellings.js';
-import { DATE_ORDERS, parseTime } from './times.js';
+import { isMoney, isNumber, MARKS, parseNumber, unitOf } from './spellings.js';
+import { DATE_ORDERS, parseTime, periodStart } from './times.js';
 
 /** The ways in which a column may write its values: with either decimal mark, or in any order of a date. */
 export interface Notation {
@@ -34,24 +34,28 @@ export const onlyWay = (ways: readonly string[]): string | undefined =>
   ways.length === 1 ? ways[0] : undefined;
 
 /** `doubtsPoints` says that 1.234 is in doubt, as 1,234 always is. */
-export const numberNotation = ({ decimal }: TypeOptions, doubtsPoints: boolean): Notation => ({
+export const numberNotation = ({ decimal, reading }: TypeOptions, doubtsPoints: boolean): Notation => ({
   ways: decimal ? [decimal] : MARKS,
   rowsToSettle: 1000,
   doubt: `which may have a decimal mark or a thousands separator; set ${optionName('decimal')} to "." or ","`,
   shownBy: /[.,]/,
   parse: parseNumber,
   expected: (mark) => `a number${mark ? ` with a decimal ${mark === '.' ? 'point' : 'comma'}` : ''}`,
+  // Prices seldom have three decimals, and are grouped with points in most places but those of these signs.
   otherwise: (cell, others) =>
-    onlyWay(waysLeft({ ways: MARKS, parse: parseNumber }, others.filter(isNumber))) ??
-    (cell.includes('.') && !doubtsPoints ? '.' : undefined),
+    reading !== 1 && /^[^$£¥₹]*\.[^$£¥₹]*$/.test(cell) && isMoney(unitOf(cell))
+      ? undefined
+      : (onlyWay(waysLeft({ ways: MARKS, parse: parseNumber }, others.filter(isNumber))) ??
+        (cell.includes('.') && !doubtsPoints ? '.' : undefined)),
 });
 
-export const timeNotation = ({ dateOrder }: TypeOptions): Notation => ({
+export const timeNotation = ({ dateOrder, reading }: TypeOptions): Notation => ({
   ways: dateOrder ? [dateOrder] : DATE_ORDERS,
   rowsToSettle: Infinity,
   doubt: `whose day and month may be either way round; set ${optionName('dateOrder')} to dmy, mdy or ymd`,
   shownBy: /^(?!\d{4})/,
-  parse: (cell, order) => parseTime(cell, order, dateOrder !== undefined),
+  parse: (cell, order) =>
+    parseTime(reading === 1 || cell.includes(':') ? cell : periodStart(cell), order, dateOrder !== undefined),
   expected: (order) =>
     order
       ? `a date with the ${{ d: 'day', m: 'month', y: 'year' }[order[0]]} first, by ${dateOrder ? '' : 'the other rows or '}${optionName('dateOrder')}`

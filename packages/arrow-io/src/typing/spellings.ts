@@ -1,11 +1,13 @@
 // How values are spelt, and what one trimmed cell can be on its own. The spellings of times are in times.ts.
 import { isBoolean } from '@mongeflow/base/internal';
 import type { TypeOptions } from '../options.js';
+import { DURATION, parseDuration } from './durations.js';
 import { DATE_ORDERS, parseTime } from './times.js';
 
 const MISSING = /^(?:|[-+]?nan|nat|null|n\/a|#n\/a|#na|<na>|\\n|\?)$/i;
 /** Among labels these may be real: NA is Namibia, and None comes before Low. */
 const MISSING_VALUE = /^(?:na|n\.a\.?|none|nil|missing|undefined|--?-?|[–—.]|\(null\))$/i;
+const SHEET_ERROR = /^#(?:DIV\/0!|VALUE!|REF!|NUM!|NULL!|NAME\?)$/;
 
 export const MARKS = ['.', ','];
 /** Digits are grouped in threes or, with commas, in the Indian way. */
@@ -17,12 +19,19 @@ const numberPattern = (mark: string, groups: string): RegExp =>
 const [WITH_POINT, WITH_COMMA] = [numberPattern('\\.', ','), numberPattern(',', '.')];
 const INFINITY = /^[-+]?(?:inf(?:inity)?|∞)$/i;
 
+const PLAIN = /^-?\d+(?:\.\d+)?$/;
+/** A sign, what stands before the number, the number, what stands after it, and an accountant's bracket. */
+const AFFIXED =
+  /^([-+−–(]?)([^\d０-９(+−–-]{0,12}?)\s*([-+−–(]?(?:(?<!\p{L})[.,])?[\d０-９](?:[\d０-９.,．，]|['’\s](?=\d))*(?:[eE][-+]?\d+)?[-)]?)\s?((?:[^\d\s.,:+_-].{0,15}?)??)(\)?)$/u;
 const CURRENCIES = 'USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD';
-const UNIT_BEFORE = new RegExp(`^([-+−–(]?)([A-Z]{0,2}\\p{Sc}|(?:${CURRENCIES})(?=\\s))\\s*`, 'u');
-const UNIT_AFTER = /(?<=[\d０-９)])\s?([%％‰°℃\p{Sc}\p{L}][\p{Sc}\p{L}/²³]{0,11})(\)?)$/u;
+/** With those that also begin ids and words. */
+const ANY_CURRENCY = new RegExp(
+  `\\p{Sc}|^(?:kr|R[sMp]?|Fr|zł|${Intl.supportedValuesOf('currency').join('|')})\\.?$`,
+  'u',
+);
 /** Units that make a number of any cell. */
 const SURE_UNIT = new RegExp(
-  `^(?:[%‰℃]|°[CF]?|.*\\p{Sc}|${CURRENCIES}|[nµum]s|sec|min|[kcmµn]m|[kmµ]g|m[lL]|lbs?|oz|ft|[kMG]?Hz|[kM]?Wh|[kMm]W|m[VA]|[hk]?Pa|bar|psi|dBm?|ppm|rpm|bpm|mph|km/h|m/s|[kKMG]bps|m[²³])$`,
+  `^(?:[%‰℃]|°[CF]?|[A-Z]{0,2}\\p{Sc}|${CURRENCIES}|[nµum]s|sec|min|[kcmµn]m|[kmµ]g|m[lL]|lbs?|oz|ft|[kMG]?Hz|[kM]?Wh|[kMm]W|m[VA]|[hk]?Pa|bar|psi|dBm?|ppm|rpm|bpm|mph|km/h|m/s|[kKMG]bps|m[²³])$`,
   'u',
 );
 /** Units that also end labels, such as 20s, 64GB and 1 year. */
@@ -36,17 +45,21 @@ export const isNoLabel = (cell: string, { missingValues }: TypeOptions): boolean
   missingValues ? cell === '' || missingValues.some((given) => given.trim() === cell) : MISSING.test(cell);
 
 export const isMissing = (cell: string, options: TypeOptions): boolean =>
-  isNoLabel(cell, options) || (!options.missingValues && MISSING_VALUE.test(cell));
+  isNoLabel(cell, options) ||
+  (!options.missingValues && (MISSING_VALUE.test(cell) || (options.reading !== 1 && SHEET_ERROR.test(cell))));
 
-/** What stands before or after a cell's digits, or `''`. One day and two days have the same unit. */
-export const unitOf = (cell: string): string =>
-  (UNIT_BEFORE.exec(cell)?.[2] ?? UNIT_AFTER.exec(cell)?.[1].replace(/(?<=^[a-z]{3,})s$/, '') ?? '')
-    .replace('μ', 'µ')
-    .replace('％', '%');
+/** What stands before and after a cell's digits, or `''`. One day and two days have the same unit. */
+export function unitOf(cell: string): string {
+  if (PLAIN.test(cell)) return '';
+  if (!Number.isNaN(parseDuration(cell))) return DURATION;
+  const [, , before = '', , after = ''] = AFFIXED.exec(cell) ?? [];
+  return (before + after.replace(/(?<=^[a-z]{3,})s$/, '')).replace('μ', 'µ').replace('％', '%');
+}
 
 /** Rewrites the spellings of typesetters and accountants, and takes the unit off. */
 const plainSpelling = (cell: string): string =>
-  (UNIT_BEFORE.test(cell) ? cell.replace(UNIT_BEFORE, '$1') : cell.replace(UNIT_AFTER, '$2'))
+  cell
+    .replace(AFFIXED, '$1$3$5')
     .replace(/[＋-９]/g, (wide) => wide.normalize('NFKC'))
     .replace(/[−–]/g, '-')
     .replace(/^\((\d.*)\)$|^(\d.*)-$/, '-$1$2');
@@ -56,25 +69,39 @@ export function parseNumber(cell: string, mark: string): number {
   const text = /[^\d.,+e-]|\D$/.test(cell) ? plainSpelling(cell) : cell;
   if (mark === '.' && WITH_POINT.test(text)) return Number(text.replace(/[^-+\de.]/gi, ''));
   if (mark === ',' && WITH_COMMA.test(text)) return Number(text.replace(/[^-+\de,]/gi, '').replace(',', '.'));
-  return INFINITY.test(text) ? (text[0] === '-' ? -Infinity : Infinity) : NaN;
+  return INFINITY.test(text) ? (text[0] === '-' ? -Infinity : Infinity) : parseDuration(cell);
 }
 
 export const hasFraction = (cell: string): boolean => /\d[.,]\d/.test(cell);
 /** Such as a postal code, which a number would not keep. */
 export const hasLeadingZero = (cell: string): boolean => /^0\d+$/.test(cell);
 
+export const isMoney = (unit: string): boolean => ANY_CURRENCY.test(unit);
+export const hasNumber = (cell: string): boolean =>
+  PLAIN.test(cell) || MARKS.some((mark) => !Number.isNaN(parseNumber(cell, mark)));
+
 /**
- * How surely a cell is a number: `bare` 12, a `quantity` 12 ms or 1.5 GB, a `step` of some scale 64GB or 2 years,
- * `worded` as 3.5 furlongs or 12 Main, or `none` at all, as 4G, 1st and 720p.
+ * How surely a cell is a number: `bare` 12, a `quantity` 12 ms or 1.5 GB, `possible` as 64GB, 12 Main, kr 5 or
+ * 5:33:20, or `none` at all, as 4G, 720p, user_12, Room 12 and v1.12.
  */
-export function numberForm(cell: string): 'bare' | 'quantity' | 'step' | 'worded' | 'none' {
-  if (MARKS.every((mark) => Number.isNaN(parseNumber(cell, mark)))) return 'none';
+export function numberForm(cell: string): 'bare' | 'quantity' | 'possible' | 'none' {
+  if (!hasNumber(cell)) return 'none';
   const unit = unitOf(cell);
-  const isSpaced = /\d\s\D/.test(cell);
   if (unit === '') return 'bare';
+  if (unit === DURATION) return 'possible';
+  if (/\d/.test(unit) && isTime(cell)) return 'none';
+  const before = AFFIXED.exec(cell)?.[2];
+  const isSetOff = hasFraction(cell) || /\s/.test(cell);
+  if (before && !/\p{Sc}/u.test(before)) {
+    if (/\s/.test(cell) && isMoney(unit) && SURE_UNIT.test(unit)) return 'quantity';
+    return (isMoney(before) ? isSetOff : /^(?!\p{L}\d|.*\p{L}[-_]).*\d[.,]\d\d/u.test(cell))
+      ? 'possible'
+      : 'none';
+  }
   if (SURE_UNIT.test(unit)) return 'quantity';
-  if (!DOUBTFUL_UNIT.test(unit)) return hasFraction(cell) || isSpaced ? 'worded' : 'none';
-  return hasFraction(cell) || (isSpaced && unit.length === 1) ? 'quantity' : 'step';
+  if (DOUBTFUL_UNIT.test(unit))
+    return hasFraction(cell) || (isSetOff && unit.length === 1) ? 'quantity' : 'possible';
+  return isSetOff || before || /^[kKMx"'×″′]$/.test(unit) ? 'possible' : 'none';
 }
 
 export const isQuantity = (cell: string): boolean => numberForm(cell) === 'quantity';

@@ -2,6 +2,7 @@ import {
   bitOf,
   describeValue,
   isBoolean,
+  numberLabeller,
   plainLabel,
   spellerFor,
   unitsAgree,
@@ -14,6 +15,7 @@ import { AS_LABELS, badLine, describePlace, inUnit, optionName, otherUnit } from
 import type { Place, Reporter } from '../text/faults.js';
 import { type Row, textOf } from '../text/rows.js';
 import { areEnough, type ColumnType, judgeType, ROWS_FOR_TYPE } from './column-type.js';
+import { durationFactor } from './durations.js';
 import { type Lookahead, WAIT } from './lookahead.js';
 import { type Notation, numberNotation, onlyWay, timeNotation, waysLeft } from './notation.js';
 import { NO_MARK } from './plain-number.js';
@@ -54,6 +56,9 @@ export class TextColumn {
   #spell = plainLabel;
   /** The reference's labels, each under its own spelling and under its folded one. */
   #known: Map<string, string> | undefined;
+  /** The labels of cells that have come before. */
+  readonly #seen = new Map<string | number, string>();
+  #labelOfNumber: ((value: number) => string) | undefined;
   #hasLostLabels = false;
   #audited: Map<Row, [Place, string]> | undefined;
 
@@ -75,18 +80,23 @@ export class TextColumn {
 
   /** Whether `set` can take a trimmed cell without its row, and the rows after it, in the lookahead. */
   standsAlone(cell: string): boolean {
-    if (isNoLabel(cell, this.reporter.options)) return true;
+    if (this.#seen.has(cell) || isNoLabel(cell, this.reporter.options)) return true;
     if (!this.#notation) return this.#type !== undefined && !this.#audited;
     return this.#notation.ways.length === 1 || !this.#notation.shownBy.test(cell);
   }
 
   /** Stores a cell. After `WAIT`, its whole row is set again. */
   set(row: number, given: string | number, line: Place): Fault {
+    const seen = this.#seen.get(given);
+    if (seen !== undefined) return void (this.#labels[row] = seen);
     const { options } = this.reporter;
     const cell = textOf(given);
     if (!this.#type && !isNoLabel(cell, options) && this.#chooseType(cell) === WAIT) return WAIT;
-    if (this.#type?.kind === 'category') this.#labels[row] = this.#labelOf(cell, line, this.#type);
-    else if (!this.#type || isMissing(cell, options)) this.values[row] = NaN;
+    if (this.#type?.kind === 'category') {
+      const byValue = typeof given === 'number' && Math.abs(given) < 1e15 && this.#labelOfNumber?.(given);
+      this.#labels[row] = this.#labelOf(byValue || cell, line, this.#type);
+      if (!this.#audited && this.#seen.size < MOST_TYPED_LABELS) this.#seen.set(given, this.#labels[row]);
+    } else if (!this.#type || isMissing(cell, options)) this.values[row] = NaN;
     else return this.#setValue(row, given, line, this.#type);
     return undefined;
   }
@@ -109,7 +119,7 @@ export class TextColumn {
     const cells = audited.map(([, cell]) => cell);
     this.#audited = undefined;
     if (cells.length === 0) return;
-    const { kind } = judgeType(cells, this.reporter.options);
+    const { kind } = judgeType(cells, this.reporter.options, 'live');
     if (kind !== 'category')
       this.#refuse(...audited[0], `; expected a ${kind}, as on the lines after it; ${AS_LABELS}`);
   }
@@ -135,6 +145,8 @@ export class TextColumn {
     const { kind, unit = '', labels = [] } = (this.#type = type);
     const isVerbatim = this.reporter.options.reading === 1 && type.askedBy !== 'by';
     this.#unit = unit;
+    if (this.reporter.options.reading !== 1 && labels.length > 0)
+      this.#labelOfNumber = numberLabeller(labels);
     this.#spell = isVerbatim ? (cell) => (isBoolean(cell) ? cell.toLowerCase() : cell) : spellerFor(labels);
     if (kind === 'time') this.#notation = timeNotation(this.reporter.options);
     else if (kind === 'number') this.#notation = numberNotation(this.reporter.options, this.doubtsPoints);
@@ -148,7 +160,9 @@ export class TextColumn {
     let values: string[] = [];
     const type = this.ahead.settle(ROWS_FOR_TYPE, (rows, isAll) => {
       values = this.#cellsIn(rows).filter((value) => !isMissing(value, options));
-      return values.length > 0 && (isAll || areEnough(values)) ? judgeType(values, options) : undefined;
+      return values.length > 0 && (isAll || areEnough(values, options))
+        ? judgeType(values, options, this.ahead.isLive ? 'live' : 'text')
+        : undefined;
     });
     if (type === WAIT) return WAIT;
     if (type) this.#become(type);
@@ -157,7 +171,9 @@ export class TextColumn {
     if (type.isCoded) return void this.#notice('codes', 'is read as categories, since it has leading zeros');
     if (this.ahead.isLive) this.#audited = new Map();
     const word = values.find((value) => !isNumber(value)) ?? values[0];
-    if (values.some(isNumber) || NEARLY_A_VALUE.test(word))
+    if (values.every(isNumber))
+      this.#notice('values-as-text', 'is read as categories, since it repeats a few sizes or versions');
+    else if (values.some(isNumber) || NEARLY_A_VALUE.test(word))
       this.#notice(
         'values-as-text',
         `is read as categories: ${describeValue(word)} is no plain number or time`,
@@ -210,7 +226,8 @@ export class TextColumn {
     const { reading } = this.reporter.options;
     const unit = kind === 'number' ? unitOf(cell) : '';
     if (reading === 1 && !FIRST_UNITS.includes(unit)) return this.#stray(cell, line);
-    if (!unitsAgree(unit, this.#unit) && cell !== '0') {
+    const factor = this.#unit && (unit || this.stated) && durationFactor(unit, this.#unit);
+    if (!factor && !unitsAgree(unit, this.#unit) && cell !== '0') {
       const where = this.stated?.labels ? 'the reference' : 'the rest of it';
       const isInOtherUnit = this.#unit ? numberForm(cell) !== 'none' : isNumber(cell);
       if (isInOtherUnit && reading !== 1)
@@ -222,9 +239,9 @@ export class TextColumn {
     const value = isParsed ? given : isBit ? bitOf(cell) : this.#parse(cell, line);
     if (value === WAIT) return WAIT;
     if (Number.isNaN(value)) return this.#stray(cell, line);
-    this.values[row] = value;
+    this.values[row] = value * (factor || 1);
     if (kind === 'time') return undefined;
-    this.#unit ||= unit;
+    if (!factor) this.#unit ||= unit;
     if (unitsAgree(this.#unit))
       this.plainMark = onlyWay(this.#notation?.ways ?? [])?.charCodeAt(0) ?? NO_MARK;
     if (!this.stated && hasLeadingZero(cell)) {

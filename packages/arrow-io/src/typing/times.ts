@@ -24,6 +24,13 @@ const YEAR_LAST = /^(\d\d?)([-/]|\. ?)(\d\d?)\2(\d{4}|\d\d)$/;
 const DAY_AND_NAME = /^(\d\d?)(?:st|nd|rd|th|\.)?[- /]?([a-z]{3,9})\.?,?[- /]?(\d{4}|\d\d)$/;
 const NAME_AND_DAY = /^([a-z]{3,9})\.?[- /]+(\d\d?)(?:st|nd|rd|th)?,?[- /](\d{4})$/;
 
+/** The first day of a month, quarter or week as pandas writes it. Any other cell stays as it is. */
+export const periodStart = (cell: string): string =>
+  cell
+    .replace(/^((?:19|20)\d\d)-?Q([1-4])$/, (_, year, quarter) => `${year}-${3 * quarter - 2}-1`)
+    .replace(/^(?:19|20)\d\d-\d\d$/, '$&-01')
+    .replace(/^(\d{4}-\d\d-\d\d)\/\d{4}-\d\d-\d\d$/, '$1');
+
 /** Milliseconds since 1970, or NaN. A year of two digits lies between 1969 and 2068, as in POSIX. */
 function midnightOf(year: string, month: string, day: string): number {
   const index = /^\d/.test(month) ? +month - 1 : MONTHS.findIndex((name) => name.startsWith(month));

@@ -51,13 +51,14 @@ function paddingBytes(xml: string): number {
 
 /**
  * Refuses any archive but a sound workbook. `reserve` is told the size of the parts before they are unpacked,
- * and none is let grow past it; the workbook library has no such limit to set.
+ * and none is let grow past it; the workbook library has no such limit to set. Says whether the workbook asks
+ * for its formulas to be calculated, as one that no spreadsheet has saved does.
  */
 export async function checkArchive(
   file: RandomAccess,
   name: string,
   reserve: (bytes: number) => void,
-): Promise<void> {
+): Promise<boolean> {
   const archive = new ZipReader(new FileReader(file), { checkCrc32: true, useWebWorkers: false });
   const entries = await archive.getEntries().catch((cause: unknown) => {
     if (cause instanceof MongeflowError) throw cause;
@@ -68,10 +69,14 @@ export async function checkArchive(
   const paths = files.map(({ filename }) => filename);
   if (!paths.some((path) => WORKBOOK_PART.test(path))) throw otherArchive(name, paths);
   reserve(files.reduce((sum, entry) => sum + entry.uncompressedSize, 0));
+  let isUncalculated = false;
   for (const entry of files) {
     const contents = await entry.arrayBuffer().catch((cause: unknown) => {
       throw damaged(name, 'workbook data', entry.offset, cause);
     });
-    reserve(paddingBytes(new TextDecoder().decode(contents)));
+    const xml = new TextDecoder().decode(contents);
+    reserve(paddingBytes(xml));
+    isUncalculated ||= WORKBOOK_PART.test(entry.filename) && /fullCalcOnLoad=["'](?:1|true)/.test(xml);
   }
+  return isUncalculated;
 }

@@ -33,9 +33,9 @@ async function* readWorkbook(
     );
   }
 
-  await checkArchive(file, name, reserve);
-  const sheet = await readSheet(await file.read(0, file.size), name, options);
-  const pieces = sheetText(sheet, name, options.decimal);
+  const isUncalculated = await checkArchive(file, name, reserve);
+  const sheet = await readSheet(await file.read(0, file.size), name, options, isUncalculated);
+  const pieces = sheetText(sheet, name, options);
   const encoder = new TextEncoder();
 
   async function next(): Promise<Uint8Array | undefined> {

@@ -1,4 +1,6 @@
+import { columnFinder } from '@mongeflow/base/internal';
 import { dateToSerial, formatValue, isDateFormat } from 'hucre';
+import type { TypeOptions } from '../options.js';
 import { cellFault, isFilled, type Sheet } from './workbook.js';
 
 const PIECE_LENGTH = 2 ** 16;
@@ -51,11 +53,21 @@ function usedColumns({ rows }: Sheet): [start: number, end: number] {
 }
 
 /** A sheet in pieces of CSV, with a line for each row from the first. */
-export function* sheetText(sheet: Sheet, origin: string, decimal = '.'): Generator<string> {
+export function* sheetText(
+  sheet: Sheet,
+  origin: string,
+  { decimal = '.', like = [] }: TypeOptions,
+): Generator<string> {
+  // Under the name of a column that is expected without a unit, a percentage is the share that is stored.
+  const findBare = columnFinder(
+    like.filter(({ kind, unit }) => kind === 'number' && !unit).map(({ name }) => name),
+  );
+  const bare = new Set<number>();
   const writers = new Map<string, NumberWriter>();
 
   function cellText(row: number, column: number): string {
     const value = sheet.rows[row][column] ?? '';
+    if (typeof value === 'string' && findBare(value) >= 0) bare.add(column);
     if (typeof value === 'string') return quoted(value);
     if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
     const isDate = value instanceof Date;
@@ -63,7 +75,8 @@ export function* sheetText(sheet: Sheet, origin: string, decimal = '.'): Generat
     if (Number.isNaN(number))
       throw cellFault(origin, row, column, 'is too large for a date; change its format');
     // The built-in East Asian formats of dates come without a pattern.
-    const format = sheet.cells?.get(`${row},${column}`)?.style?.numFmt ?? (isDate ? 'y-m-d' : 'General');
+    let format = sheet.cells?.get(`${row},${column}`)?.style?.numFmt ?? (isDate ? 'y-m-d' : 'General');
+    if (bare.has(column) && format.includes('%')) format = 'General';
     let write = writers.get(format);
     if (!write) writers.set(format, (write = numberWriter(format, sheet, decimal)));
     return quoted(write(number));

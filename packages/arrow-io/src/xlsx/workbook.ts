@@ -52,6 +52,7 @@ export async function readSheet(
   bytes: Uint8Array,
   file: string,
   { sheet, onNotice }: ReadOptions,
+  isUncalculated: boolean,
 ): Promise<Sheet> {
   const names: string[] = [];
   const shown: string[] = [];
@@ -66,8 +67,11 @@ export async function readSheet(
   // From 1900, the library gives days 59 and 60 the same date, which would shorten a duration.
   const { sheets } = await parse(bytes, file, { sheets: [name], readStyles: true, dateSystem: '1904' });
   const { rows = [], cells } = sheets[0] ?? {};
-  for (const [key, { formula, value }] of cells ?? []) {
-    if (formula === undefined || value !== null) continue;
+  const formulas = [...(cells ?? [])].filter(([, { formula }]) => formula !== undefined);
+  // XlsxWriter saves 0 in place of each result.
+  const arePlaceholders = isUncalculated && formulas.every(([, { value }]) => !value);
+  for (const [key, { value }] of formulas) {
+    if (value !== null && !(arePlaceholders && value === 0)) continue;
     const [row, column] = key.split(',').map(Number);
     throw cellFault(file, row, column, UNSAVED);
   }
