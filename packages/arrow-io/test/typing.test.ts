@@ -50,6 +50,8 @@ describe.each([
   ['a table', async (columns, options) => frameFromArrow(tableOf(columns), options)],
 ])('%s', (_, read) => {
   const column = async (a, options) => valuesOf(await read({ a }, options)).a;
+  /** Beside another column, so that spaces are not taken for the separator. */
+  const inTable = async (a) => valuesOf(await read({ a, b: a.map(() => 'x') })).a;
   const likeOf = async (a, options) => ({ like: (await read({ a }, options)).columns });
 
   it.each([
@@ -111,7 +113,7 @@ describe.each([
     ]),
   ])('has labels where %j come again and again', async (labels) => {
     const a = repeated(labels);
-    expect(await column(a)).toEqual(a);
+    expect(await inTable(a)).toEqual(a);
   });
 
   const scattered = range(40).map((i) => 10 + ((i * 17) % 40));
@@ -143,7 +145,7 @@ describe.each([
     ['3h #m', 60_000, 10_800_000],
   ])('has numbers in many cells like %s', async (form, step, start) => {
     const a = scattered.map((n) => form.replace('#', n));
-    expect(await column(a)).toEqual(scattered.map((n) => expect.closeTo(start + step * n, 6)));
+    expect(await inTable(a)).toEqual(scattered.map((n) => expect.closeTo(start + step * n, 6)));
   });
 
   it('keeps times of day, which come in order, as labels', async () => {

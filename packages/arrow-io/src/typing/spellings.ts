@@ -66,10 +66,13 @@ const plainSpelling = (cell: string): string =>
 
 /** The number in a cell, whatever its unit, or NaN. */
 export function parseNumber(cell: string, mark: string): number {
-  const text = /[^\d.,+e-]|\D$/.test(cell) ? plainSpelling(cell) : cell;
+  const isAffixed = /[^\d.,+e-]|\D$/.test(cell);
+  const duration = isAffixed ? parseDuration(cell) : NaN;
+  if (!Number.isNaN(duration)) return duration;
+  const text = isAffixed ? plainSpelling(cell) : cell;
   if (mark === '.' && WITH_POINT.test(text)) return Number(text.replace(/[^-+\de.]/gi, ''));
   if (mark === ',' && WITH_COMMA.test(text)) return Number(text.replace(/[^-+\de,]/gi, '').replace(',', '.'));
-  return INFINITY.test(text) ? (text[0] === '-' ? -Infinity : Infinity) : parseDuration(cell);
+  return INFINITY.test(text) ? (text[0] === '-' ? -Infinity : Infinity) : NaN;
 }
 
 export const hasFraction = (cell: string): boolean => /\d[.,]\d/.test(cell);
