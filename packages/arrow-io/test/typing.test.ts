@@ -20,7 +20,7 @@ import { describe, expect, it } from 'vitest';
 import { frameFromArrow, readFrame, readSamples } from '../src/index.js';
 import { toFrames } from '../src/rx.js';
 import { chunked, collect, utf8, valuesOf } from './helpers.js';
-import { rowsBeforeWaiting } from './text-outcome.js';
+import { outcome, rowsBeforeWaiting } from './text-outcome.js';
 
 const range = (end) => Array.from({ length: end }, (_, i) => i);
 const TYPES = { string: Utf8, number: Float64, boolean: Bool, bigint: Int64 };
@@ -276,6 +276,7 @@ it.each([
   [range(30).map((i) => ['5 mg', '10 mg', 'placebo'][i % 3])],
 ])('judges a live column of %j on more than its first value', async (a, values = a) => {
   const bytes = utf8(csvOf({ a, b: a.map(() => 'x') }));
+  expect((await outcome(chunked(bytes, [5]))).rows.map(([cell]) => cell)).toEqual(values);
   expect(valuesOf(await readFrame(chunked(bytes, [5]), { live: true })).a).toEqual(values);
 });
 

@@ -46,10 +46,10 @@ const areFew = (cells: readonly string[], most: number): boolean =>
 const steps = (cells: readonly string[], isStep: (before: string, cell: string) => boolean): number =>
   cells.filter((cell, i) => i > 0 && isStep(cells[i - 1], cell)).length;
 
-/** Whether a live column's first values are enough to judge it on. A word may be a stray, and 0 or 5 mg says little. */
+/** Whether a live column's first values are enough to judge it on. A word may be a stray, and 5 mg a label. */
 export function areEnough(values: readonly string[], { reading }: TypeOptions): boolean {
-  const [first, second] = reading === 1 ? values : values.filter((cell) => cell !== '0');
-  if (first === undefined || (reading !== 1 && periodStart(first) !== first)) return false;
+  const [first, second] = values;
+  if (reading !== 1 && periodStart(first) !== first) return false;
   if (isDatum(first))
     return (
       reading === 1 ||

@@ -53,6 +53,10 @@ export class TextColumn {
   #type: ColumnType | undefined;
   #notation: Notation | undefined;
   #unit = '';
+  /** Zeros fit any unit, so a column that begins with up to this many more takes the first that comes. */
+  #zerosToCome = ROWS_FOR_TYPE;
+  /** A unit that comes after bare numbers have been given is checked, but not told. */
+  #wasBare = false;
   #spell = plainLabel;
   /** The reference's labels, each under its own spelling and under its folded one. */
   #known: Map<string, string> | undefined;
@@ -109,7 +113,8 @@ export class TextColumn {
     if (!this.#notation)
       return { name, data: textData(this.#labels.slice(0, rows)), metadata: new Map([[LABELS, '']]) };
     const data = (this.#type.kind === 'time' ? timeData : numberData)(this.values.subarray(0, rows));
-    const tellsUnit = this.#unit && this.reporter.options.reading !== 1;
+    this.#wasBare ||= !this.#unit && rows > 0;
+    const tellsUnit = !this.#wasBare && this.#unit && this.reporter.options.reading !== 1;
     return { name, data, metadata: tellsUnit ? new Map([[UNIT, this.#unit]]) : undefined };
   }
 
@@ -226,6 +231,7 @@ export class TextColumn {
     const { reading } = this.reporter.options;
     const unit = kind === 'number' ? unitOf(cell) : '';
     if (reading === 1 && !FIRST_UNITS.includes(unit)) return this.#stray(cell, line);
+    if (this.#zerosToCome > 0 && !this.stated && unit && isNumber(cell)) this.#unit ||= unit;
     const factor = this.#unit && (unit || this.stated) && durationFactor(unit, this.#unit);
     if (!factor && !unitsAgree(unit, this.#unit) && cell !== '0') {
       const where = this.stated?.labels ? 'the reference' : 'the rest of it';
@@ -242,7 +248,8 @@ export class TextColumn {
     this.values[row] = value * (factor || 1);
     if (kind === 'time') return undefined;
     if (!factor) this.#unit ||= unit;
-    if (unitsAgree(this.#unit))
+    this.#zerosToCome = value === 0 && !this.stated ? this.#zerosToCome - 1 : 0;
+    if (unitsAgree(this.#unit) && this.#zerosToCome <= 0)
       this.plainMark = onlyWay(this.#notation?.ways ?? [])?.charCodeAt(0) ?? NO_MARK;
     if (!this.stated && hasLeadingZero(cell)) {
       const found = `${describeValue(cell)} on ${describePlace(line)}`;
