@@ -91,8 +91,16 @@ function encode(parts: readonly Data[]): Categories {
 // Many batches share one dictionary.
 const encodedDictionaries = new WeakMap<Vector, Categories>();
 
+/** Columns that a reader has made, and so that no one changes. Several stages want their labels. */
+export const madeColumns = new WeakMap<Data, Categories | undefined>();
+
 /** A boolean, string or dictionary column as codes and distinct labels. */
 export function categoriesOf(data: Data): Categories {
+  if (madeColumns.has(data)) {
+    const made = madeColumns.get(data) ?? encode([data]);
+    madeColumns.set(data, made);
+    return { codes: made.codes.slice(), labels: made.labels };
+  }
   if (data.type.typeId !== Type.Dictionary) return encode([data]);
   const codes = dictionaryIndices(data as Data<Dictionary>);
   const { dictionary } = data;

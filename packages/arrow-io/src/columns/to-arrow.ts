@@ -1,4 +1,5 @@
 import { Bool, type Data, Float64, makeData, TimestampMicrosecond, Utf8 } from 'apache-arrow';
+import { madeColumns } from './categories.js';
 
 // In each of these, NaN or an empty string stands for a null.
 
@@ -42,5 +43,7 @@ export function textData(cells: readonly string[]): Data {
     valueOffsets[row + 1] = valueOffsets[row] + (isAscii ? cell : encoder.encode(cell)).length;
   });
   const nullBitmap = bitmap(length, (row) => cells[row] !== '');
-  return makeData({ type: new Utf8(), length, nullCount: -1, nullBitmap, valueOffsets, data });
+  const column = makeData({ type: new Utf8(), length, nullCount: -1, nullBitmap, valueOffsets, data });
+  madeColumns.set(column, undefined);
+  return column;
 }
