@@ -28,7 +28,7 @@ export interface TypeOptions {
     /** The length of an embedding, for JSON whose first records lack it. */
     readonly dims?: number;
   }[];
-  /** Whether to read a last row that sums up the others as data. Default: it is left out, with a notice. */
+  /** Whether to read rows that sum up others as data. Default: they are left out, with a notice. */
   readonly keepTotals?: boolean;
   /** @internal An input with one of these numbers of rows has been read to its end as data, and so has no totals. */
   readonly knownLengths?: readonly number[];

@@ -47,6 +47,8 @@ export interface Comparison extends WindowPlace {
    */
   readonly frames?: { readonly reference: Frame; readonly window: Frame };
   readonly cut?: WindowCut;
+  /** True where the reference is the stream's own past, and so is in the order of arrival. */
+  readonly isAgainstPast?: boolean;
   /** How often this segment has been re-baselined. Absent until it has; a rolling reference does not count. */
   readonly baseline?: number;
   /** Estimators whose results depend on earlier windows start afresh here, so that a run can be repeated from here. */

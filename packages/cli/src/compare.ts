@@ -155,6 +155,8 @@ export async function compare(
     weight: weights?.reduce((sum, weight) => sum + weight),
   }));
   if (verdict.drift !== null) terminal.outcome = verdict.drift ? 'drift' : 'no-drift';
-  await terminal.print(flags.json ? JSON.stringify(report) : comparisonText(report, sizes, flags.scale));
+  await terminal.print(
+    flags.json ? JSON.stringify(report) : comparisonText({ ...report, notices: advice }, sizes, flags.scale),
+  );
   return terminal.outcome;
 }

@@ -51,7 +51,7 @@ export function withTextFlags(command: Command): Command {
       new Option('--date-order <order>', 'in dates such as 03/04/2026').choices(['dmy', 'mdy', 'ymd']),
     )
     .option('--categories <a,b>', 'columns to read as categories, whatever they hold', parse.names)
-    .option('--keep-totals', 'read a last row that sums up the others as data')
+    .option('--keep-totals', 'read rows that sum up the others as data')
     .option('--missing-values <a,b>', 'the cells that mean no value, in place of the usual ones', parse.names)
     .addOption(
       new Option('--text-flags-for <input>', 'apply the flags above to one input only').choices([

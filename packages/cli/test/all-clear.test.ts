@@ -219,3 +219,14 @@ test.each([
   // One window in 720 may be flagged.
   expect(await thresholds(stream(1440, change))).toEqual(Array(4).fill(expect.closeTo(Math.log10(720), 1)));
 });
+
+test.each(['--rolling 400', '--earlier 400', '--reference-rows 400'])(
+  "a stream's own past is no sorted file, with %s",
+  async (flags) => {
+    const levels = [0, 5, -3, 8, 2, -6, 4, 1, 7, -2, -5];
+    const path = stream(4000, (row) => ({ shift: levels[Math.floor(row / 130) % levels.length] }));
+    const all = await records(`monitor ${path} ${COMMON} ${flags} --window 400`);
+    expect(ofType(all, 'update').filter(({ drift }) => drift === null)).toEqual([]);
+    expect(all.map(({ code }) => code)).not.toContain('sorted-reference');
+  },
+);

@@ -72,7 +72,7 @@ export interface Verdict {
   readonly threshold: number;
   /** Across all columns and statistics together. */
   readonly pValue: number;
-  /** Whether `score` is above `threshold`; null where there is too little data to say. */
+  /** Whether `score` is above `threshold`; null where there is too little data, or the reference's order is in doubt. */
   readonly drift: boolean | null;
   readonly columns: readonly ColumnReport[];
   /** Ranked. Present where `drift` is true. */
@@ -197,7 +197,7 @@ export interface SummaryEvent extends Partial<RowCounts> {
   readonly leftover: number;
   /** Windows that were not judged, for want of a reference or because they hold some of its rows. */
   readonly unreferenced?: number;
-  /** Rows whose windows got no verdict, for too few rows on either side or for a column with no values. */
+  /** Rows whose windows all got no verdict. */
   readonly undecided?: number;
   /**
    * True where the absence of incidents is no all-clear: nothing got a verdict, or some rows got none. Rows that the

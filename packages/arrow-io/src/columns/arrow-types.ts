@@ -12,6 +12,9 @@ export const UNIT = 'mongeflow.unit';
 /** Field metadata of strings that are known to be labels, and are spelt as they are to be compared. */
 export const LABELS = 'mongeflow.labels';
 
+/** Field metadata of a Parquet column that its writer held as a dictionary: the type of its indices. */
+export const WRITTEN_INDICES = 'mongeflow.writtenIndices';
+
 /** Field metadata of a column that cannot be decoded and stands as a struct: the name of its real type. */
 export const UNREAD_TYPE = 'mongeflow.unreadType';
 

@@ -1,7 +1,7 @@
 import { type DataType, type Field, Type } from 'apache-arrow';
 import type { FileMetaData, SchemaElement, SchemaTree } from 'hyparquet';
 import { parquetSchema } from 'hyparquet/src/metadata.js';
-import { kindOf } from '../columns/arrow-types.js';
+import { kindOf, WRITTEN_INDICES } from '../columns/arrow-types.js';
 import { decodeMessage } from '../ipc/metadata.js';
 import { type LeafType, leafTypeOf } from './leaf-types.js';
 
@@ -88,7 +88,10 @@ export function columnsOf(metadata: FileMetaData, opensStructs: boolean): Parque
         name: [...structs, column].map(({ element }) => element.name).join('.'),
         leaf,
         typeName: logical?.type ?? converted ?? type ?? 'STRUCT',
-        metadata: written?.metadata,
+        metadata:
+          written?.typeId === Type.Dictionary
+            ? new Map([...written.metadata, [WRITTEN_INDICES, String(written.type.indices)]])
+            : written?.metadata,
       };
     });
   }

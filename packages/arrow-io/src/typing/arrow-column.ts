@@ -9,7 +9,7 @@ import {
   unitsAgree,
 } from '@mongeflow/base/internal';
 import { type Data, type Dictionary, type Field, Type } from 'apache-arrow';
-import { kindOf, LABELS, UNIT } from '../columns/arrow-types.js';
+import { kindOf, LABELS, UNIT, WRITTEN_INDICES } from '../columns/arrow-types.js';
 import type { NamedData } from '../columns/named-batch.js';
 import { numbersOf } from '../columns/numbers.js';
 import { numberData, textData } from '../columns/to-arrow.js';
@@ -25,8 +25,9 @@ import { periodStart } from './times.js';
 const asLabels = (name: string, data: Data): NamedData => ({ name, data, metadata: new Map([[LABELS, '']]) });
 
 /** Signed 32-bit indices are how any strings get stored. Others are those of pandas' and polars' categories. */
-const isCategorical = ({ type }: Data): boolean =>
-  type.typeId === Type.Dictionary && String((type as Dictionary).indices) !== 'Int32';
+const isCategorical = ({ type }: Data, metadata: Map<string, string>): boolean =>
+  type.typeId === Type.Dictionary &&
+  (metadata.get(WRITTEN_INDICES) ?? String((type as Dictionary).indices)) !== 'Int32';
 
 /** Gives a column that has an Arrow type the type that is meant. Strings that hold values are read as cells of text are. */
 export class ArrowColumn {
@@ -74,7 +75,8 @@ export class ArrowColumn {
       const fault = `has numbers ${otherUnit(unit, wanted, 'the reference')}`;
       throw new MongeflowError('invalid-input', `${reporter.file} column ${describeValue(name)} ${fault}`);
     }
-    if (kind !== 'category' || (!stated && (metadata.has(LABELS) || isCategorical(data)))) return undefined;
+    if (kind !== 'category' || (!stated && (metadata.has(LABELS) || isCategorical(data, metadata))))
+      return undefined;
     if (this.#reader === undefined) this.#reader = this.#readerOf(name, data);
     if (!this.#reader) return undefined;
 

@@ -35,7 +35,7 @@ function listing(heads: Heads, rows: readonly string[][]): string[] {
 
 function windowLines({ windows: { judged, flagged, flaggedShare, undecided } }: BacktestReport): string[] {
   const share = flaggedShare === null ? '' : ` (${formatShare(flaggedShare)})`;
-  const without = undecided > 0 ? `; ${formatCount(undecided)} more had too little data` : '';
+  const without = undecided > 0 ? `; ${formatCount(undecided)} more got no verdict` : '';
   return [`${formatCount(flagged)} of ${counted(judged, 'window')} flagged${share}${without}`];
 }
 

@@ -19,7 +19,7 @@ import { explanationLines, verdictWord } from './verdict-text.js';
 
 const MOST_COLUMNS_LISTED = 40;
 
-export interface ComparisonReport extends Omit<WeightedDriftTest, 'notices'> {
+export interface ComparisonReport extends WeightedDriftTest {
   readonly estimates: Record<string, Estimate>;
   readonly certificate?: PrintedCertificate;
 }
@@ -61,7 +61,9 @@ function describeInput({ name, rows, weight }: InputSize): string {
   return `${name} (${counted(rows, 'row')}${weight === undefined ? '' : ` of total weight ${format(weight)}`})`;
 }
 
-function verdictLine({ drift, pValue }: ComparisonReport): string {
+function verdictLine({ drift, pValue, notices }: ComparisonReport): string {
+  if (drift === null && notices.some(({ code }) => code === 'doubtful-order'))
+    return "no verdict, since the reference's order may be one of time";
   if (pValue === null) return 'no verdict, since the weights are not known to be counts';
   return verdictWord(drift) + (drift === null ? ' for a verdict' : ` (p-value ${formatPValue(pValue)})`);
 }

@@ -31,7 +31,7 @@ export function countsText(summary: Summary): string {
     unreferenced && `${counted(unreferenced, 'window')} not judged while a reference was gathered`,
     leftover &&
       `${counted(leftover, 'row')} in no window${reasons.length > 0 ? ` (${reasons.join(', ')})` : ''}`,
-    undecided && `${counted(undecided, 'row')} with too little data to judge`,
+    undecided && `${counted(undecided, 'row')} in windows with no verdict`,
   ]
     .filter(Boolean)
     .join('; ');

@@ -64,8 +64,8 @@ function withRoomToWander(test: Test): Test {
   return { ...test, signal: { ...test.signal, limit: limit + quantise(Math.abs(test.trend ?? 0)) } };
 }
 
-/** The reference has only features, each with at least one value. */
-export function calibrate(reference: Frame, independent: boolean): Calibration {
+/** The reference has only features, each with at least one value. A stream's own past is never a sorted file. */
+export function calibrate(reference: Frame, independent: boolean, isPast = false): Calibration {
   const { features, lanes } = fitFeatures(reference.columns, independent);
   reference.columns.forEach((column, k) => {
     if (column.kind === 'category') lanes[features[k].lane + 1] = newWithinReference(column);
@@ -77,13 +77,16 @@ export function calibrate(reference: Frame, independent: boolean): Calibration {
   const tests = withDependence(questions.flatMap((question) => measure(question, lanes, independent))).map(
     withRoomToWander,
   );
-  const { order, tests: bounds } = findOrder(reference, features, tests, lanes);
+  const { order, tests: bounds } = isPast
+    ? { order: undefined, tests: [] }
+    : findOrder(reference, features, tests, lanes);
+  const inTime = tests.filter((test) => !order?.explained.includes(test.features[0]));
   return {
     rows: reference.rows,
     features,
     tests: [...tests, ...bounds],
     pools: fitPools(features, tests, lanes),
-    censuses: fitCensuses(features, reference.columns, independent),
+    censuses: fitCensuses(features, reference.columns, inTime, independent),
     order,
   };
 }

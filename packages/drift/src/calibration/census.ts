@@ -7,6 +7,8 @@ import { type Deviates, type Spectrum, spectrumOf, Split, type Tally } from '../
 import { asLabels, holdsCodes } from '../signals/codes.js';
 import type { Feature } from '../signals/features.js';
 import { commonestFirst, countLabels } from '../signals/label-map.js';
+import { inflationOf } from './laws.js';
+import type { Test } from './test.js';
 
 /** Fewer labels than these are served as well by a test for each. */
 const LEAST_LABELS = 8;
@@ -15,6 +17,9 @@ const MOST_BLOCKS = 128;
 const LEAST_BLOCK_ROWS = 8;
 /** No block of the reference is itself more than so many deviations out. */
 const FURTHEST_BLOCK = 2.5;
+const LEAST_ROWS_OF_CODES = 100;
+/** A short run of independent rows can seem to have this much memory. */
+const MOST_CHANCE_INFLATION = 3;
 
 /** What each of the deviates does on blocks of some length. */
 export interface CensusNoise {
@@ -96,19 +101,29 @@ function measureNoise({ codes, labels }: CategoryColumn, counts: Census['counts'
   return levels.some(([blocks]) => showsDependence(blocks)) ? levels.map((level) => noiseOf(...level)) : [];
 }
 
-function isCounted(feature: Feature): boolean {
-  if (feature.kind === 'category') return feature.map.counts.size >= LEAST_LABELS;
-  return feature.sorted !== undefined && holdsCodes(feature.sorted);
+/** Whether a numeric column has too few independent rows to show how the shares of its values vary. */
+function hasFewRows(level: Test | undefined): boolean {
+  if (!level?.dependence) return false;
+  const { rows } = level.moments;
+  const inflation = inflationOf(level, rows / LEAST_BLOCKS);
+  return rows / (inflation > MOST_CHANCE_INFLATION ? inflation : 1) < LEAST_ROWS_OF_CODES;
 }
 
-/** `columns` are the reference's. */
+function isCounted(feature: Feature, level: Test | undefined): boolean {
+  if (feature.kind === 'category') return feature.map.counts.size >= LEAST_LABELS;
+  return feature.sorted !== undefined && holdsCodes(feature.sorted) && !hasFewRows(level);
+}
+
+/** `columns` are the reference's, and `tests` those of features whose order is one of time. */
 export function fitCensuses(
   features: readonly Feature[],
   columns: readonly Column[],
+  tests: readonly Test[],
   independent: boolean,
 ): Census[] {
   return features.flatMap((feature, place): Census[] => {
-    if (!isCounted(feature)) return [];
+    const level = tests.find((test) => test.family === 'location' && test.features[0] === place);
+    if (!isCounted(feature, level)) return [];
     const column = asLabels(columns[place]);
     const counts = commonestFirst(feature.kind === 'category' ? feature.map.counts : countLabels(column));
     const rows = sumOf(counts.map(([, count]) => count));

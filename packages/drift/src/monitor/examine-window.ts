@@ -1,4 +1,4 @@
-import type { Comparison, Frame, Matrix, Notice } from '@mongeflow/base';
+import type { Comparison, Frame, Notice } from '@mongeflow/base';
 import { changeBetween, sliceFrame } from '@mongeflow/base/internal';
 import { calibrate, type Calibration } from '../calibration/calibrate.js';
 import { readCurrent, readReference } from '../inputs.js';
@@ -8,7 +8,9 @@ import { slideTotals, type Totals, totalsOf } from '../signals/totals.js';
 import type { Bearings, SegmentState } from './state.js';
 
 export function takeBearings(
-  comparison: { readonly reference: Matrix; readonly frames?: { readonly reference: Frame } },
+  comparison: Pick<Comparison, 'reference' | 'isAgainstPast'> & {
+    readonly frames?: { readonly reference: Frame };
+  },
   independent: boolean,
   known?: Calibration,
 ): { bearings: Bearings; notices: Notice[] } {
@@ -17,7 +19,7 @@ export function takeBearings(
     bearings: {
       given: comparison.reference,
       reference,
-      calibration: known ?? calibrate(reference, independent),
+      calibration: known ?? calibrate(reference, independent, comparison.isAgainstPast),
     },
     notices,
   };

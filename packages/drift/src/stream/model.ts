@@ -66,7 +66,11 @@ export function calibrationOf(model: MonitorModel, { given, frame }: Prepared): 
   if (!calibrations.has(given.key))
     calibrations.set(
       given.key,
-      calibrate(readReference(frame).reference, model.settings.independent === true),
+      calibrate(
+        readReference(frame).reference,
+        model.settings.independent === true,
+        model.settings.referenceLeads,
+      ),
     );
   return calibrations.get(given.key);
 }

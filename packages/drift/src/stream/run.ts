@@ -96,7 +96,11 @@ export class Run {
 
   #resume({ key, detector, trail: savedTrail }: SavedRun['segments'][number]): void {
     const prepared = this.#comparer.referenceOf(key) as Prepared;
-    const sides = { reference: prepared.points, frames: { reference: prepared.frame } };
+    const sides = {
+      reference: prepared.points,
+      frames: { reference: prepared.frame },
+      isAgainstPast: !prepared.given,
+    };
     const { bearings } = takeBearings(sides, this.#settings.independent, calibrationOf(this.model, prepared));
     const trail = new Trail(this.keepsTrails);
     if (savedTrail) this.#replays.set(key, trail.resume(savedTrail, key, prepared.points));

@@ -137,6 +137,7 @@ export class Pairing implements Context {
       reference: prepared.points,
       ...sides,
       cut,
+      ...(!prepared.given && { isAgainstPast: true }),
       ...(baseline > 0 && { baseline }),
     };
   }
