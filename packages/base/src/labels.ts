@@ -7,7 +7,7 @@ export type Speller = (label: string) => string;
 const WHOLE = /^(-?(?:0|[1-9]\d*))(?:\.0+|,00?)$/;
 /** As `numpy.savetxt` writes every number. */
 const SCIENTIFIC = /^-?\d\.\d+e\+\d\d$/;
-const NUMERAL = /^(-?\d{1,15}(?:[.,]\d+)?)(?!\d)\s?(.*)$/;
+const NUMERAL = /^(-?(?:0|[1-9]\d{0,14})(?:[.,]\d+)?)(?!\d)\s?(.*)$/;
 
 export const isBoolean = (label: string): boolean => /^(?:true|false)$/i.test(label);
 
@@ -91,7 +91,10 @@ export function labelNumbers(
 export const mayBeNumbers = (labels: readonly string[]): boolean =>
   labels.length === 0 || labels.some((label) => isBoolean(label) || /^-?\d/.test(label));
 
-/** Gives a number the label that a reference has for it, such as `1.50`, `007` or `12.0 %`, if there is just one, or else a new one. */
+/**
+ * Gives a number the label that a reference has for it, such as `1.50` or `12.0 %`, if there is just one, or else a new
+ * one. `007` is no label of 7: a code that has lost its zeros is a fault to report.
+ */
 export function numberLabeller(known: readonly string[], unit = ''): (value: number) => string {
   const byValue = new Map<number, string | undefined>();
   for (const label of known) {

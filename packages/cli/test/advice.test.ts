@@ -9,8 +9,16 @@ file(
   ),
 );
 
+file(
+  'later.csv',
+  csv(
+    'x',
+    noisy(600, 2, (row, normal) => [30 + row / 20 + normal()]),
+  ),
+);
+
 it.each([
-  ['compare trend.csv trend.csv --method sliced', 'use a longer reference, or,'],
+  ['compare trend.csv later.csv --method sliced', 'use a longer reference, or,'],
   [
     'backtest trend.csv --reference-rows 300 --window 100',
     'raise --reference-rows, try --rolling or --earlier, or,',
