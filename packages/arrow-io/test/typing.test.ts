@@ -172,6 +172,25 @@ describe.each([
     expect([times[0], times.at(-1)]).toEqual([Date.UTC(2020, 0, 1), Date.UTC(2020, month, day)]);
   });
 
+  it('refuses padded codes against a reference of numbers', async () => {
+    const options = await likeOf([7, 8, 9]);
+    for (const a of [
+      ['007', '008', '009'],
+      ['7', '007'],
+      [...range(1200).map(() => '7'), '007'],
+    ])
+      await expect(read({ a }, options)).rejects.toThrow(/"007" in column "a".*--categories/);
+  });
+
+  it.each([
+    ['measurements that dip below their width', ['1013', '0998', '1002']],
+    ['measurements that mostly differ', range(200).map((i) => String(7 * i).padStart(4, '0'))],
+    ['measurements with signs', ['007', '-03', '012']],
+    ['codes whose zeros come late', [...range(1200).map(() => '10001'), '02134']],
+  ])('takes %s for numbers, as the reference has', async (_, a) =>
+    expect(await column(a, await likeOf([1013, 1002]))).toEqual(a.map(Number)),
+  );
+
   it('asks what the point of a price means', async () => {
     const a = ['1.100 €', '950 €'];
     await expect(read({ a, b: [0.5, 1.5] })).rejects.toThrow(/"a".*--decimal/);

@@ -97,6 +97,14 @@ const areMeasures = (numbers: string[], words: string[]): boolean =>
     (distinct(numbers) > Math.max(MOST_CODES, numbers.length / 2) &&
       numbers.every((cell) => cell.length < 16)));
 
+/** Whether zero-padded whole numbers are codes, and not measurements of a fixed width, such as 0998 beside 1013. */
+export function arePaddedCodes(cells: string[]): boolean {
+  const padded = cells.filter(hasLeadingZero);
+  const dipBelowWidth = padded.length < cells.length && padded.every((cell) => /^0[5-9]\d/.test(cell));
+  const haveOneWidth = cells.every((cell) => cell.length === cells[0].length);
+  return areCodes(cells) && !(haveOneWidth && (dipBelowWidth || areMeasures(cells, [])));
+}
+
 /** Whether words are labels like the numbers beside them, as opposed to strays among measurements. */
 function areLabels(words: string[], numbers: string[]): boolean {
   if (words.length < 2) return false;

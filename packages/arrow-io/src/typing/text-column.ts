@@ -14,7 +14,7 @@ import { numberData, textData, timeData } from '../columns/to-arrow.js';
 import { AS_LABELS, badLine, describePlace, inUnit, optionName, otherUnit } from '../text/faults.js';
 import type { Place, Reporter } from '../text/faults.js';
 import { type Row, textOf } from '../text/rows.js';
-import { areEnough, type ColumnType, judgeType, ROWS_FOR_TYPE } from './column-type.js';
+import { areEnough, arePaddedCodes, type ColumnType, judgeType, ROWS_FOR_TYPE } from './column-type.js';
 import { durationFactor } from './durations.js';
 import { type Lookahead, WAIT } from './lookahead.js';
 import { type Notation, numberNotation, onlyWay, timeNotation, waysLeft } from './notation.js';
@@ -64,6 +64,8 @@ export class TextColumn {
   readonly #seen = new Map<string | number, string>();
   #labelOfNumber: ((value: number) => string) | undefined;
   #hasLostLabels = false;
+  /** The rows before this batch and their least value, while a column stated to be numbers may yet prove to be codes. */
+  #unpadded: { rows: number; least: number } | undefined;
   #audited: Map<Row, [Place, string]> | undefined;
 
   constructor(
@@ -75,6 +77,8 @@ export class TextColumn {
     readonly doubtsPoints = false,
   ) {
     if (stated) this.#become(stated);
+    if (stated?.kind === 'number' && !stated.unit && reporter.options.reading !== 1)
+      this.#unpadded = { rows: 0, least: Infinity };
   }
 
   startBatch(rows: number): void {
@@ -86,6 +90,7 @@ export class TextColumn {
   standsAlone(cell: string): boolean {
     if (this.#seen.has(cell) || isNoLabel(cell, this.reporter.options)) return true;
     if (!this.#notation) return this.#type !== undefined && !this.#audited;
+    if (this.#unpadded && hasLeadingZero(cell)) return false;
     return this.#notation.ways.length === 1 || !this.#notation.shownBy.test(cell);
   }
 
@@ -113,6 +118,7 @@ export class TextColumn {
     if (!this.#notation)
       return { name, data: textData(this.#labels.slice(0, rows)), metadata: new Map([[LABELS, '']]) };
     const data = (this.#type.kind === 'time' ? timeData : numberData)(this.values.subarray(0, rows));
+    this.#noteUnpadded(rows);
     this.#wasBare ||= !this.#unit && rows > 0;
     const tellsUnit = !this.#wasBare && this.#unit && this.reporter.options.reading !== 1;
     return { name, data, metadata: tellsUnit ? new Map([[UNIT, this.#unit]]) : undefined };
@@ -226,6 +232,36 @@ export class TextColumn {
     return parse(cell, notation.ways[0]);
   }
 
+  #noteUnpadded(rows: number): void {
+    for (let row = 0; row < rows && this.#unpadded; row++) {
+      const value = this.values[row];
+      this.#unpadded.rows++;
+      if (value < this.#unpadded.least) this.#unpadded.least = value;
+      if (value < 0 || value % 1 > 0) this.#unpadded = undefined;
+    }
+  }
+
+  /** Refuses codes such as 007, which as numbers would be merged with the reference's 7. */
+  #checkPadding(row: number, cell: string, line: Place): typeof WAIT | undefined {
+    const areCodes = this.ahead.settle(ROWS_FOR_TYPE, (rows, isAll) => {
+      const cells = this.#cellsIn(rows).filter((value) => !isMissing(value, this.reporter.options));
+      return isAll ? arePaddedCodes(cells) : undefined;
+    });
+    if (areCodes === WAIT) return WAIT;
+    this.#noteUnpadded(row);
+    const before = this.#unpadded;
+    this.#unpadded = undefined;
+    // A reference whose zeros came this late, after none but wide numbers, would have been read as numbers too.
+    const mayBeAlike = !before || (before.rows >= ROWS_FOR_TYPE && before.least >= 10 ** (cell.length - 1));
+    if (areCodes && !mayBeAlike)
+      this.#refuse(
+        line,
+        cell,
+        `, a code with leading zeros, where the reference has numbers. Write both alike or, ${AS_LABELS}`,
+      );
+    return undefined;
+  }
+
   #setValue(row: number, given: string | number, line: Place, { kind, takesBooleans }: ColumnType): Fault {
     const cell = textOf(given);
     const { reading } = this.reporter.options;
@@ -240,6 +276,7 @@ export class TextColumn {
         this.#refuse(line, cell, `, a number ${otherUnit(unit, this.#unit, where)}`);
       return this.#stray(cell, line);
     }
+    if (this.#unpadded && hasLeadingZero(cell) && this.#checkPadding(row, cell, line) === WAIT) return WAIT;
     const isBit = kind === 'number' && takesBooleans && isBoolean(cell);
     const isParsed = kind === 'number' && typeof given === 'number';
     const value = isParsed ? given : isBit ? bitOf(cell) : this.#parse(cell, line);
