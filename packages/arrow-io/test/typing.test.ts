@@ -191,6 +191,18 @@ describe.each([
     expect(await column(a, await likeOf([1013, 1002]))).toEqual(a.map(Number)),
   );
 
+  const drawn = (labels) => {
+    let state = 1;
+    return range(600).map(() => labels[(state = (state * 48271) % 2147483647) % labels.length]);
+  };
+
+  it('has labels in many periods that are heavily repeated in no order', async () => {
+    const months = range(24).map((i) => new Date(Date.UTC(2023, i)).toJSON().slice(0, 7));
+    expect(await column(drawn(months))).toEqual(drawn(months));
+    for (const a of [drawn(months).sort(), range(10).flatMap(() => months)])
+      expect(await column(a)).toEqual(a.map((month) => Date.parse(month)));
+  });
+
   it('asks what the point of a price means', async () => {
     const a = ['1.100 €', '950 €'];
     await expect(read({ a, b: [0.5, 1.5] })).rejects.toThrow(/"a".*--decimal/);

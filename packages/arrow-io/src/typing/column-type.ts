@@ -13,7 +13,7 @@ import {
   numberForm,
   unitOf,
 } from './spellings.js';
-import { periodStart } from './times.js';
+import { parseTime, periodStart } from './times.js';
 
 export interface ColumnType {
   readonly kind: 'number' | 'time' | 'category';
@@ -43,6 +43,9 @@ const areCodes = (cells: readonly string[]): boolean =>
 
 const areFew = (cells: readonly string[], most: number): boolean =>
   cells.length > 2 && distinct(cells) <= Math.min(most, cells.length / 2);
+const REPEATS_OF_A_LABEL = 5;
+const areHeavilyRepeated = (cells: readonly string[]): boolean =>
+  cells.length >= REPEATS_OF_A_LABEL * distinct(cells);
 const steps = (cells: readonly string[], isStep: (before: string, cell: string) => boolean): number =>
   cells.filter((cell, i) => i > 0 && isStep(cells[i - 1], cell)).length;
 
@@ -60,14 +63,15 @@ export function areEnough(values: readonly string[], { reading }: TypeOptions): 
   return second !== undefined && !isDatum(second) && numberForm(first) === 'none';
 }
 
-/** Whether these are times of day, which unlike durations come in order, either way round. */
+/** Whether the values mostly rise or mostly fall. */
+function areInOrder(cells: readonly string[], valueOf: (cell: string) => number): boolean {
+  const [rises, falls] = [1, -1].map((sign) => steps(cells, (a, b) => sign * (valueOf(b) - valueOf(a)) > 0));
+  return 5 * Math.min(rises, falls) < Math.max(rises, falls);
+}
+
+/** Whether these are times of day, which unlike durations come in order. */
 function areClockTimes(cells: readonly string[]): boolean {
-  const [rises, falls] = [1, -1].map((sign) =>
-    steps(cells, (a, b) => sign * (parseDuration(b) - parseDuration(a)) > 0),
-  );
-  return (
-    cells.every((cell) => /^[0-2]?\d:/.test(cell)) && 5 * Math.min(rises, falls) < Math.max(rises, falls)
-  );
+  return cells.every((cell) => /^[0-2]?\d:/.test(cell)) && areInOrder(cells, parseDuration);
 }
 
 /** The units that a column measures in: sure ones, and what stands around most of its many different numbers. */
@@ -142,7 +146,13 @@ export function judgeType(
   if (2 * times.length >= values.length) {
     const areScattered = steps(times, (a, b) => a !== b) >= distinct(times);
     const mayBeLabels = words.length > 1 || (areScattered && (arePeriods || source === 'strings'));
-    return { kind: !isFirst && mayBeLabels && areFew(values, SCALE_STEPS_WITH_UNIT) ? 'category' : 'time' };
+    const areCohorts =
+      arePeriods &&
+      areScattered &&
+      areHeavilyRepeated(values) &&
+      !areInOrder(values, (cell) => parseTime(periodStart(cell), 'ymd'));
+    const areNames = areCohorts || (mayBeLabels && areFew(values, SCALE_STEPS_WITH_UNIT));
+    return { kind: !isFirst && areNames ? 'category' : 'time' };
   }
   words.push(...times);
   if (areBooleans(values) && (!isFirst || numbers.length === 0))
