@@ -48,7 +48,7 @@ describe.each([
   ['JSON', (columns, options) => readFrame(utf8(jsonOf(columns)), options)],
   ['Arrow bytes', (columns, options) => readFrame(tableToIPC(tableOf(columns)), options)],
   ['a table', async (columns, options) => frameFromArrow(tableOf(columns), options)],
-])('%s', (_, read) => {
+])('%s', (format, read) => {
   const column = async (a, options) => valuesOf(await read({ a }, options)).a;
   /** Beside another column, so that spaces are not taken for the separator. */
   const inTable = async (a) => valuesOf(await read({ a, b: a.map(() => 'x') })).a;
@@ -201,6 +201,27 @@ describe.each([
     expect(await column(drawn(months))).toEqual(drawn(months));
     for (const a of [drawn(months).sort(), range(10).flatMap(() => months)])
       expect(await column(a)).toEqual(a.map((month) => Date.parse(month)));
+  });
+
+  it('keeps hours and minutes as labels, with or without zero seconds', async () => {
+    const short = drawn(
+      range(24).map((i) => `${String(8 + (i >> 1)).padStart(2, '0')}:${i % 2 ? 30 : '00'}`),
+    );
+    const long = short.map((time) => `${time}:00`);
+    expect(await column(short)).toEqual(short);
+    expect(await column([...long, 'closed'], await likeOf(short))).toEqual([...short, 'closed']);
+    expect(await column(short, await likeOf(long))).toEqual(long);
+    expect(await column(scattered.map((n) => `${n}:20`))).toEqual(scattered.map((n) => 60_000 * n + 20_000));
+  });
+
+  it('has labels in many heavily repeated sizes in mixed units', async () => {
+    const a = drawn(range(28).map((i) => `${50 * (i + 1)} ${['g', 'ml', 'kg'][i % 3]}`));
+    expect(await inTable(a)).toEqual(a);
+  });
+
+  it('keeps heavily repeated digits as labels where the format has numbers of its own', async () => {
+    const a = drawn(range(30).map((i) => `${250 + 7 * i}.${1 + (i % 6)}`));
+    expect(await column(a)).toEqual(['CSV', 'JSON'].includes(format) ? a.map(Number) : a);
   });
 
   it('asks what the point of a price means', async () => {

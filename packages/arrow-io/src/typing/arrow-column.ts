@@ -14,7 +14,7 @@ import type { NamedData } from '../columns/named-batch.js';
 import { numbersOf } from '../columns/numbers.js';
 import { numberData, textData } from '../columns/to-arrow.js';
 import { otherUnit, type Reporter } from '../text/faults.js';
-import { type ColumnType, judgeType, ROWS_FOR_TYPE } from './column-type.js';
+import { type ColumnType, judgeType, labelSpeller, ROWS_FOR_TYPE } from './column-type.js';
 import { DURATION, durationFactor } from './durations.js';
 import { Lookahead } from './lookahead.js';
 import { cellsOf, labelsOf } from './number-labels.js';
@@ -53,7 +53,7 @@ export class ArrowColumn {
     if (reporter.options.reading === 1 && stated?.askedBy !== 'by')
       return kind === 'category' ? asLabels(name, data) : undefined;
     if (stated?.kind === 'category') {
-      const spell = spellerFor(stated.labels);
+      const spell = (reporter.options.reading === 1 ? spellerFor : labelSpeller)(stated.labels);
       if (kind === 'category' && (spell === plainLabel || metadata.has(LABELS))) return undefined;
       // Against a reference of words, numbers are a fault that the comparison names.
       if (kind === 'number' && !stated.askedBy && !mayBeNumbers(stated.labels ?? [])) return undefined;

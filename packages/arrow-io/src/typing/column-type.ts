@@ -1,5 +1,5 @@
 // The one place that decides what a column holds, whatever the format.
-import { bitOf, columnFinder, isBoolean, unknownColumn } from '@mongeflow/base/internal';
+import { bitOf, columnFinder, isBoolean, spellerFor, unknownColumn } from '@mongeflow/base/internal';
 import type { TypeOptions } from '../options.js';
 import { DURATION, parseDuration } from './durations.js';
 import {
@@ -69,8 +69,26 @@ function areInOrder(cells: readonly string[], valueOf: (cell: string) => number)
   return 5 * Math.min(rises, falls) < Math.max(rises, falls);
 }
 
-/** Whether these are times of day, which unlike durations come in order. */
+const HOURS_AND_MINUTES = /^(?:(?:[01]?\d|2[0-3]):[0-5]\d|24:00)$/;
+const withoutZeroSeconds = (cell: string): string => cell.replace(/(?<=^\d\d?:\d\d):00$/, '');
+
+/** Spells labels as the reference does, where 08:30 and 08:30:00 are one time of day. */
+export function labelSpeller(labels: readonly string[] = []): (cell: string) => string {
+  const spell = spellerFor(labels);
+  const clocks = new Map(
+    labels
+      .filter((label) => HOURS_AND_MINUTES.test(withoutZeroSeconds(label)))
+      .map((label) => [withoutZeroSeconds(label), label]),
+  );
+  if (clocks.size === 0) return spell;
+  const known = new Set(labels);
+  return (cell) => (known.has(cell) ? cell : (clocks.get(withoutZeroSeconds(cell)) ?? spell(cell)));
+}
+
+/** Whether these are times of day: hours and minutes or, unlike durations, in order. */
 function areClockTimes(cells: readonly string[]): boolean {
+  const short = areHeavilyRepeated(cells) ? cells.map(withoutZeroSeconds) : cells;
+  if (short.every((cell) => HOURS_AND_MINUTES.test(cell))) return true;
   return cells.every((cell) => /^[0-2]?\d:/.test(cell)) && areInOrder(cells, parseDuration);
 }
 
@@ -97,6 +115,7 @@ function areVersions(cells: readonly string[]): boolean {
 /** Whether bare digits that were saved as strings plainly measure. */
 const areMeasures = (numbers: string[], words: string[]): boolean =>
   !words.some((cell) => /\d/.test(cell)) &&
+  !areHeavilyRepeated(numbers) &&
   (distinct(numbers.filter(hasFraction)) > SCALE_STEPS ||
     (distinct(numbers) > Math.max(MOST_CODES, numbers.length / 2) &&
       numbers.every((cell) => cell.length < 16)));
@@ -167,7 +186,7 @@ export function judgeType(
       ? areFew(values, SCALE_STEPS)
       : mayBeScale && areFew(values, SCALE_STEPS_WITH_UNIT);
   const areNames = unit
-    ? isScale
+    ? isScale || (units.length > 1 && unit !== DURATION && areHeavilyRepeated(values))
     : areVersions(numbers) || (source === 'strings' && !areMeasures(numbers, words));
   if (numbers.length === 0 || (areNames && !isFirst) || areLabels(words, numbers))
     return { kind: 'category' };

@@ -14,7 +14,14 @@ import { numberData, textData, timeData } from '../columns/to-arrow.js';
 import { AS_LABELS, badLine, describePlace, inUnit, optionName, otherUnit } from '../text/faults.js';
 import type { Place, Reporter } from '../text/faults.js';
 import { type Row, textOf } from '../text/rows.js';
-import { areEnough, arePaddedCodes, type ColumnType, judgeType, ROWS_FOR_TYPE } from './column-type.js';
+import {
+  areEnough,
+  arePaddedCodes,
+  type ColumnType,
+  judgeType,
+  labelSpeller,
+  ROWS_FOR_TYPE,
+} from './column-type.js';
 import { durationFactor } from './durations.js';
 import { type Lookahead, WAIT } from './lookahead.js';
 import { type Notation, numberNotation, onlyWay, timeNotation, waysLeft } from './notation.js';
@@ -158,7 +165,8 @@ export class TextColumn {
     this.#unit = unit;
     if (this.reporter.options.reading !== 1 && labels.length > 0)
       this.#labelOfNumber = numberLabeller(labels);
-    this.#spell = isVerbatim ? (cell) => (isBoolean(cell) ? cell.toLowerCase() : cell) : spellerFor(labels);
+    const speller = this.reporter.options.reading === 1 ? spellerFor : labelSpeller;
+    this.#spell = isVerbatim ? (cell) => (isBoolean(cell) ? cell.toLowerCase() : cell) : speller(labels);
     if (kind === 'time') this.#notation = timeNotation(this.reporter.options);
     else if (kind === 'number') this.#notation = numberNotation(this.reporter.options, this.doubtsPoints);
     else if (labels.length > 0 && labels.length <= MOST_TYPED_LABELS)
