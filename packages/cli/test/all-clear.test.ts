@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { Random } from '@mongeflow/base/internal';
 import { describe, expect, test } from 'vitest';
 import { launch, linesOf, until } from './running.js';
 import { csv, file, noisy, ofType, records, run, start } from './support.js';
@@ -230,3 +231,51 @@ test.each(['--rolling 400', '--earlier 400', '--reference-rows 400'])(
     expect(all.map(({ code }) => code)).not.toContain('sorted-reference');
   },
 );
+
+test('labels that vanish from a shuffled stream are drift, though the reference is sorted', async () => {
+  const table = (name, label) =>
+    file(
+      name,
+      csv(
+        'label,x',
+        noisy(3000, 1, (row, normal) => [`L${label(row)}`, normal()]),
+      ),
+    );
+  const random = new Random(1);
+  const command = (labels) =>
+    `monitor ${table('mixed.csv', () => random.below(labels))} --method sliced --fail-on-drift --reference ${table('sorted.csv', (row) => Math.floor(row / 10))}`;
+  expect([(await run(command(300))).status, (await run(command(150))).status]).toEqual([0, 1]);
+});
+
+test('both inputs may have two columns of one name', async () => {
+  const table = (name, shift) =>
+    file(
+      name,
+      csv(
+        'x,x,z',
+        noisy(200, 1, (_, normal) => [normal(), normal() + shift, normal()]),
+      ),
+    );
+  const [{ causes }] = await records(
+    `compare ${table('twice.csv', 0)} ${table('again.csv', 3)} --method sliced`,
+  );
+  expect(causes[0].columns).toEqual(['x.1']);
+});
+
+test('a balanced file is no drift from a random draw of the same labels, either way round', async () => {
+  const random = new Random(2);
+  const table = (name, label) =>
+    file(
+      name,
+      csv(
+        'label,x',
+        noisy(4000, 1, (row, normal) => [`L${label(row)}`, normal()]),
+      ),
+    );
+  const [balanced, drawn] = [
+    table('balanced.csv', (row) => row % 400),
+    table('drawn.csv', () => random.below(400)),
+  ];
+  for (const files of [`${balanced} ${drawn}`, `${drawn} ${balanced}`])
+    expect(await records(`compare ${files} --method sliced`)).toMatchObject([{ drift: false }]);
+});

@@ -59,13 +59,13 @@ function mayBeSortedDraws({ values, lengths }: Runs, rows: number): boolean {
 const areIds = (ids: number, rows: number, idsARow: number): boolean =>
   ids >= LEAST_IDS && rows / ids <= Math.min(MOST_ROWS_A_NAMED_ID, ids / idsARow);
 
-/**
- * Whether whole numbers count things that have a few rows each, upwards or downwards, with or without gaps.
- * Many under an id's name may be in any order.
- */
+/** Whether there are so many values, of a few rows each, that they are ids in any order. */
+export const areManyIds = (values: Float64Array): boolean =>
+  areIds(new Set(values).size, values.length, IDS_A_ROW_IN_ANY_ORDER);
+
+/** Whether whole numbers count things that have a few rows each, upwards or downwards, with or without gaps. */
 export function countsOn(given: Float64Array, isNamedAsId: boolean): boolean {
   const rows = given.length;
-  if (isNamedAsId && areIds(new Set(given).size, rows, IDS_A_ROW_IN_ANY_ORDER)) return true;
   const values = given[0] > given[rows - 1] ? given.toReversed() : given;
   const span = values[rows - 1] - values[0];
   // The rows of neighbouring orders may be mingled.

@@ -1,5 +1,5 @@
 import type { CategoryColumn, Column } from '@mongeflow/base';
-import { countsOn } from './counting.js';
+import { areManyIds, countsOn } from './counting.js';
 import { mayBeDaySerials } from './day-serials.js';
 
 /** In fewer rows than this, measurements too often look like a counter by chance. */
@@ -9,9 +9,9 @@ const LEAST_ROWS_IF_NAMED = 3;
 const ID_NAME =
   /^(|idx|index|uuid|guid|row_?(id|num|number)|unnamed: \d+|__index_level_\d+__)$|(^|[\s_.-])(id|uuid)$/i;
 const CAMEL_CASE_ID_NAME = /[a-z](Id|ID)$/;
-/** These name an id only if its values count on. */
+/** Each of these happens once, where a product or a customer comes again, and so may be a feature. */
 const SERIAL_NAME =
-  /^id[\s_.-]|^(order|invoice|receipt|ticket|session|transaction|txn)[\s_.-]*(id|no|nr|num|number|seq|ref|key|#)?\.?$/i;
+  /^(order|sale|invoice|receipt|ticket|session|transaction|txn)[\s_.-]*(id|no|nr|num|number|seq|ref|key|#)?\.?$/i;
 /** Files are often sorted by these. */
 const FEATURE_NAME =
   /(^|[\s_.-])(class|label|target|category|code|level|grade|age|year|score|price|amount|size|dose|count|quantity|qty)($|[\s_.-])/i;
@@ -70,9 +70,11 @@ export function whyRowId(column: Column, weighted = false, mayRepeat = true): st
   // A histogram's bins are distinct and count up, just as ids do.
   if (weighted && !hasIdName) return undefined;
   const leastRows = hasIdName ? LEAST_ROWS_IF_NAMED : LEAST_ROWS;
-  const isNamed = hasIdName || SERIAL_NAME.test(name);
+  const isNamed = hasIdName || SERIAL_NAME.test(name) || /^id[\s_.-]/i.test(name);
+  const areIds = (serials: Float64Array): boolean =>
+    countsOn(serials, isNamed) || (SERIAL_NAME.test(name) && areManyIds(serials));
   const whyCounting = (serials: Float64Array | undefined): string | undefined =>
-    serials && !weighted && mayRepeat && (isNamed || !FEATURE_NAME.test(name)) && countsOn(serials, isNamed)
+    serials && !weighted && mayRepeat && (isNamed || !FEATURE_NAME.test(name)) && areIds(serials)
       ? 'it counts on, with a few rows for each value, as an id does'
       : undefined;
   if (column.kind === 'category') {

@@ -92,6 +92,10 @@ it.each([
     'b',
     range(2000).map((i) => `L${i % 500}`),
   ),
+  categories(
+    'customer_id',
+    range(10_000).map(() => `C${uniform(1000)}`),
+  ),
   numbers(
     'branch_id',
     range(400).map((i) => 1 + Math.floor(i / 10)),

@@ -23,7 +23,7 @@ function hasHeader({ separator, first, second, hasRowLabels }: TableStart, repor
   if (header !== undefined) return header;
   const { cells } = first.split(separator);
   const below = second?.split(separator).cells ?? [];
-  const find = columnFinder(cells);
+  const find = columnFinder([...new Set(cells)]);
   if (hasRowLabels || (like.length > 0 && like.every(({ name }) => find(name) >= 0))) return true;
   if (like.length > 0 && like.every(({ name }) => NUMBERED_NAME.test(name))) return false;
   // Above bare numbers, 25% is a name.

@@ -2,7 +2,7 @@ import type { CategoryColumn } from '@mongeflow/base';
 import { sumOf } from '../arithmetic.js';
 import type { Census } from '../calibration/census.js';
 import { fromStudent, logUpperTail } from '../null/normal.js';
-import { type Spectrum, spectrumOf, Split, type Tally } from '../null/split.js';
+import { type Deviates, type Spectrum, spectrumOf, Split, type Tally, unevenness } from '../null/split.js';
 import { countLabels, MOST_LABELS, totalVariation } from '../signals/label-map.js';
 
 /** How a census's weight is shared among its deviates. That of rarity has two tails. */
@@ -10,13 +10,15 @@ const PARTS = [0.5, 0.35, 0.15 / 2];
 /** Real bursts have long tails, however many blocks have been seen. Slight ones lengthen them less. */
 const MOST_FREEDOM = 12;
 const ONSET_STEPS = 32;
+/** Counts that are so many deviations more even than chance makes them were balanced on purpose. */
+const BALANCED = -3;
 
 /** The reference's counts, commonest first. */
 type Counts = Census['counts'];
 
 const indexes = new WeakMap<
   Counts,
-  { byLabel: ReadonlyMap<string, number>; rows: number; spectrum: Spectrum }
+  { byLabel: ReadonlyMap<string, number>; rows: number; spectrum: Spectrum; isBalanced: boolean }
 >();
 
 /** A window's labels beside the reference's. The work follows the window's labels, however many the reference has. */
@@ -27,16 +29,23 @@ export class LabelCounts {
   readonly rows: number;
   readonly split: Split;
   readonly #tallies: Tally[] = [];
+  readonly #isBalanced: boolean;
 
   constructor(counts: Counts, column: CategoryColumn) {
     const index = indexes.get(counts) ?? {
       byLabel: new Map(counts),
       rows: sumOf(counts.map(([, count]) => count)),
       spectrum: spectrumOf(counts.map(([, count]) => count)),
+      isBalanced:
+        unevenness(
+          counts.map(([, count]) => count),
+          counts.length,
+        ) < BALANCED,
     };
     indexes.set(counts, index);
     this.before = index.byLabel;
     this.rowsBefore = index.rows;
+    this.#isBalanced = index.isBalanced;
     this.after = countLabels(column);
     this.rows = sumOf(this.after.values());
     const spectrum = new Map(index.spectrum);
@@ -58,10 +67,21 @@ export class LabelCounts {
     return Math.sqrt(Math.max(0, distance ** 2 - chance ** 2));
   }
 
+  /**
+   * Beside a balanced side, all the scatter of the labels' totals is the other side's, which would pass for rarity.
+   * Against a balanced reference, the window only has to be as even as chance makes it.
+   */
+  #deviates(): Deviates {
+    const [allLabels, oneLabel, rarity] = this.split.deviates(this.#tallies);
+    const uneven = unevenness(this.after.values(), this.before.size);
+    if (this.#isBalanced) return [allLabels, oneLabel, uneven];
+    return [allLabels, oneLabel, uneven < BALANCED ? 0 : rarity];
+  }
+
   /** The logarithm of the chance of counts as odd as these. */
   logP({ noise, rows: referenceRows }: Census): number {
     if (this.rows === 0) return 0;
-    const deviates = this.split.deviates(this.#tallies);
+    const deviates = this.#deviates();
     const logTails = deviates.map((deviate, k) => {
       if (noise.length === 0) return logUpperTail(deviate);
       const longer = Math.max(

@@ -11,6 +11,7 @@ import {
   varianceOf,
 } from '../calibration/order.js';
 import {
+  isMonotone,
   isWhiteWithin,
   LEAST_EXPLAINED_SHARE,
   levelsOf,
@@ -28,6 +29,7 @@ const MOST_MISMATCH = 0.1;
 const MOST_MISMATCH_OF_KEY = 0.001;
 /** A window may be a file if its length is the reference's, give or take this share. */
 const MOST_LENGTH_GAP = 0.05;
+const LEAST_SHUFFLED_SHARE = 0.02;
 
 /** A cut through a sorted stream changes its proportions, unless the window is as long as the reference. */
 type Extent = 'file' | 'window like a file' | 'long window' | 'short window';
@@ -39,10 +41,15 @@ export interface Standing {
   readonly doubtful: readonly number[];
 }
 
-/** A stretch of one group is white too, but lacks the variance between groups. */
-function isShuffled({ course, variance }: Guide, values: Float64Array): boolean {
+/**
+ * A stretch of one group is white too, but lacks the variance between groups. A key or a sorted column has no other
+ * variance, so a little of it will do, as where half of the labels are gone.
+ */
+function isShuffled({ kind, course, variance }: Guide, values: Float64Array): boolean {
   const between = varianceOf(Float64Array.from(course));
-  return varianceOf(values) > variance - between / 4 && isWhiteWithin(values, [0, values.length]);
+  const hasNoise = kind === 'steps' || kind === 'slope' || isMonotone(values);
+  const least = hasNoise ? variance - between / 4 : LEAST_SHUFFLED_SHARE * between;
+  return varianceOf(values) > least && isWhiteWithin(values, [0, values.length]);
 }
 
 /** Whether the values take the reference's course, at any level. */

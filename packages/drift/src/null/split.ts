@@ -171,3 +171,11 @@ export function spectrumOf(totals: Iterable<number>): Map<number, number> {
   for (const total of totals) spectrum.set(total, (spectrum.get(total) ?? 0) + 1);
   return spectrum;
 }
+
+/** How much more often labels repeat than among so many equally common ones, as a normal deviate. */
+export function unevenness(counts: Iterable<number>, labels: number): number {
+  let [rows, squares] = [0, 0];
+  for (const count of counts) [rows, squares] = [rows + count, squares + count * count];
+  const excess = (labels * squares) / rows - rows - (labels - 1);
+  return gammaDeviate(excess, 2 * (labels - 1), 8 * labels + (4 * labels ** 2) / rows);
+}
