@@ -1,7 +1,7 @@
 // For the other mongeflow packages of the same version. Not a public interface.
 export { alignColumns, isAllMissing, isMissing, requireWellFormed, widthOf } from './columns.js';
 export { joinFrames } from './join-frames.js';
-export { hasRoundedKeys, keyAt } from './keys.js';
+export { hasRoundedKeys, isLongKey, keyAt, roundKey } from './keys.js';
 export { pickRows, pickValues, rowsWhere } from './pick-rows.js';
 export { subsampleWeighted, type WeightedPair } from './subsample-weighted.js';
 export { extent, readTimes } from './windowing/times.js';

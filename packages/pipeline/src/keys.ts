@@ -24,3 +24,9 @@ export function keyAt(column: Column, row: number, owner: string, firstRow = 0):
 export function hasRoundedKeys(keys: Column | undefined): boolean {
   return keys?.kind === 'number' && keys.values.some((key) => Math.abs(key) >= 2 ** 53);
 }
+
+/** Whether a key is a whole number with so many digits that a double may round it. */
+export const isLongKey = (key: string): boolean => /^-?\d{16,}$/.test(key);
+
+/** A key as a column of numbers holds it. */
+export const roundKey = (key: string): string => (isLongKey(key) ? String(Number(key)) : key);

@@ -6,17 +6,17 @@ import { unseal } from '@mongeflow/drift/internal';
 import {
   alignColumns,
   hasRoundedKeys,
+  isLongKey,
   keyAt,
   readTimes,
   requireWellFormed,
+  roundKey,
 } from '@mongeflow/pipeline/internal';
 import { type Layout, ROWS } from '../formats.js';
 import { requireColumn, rowsByPartition } from './partition.js';
 
 const OWNER = 'the message';
 const SEALED = 'mongeflow ';
-
-const isLong = (key: string): boolean => /^-?\d{16,}$/.test(key);
 
 export interface Expectation {
   readonly model: MonitorModel;
@@ -77,9 +77,9 @@ function asCategory(keys: Column, rows: number): CategoryColumn {
 
 /** Keys as a stored reference has them, where that rounded its own. */
 function roundedLike(keys: CategoryColumn, stored: Column | undefined): CategoryColumn {
-  if (stored?.kind !== 'number' || !keys.labels.some(isLong)) return keys;
+  if (stored?.kind !== 'number' || !keys.labels.some(isLongKey)) return keys;
   if (!hasRoundedKeys(stored)) return keys;
-  return respell(keys, (key) => (isLong(key) ? String(Number(key)) : key));
+  return respell(keys, roundKey);
 }
 
 /** A message's features, times and keys. Whatever about it could stop a monitor throws here, before it can. */

@@ -1,6 +1,6 @@
 import type { Column, Frame } from '@mongeflow/base';
 import { columnFinder, describeValue } from '@mongeflow/base/internal';
-import { keyAt } from '../keys.js';
+import { keyAt, roundKey } from '../keys.js';
 import { pickRows } from '../pick-rows.js';
 import type { FrameWindow } from '../windowing/window.js';
 import type { Given } from './options.js';
@@ -46,8 +46,7 @@ export class FixedReference {
       }
     }
     // A stored reference may have its long keys only as they were rounded.
-    const isRounded = keys.kind === 'number' && /^-?\d{16,}$/.test(key);
-    const rows = this.#rowsByKey.get(isRounded ? String(Number(key)) : key) ?? [];
+    const rows = this.#rowsByKey.get(keys.kind === 'number' ? roundKey(key) : key) ?? [];
     const part = prepareUsable(pickRows(features, rows), key, this.context);
     if (part) return { ...part, given: { key } };
     this.context.notices.tell(
