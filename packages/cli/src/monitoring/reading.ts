@@ -22,6 +22,11 @@ export function readingOfState(folder: StateFolder | undefined): Reading {
   return progress && (progress.reading ?? 1);
 }
 
+/** A resumed run reads its reference as the model in its folder was read. */
+export function readingOfReference(folder: StateFolder | undefined): Reading {
+  return readingOfModel(folder?.saved.model) ?? readingOfState(folder);
+}
+
 const keysOf = ({ reference, settings }: MonitorModel): Column | undefined =>
   reference && columnNamed(reference, settings.by);
 

@@ -11,7 +11,7 @@ import { Resumption, type Save } from '../state/resumption.js';
 import { signals, untilStopped } from '../state/stopping.js';
 import { threadsFor } from '../threads.js';
 import { monitorEvents } from './monitor-events.js';
-import { readingOfModel, readingOfState } from './reading.js';
+import { readingOfReference } from './reading.js';
 import { asRecord, type MonitorEvent, type MonitorRecord } from './records.js';
 import { openFlags, type SetupFlags, withReference } from './setup.js';
 import type { Source } from './source.js';
@@ -76,7 +76,7 @@ export async function watch<Flags extends SetupFlags>(
         ...withProgress(terminal),
         onNotice: (notice) => void handle({ type: 'notice', ...notice }),
       },
-      readingOfModel(folder?.saved.model) ?? readingOfState(folder),
+      readingOfReference(folder),
     );
     const say = (message: string): void => terminal.notice({ code: 'resuming', message });
     const resumption = folder && new Resumption(folder, source, setup, say);

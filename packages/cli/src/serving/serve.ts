@@ -6,7 +6,7 @@ import { NEVER } from 'rxjs';
 import { wordingFor } from '../monitoring/advice.js';
 import { requireReadable, withProgress } from '../inputs.js';
 import { trackersFor } from '../methods.js';
-import { noticesOf, readingOfModel, readingOfState } from '../monitoring/reading.js';
+import { noticesOf, readingOfReference } from '../monitoring/reading.js';
 import { asRecord } from '../monitoring/records.js';
 import { openFlags, selectionOf, type SetupFlags, withReference } from '../monitoring/setup.js';
 import type { Source } from '../monitoring/source.js';
@@ -57,11 +57,7 @@ export async function serve(given: SetupFlags & ServeFlags, terminal: Terminal):
   try {
     const onNotice = (notice: Notice): unknown => output.send(asRecord({ type: 'notice', ...notice }));
     const listeners = { ...withProgress(terminal), onNotice };
-    const setup = await withReference(
-      opened,
-      listeners,
-      readingOfModel(folder?.saved.model) ?? readingOfState(folder),
-    );
+    const setup = await withReference(opened, listeners, readingOfReference(folder));
     const say = (message: string): void => terminal.notice({ code: 'resuming', message });
     const resumption = folder && new Resumption(folder, POSTED, setup, say);
     const model = resumption?.resumed?.model ?? (setup.model as MonitorModel);
