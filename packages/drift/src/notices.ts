@@ -95,17 +95,18 @@ export function windowRemarks({ calibration, columns, frame, standing }: Examina
   });
   const namesAt = (places: readonly number[]): string =>
     listNames([...new Set(places.map((place) => calibration.features[place].name))]);
-  const seen = `the reference is sorted or grouped (see ${namesAt(calibration.order?.guides.map(({ place }) => place) ?? [])})`;
+  const seen = (): string =>
+    `the reference is sorted or grouped (see ${namesAt(calibration.order?.guides.map(({ place }) => place) ?? [])})`;
   if (standing.unordered.length > 0)
     remarks.push(
       remark(
         'sorted-reference',
-        `${seen} and these rows are judged as a whole sample, so its order is not taken for a trend`,
+        `${seen()} and these rows are judged as a whole sample, so its order is not taken for a trend`,
       ),
     );
   if (standing.doubtful.length > 0) {
     const message =
-      `${seen}, but its order may be one of time, so a change in ${namesAt(standing.doubtful)} that time could explain gets no verdict; ` +
+      `${seen()}, but its order may be one of time, so a change in ${namesAt(standing.doubtful)} that time could explain gets no verdict; ` +
       'if the order means nothing, say so with --independent, or independent in a program';
     remarks.push(remark('doubtful-order', message));
   }
